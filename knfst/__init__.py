@@ -1,0 +1,51 @@
+"""Novelty detection with the Kernel Null Foley-Sammon Transform and kernel PCA."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from knfst.data.clusters import gaussian_clusters
+    from knfst.methods.cv import KNFSTCV
+    from knfst.methods.knfst import KNFST, OneClassKNFST
+    from knfst.methods.kpca import KernelPCA
+    from knfst.methods.kpca_novelty import KPCANovelty
+    from knfst.methods.local import LocalKNFST
+    from knfst.methods.projection import calculate_knfst
+    from knfst.results import Results
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "KNFST",
+    "KNFSTCV",
+    "KPCANovelty",
+    "KernelPCA",
+    "LocalKNFST",
+    "OneClassKNFST",
+    "Results",
+    "calculate_knfst",
+    "gaussian_clusters",
+]
+
+# Loaded on first use: planning a workflow imports this package and needs no scikit-learn.
+_MODULES = {
+    "KNFST": "methods.knfst",
+    "KNFSTCV": "methods.cv",
+    "KPCANovelty": "methods.kpca_novelty",
+    "KernelPCA": "methods.kpca",
+    "LocalKNFST": "methods.local",
+    "OneClassKNFST": "methods.knfst",
+    "Results": "results",
+    "calculate_knfst": "methods.projection",
+    "gaussian_clusters": "data.clusters",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

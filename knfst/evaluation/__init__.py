@@ -1,0 +1,1 @@
+"""Splits, grids, selection, metrics and statistics."""

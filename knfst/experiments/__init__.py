@@ -1,0 +1,1 @@
+"""The classic kernel PCA experiments: component contours and de-noising."""

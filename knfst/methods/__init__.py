@@ -1,0 +1,1 @@
+"""Kernels, null-space algebra and detectors, on numpy, scipy and scikit-learn alone."""
