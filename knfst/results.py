@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 
 from knfst.errors import InputError
 from knfst.files import read_json
+from knfst.layout import CELL, INDEX, refuse_newer_format
 
-FORMAT_VERSION = 1
-CELL = ("dataset", "features", "protocol", "method")
 METRIC_COLUMNS = (
     *("dataset", "features", "protocol", "split", "method", "params"),
     *("is_default", "is_selected", "status", "auc", "aupr", "fpr95", "accuracy"),
@@ -25,17 +24,13 @@ class Results:
 
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
-        if not (self.folder / "index.json").is_file():
+        if not (self.folder / INDEX).is_file():
             raise InputError(
                 f"{self.folder} holds no finished run: index.json is missing. Run the benchmark "
                 "first, or name the run with --configfile or --config name=..."
             )
-        self.index: dict[str, Any] = read_json(self.folder / "index.json")
-        if self.index["format_version"] > FORMAT_VERSION:
-            raise InputError(
-                f"{self.folder} has result format {self.index['format_version']}, and this "
-                f"release of knfst reads formats up to {FORMAT_VERSION}. Upgrade knfst."
-            )
+        refuse_newer_format(self.folder)
+        self.index: dict[str, Any] = read_json(self.folder / INDEX)
         self._fits = {tuple(fit[key] for key in CELL): fit for fit in self.index["fits"]}
 
     def provenance(self) -> dict[str, Any]:

@@ -1,0 +1,17 @@
+# micromamba create -f environment.yml && micromamba activate knfst
+name: knfst
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python >=3.11
+  - matplotlib-base >=3.9
+  - numpy >=2.0
+  - pandas >=2.2
+  - pillow >=10.3
+  - scikit-learn >=1.6
+  - scipy >=1.14
+  - pip
+  - pip:
+      # conda-forge has no Snakemake. This installs it, and the rest that pyproject.toml lists.
+      - --editable .

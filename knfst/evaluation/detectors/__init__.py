@@ -1,0 +1,1 @@
+"""Each benchmarked method as a function from a fold and a grid point to scores."""

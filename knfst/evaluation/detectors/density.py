@@ -1,0 +1,41 @@
+"""Parzen windows, the k-th neighbour and the local outlier factor."""
+
+import numpy as np
+from scipy.special import logsumexp
+from sklearn.neighbors import LocalOutlierFactor
+
+from knfst.evaluation.fold import Fold, Point, Scored
+from knfst.methods.errors import FitError
+from knfst.methods.kernels import KERNELS
+
+
+def parzen(fold: Fold, point: Point) -> Scored:
+    kernel = fold.kernel(point)
+    if kernel is None or not KERNELS[kernel.name].has_width:
+        return Scored(fold.against_kernel(kernel, lambda K: -K.mean(axis=1)))
+    # In logarithms, since narrow windows underflow to a tie at zero.
+    distances = fold.test_pairwise(KERNELS[kernel.name].family)
+    return Scored(fold.work("score", lambda: -logsumexp(-kernel.gamma * distances, axis=1)))
+
+
+def kth_neighbour(fold: Fold, point: Point) -> Scored:
+    squared = fold.test_pairwise("sqeuclidean")
+    k = min(point["n_neighbors"], len(fold.codes))
+
+    def score() -> Scored:
+        nearest = np.argpartition(squared, k - 1, axis=1)[:, :k]
+        votes = np.eye(fold.n_classes)[fold.codes[nearest]].sum(axis=1)
+        kth = np.take_along_axis(squared, nearest[:, -1:], axis=1)[:, 0]
+        return Scored(np.sqrt(kth), votes.argmax(axis=1))
+
+    return fold.work("score", score)
+
+
+def local_outlier_factor(fold: Fold, point: Point) -> Scored:
+    if len(fold.codes) < 2:
+        raise FitError("the local outlier factor needs two training rows")
+    k = min(point["n_neighbors"], len(fold.codes) - 1)
+    model = LocalOutlierFactor(n_neighbors=k, novelty=True, metric="precomputed")
+    train, test = fold.train_pairwise("sqeuclidean"), fold.test_pairwise("sqeuclidean")
+    fold.work("fit", lambda: model.fit(np.sqrt(train)))
+    return Scored(fold.work("score", lambda: -model.score_samples(np.sqrt(test))))

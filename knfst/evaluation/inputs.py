@@ -1,0 +1,64 @@
+"""A split's training and test features, learned from its training rows."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from knfst.data.dataset import Dataset
+from knfst.evaluation.fold import Matrix
+from knfst.evaluation.splits import Split, load_splits
+from knfst.files import atomic
+from knfst.references import resolve
+
+
+def split_seed(seed: int, number: int) -> int:
+    """A split's own seed, so that no result depends on which splits share a job."""
+    return int(np.random.SeedSequence([seed, number]).generate_state(1)[0] >> 1)
+
+
+class Inputs:
+    """Gives each split's matrices. `values` is a descriptor file; `stored` holds learned ones."""
+
+    def __init__(
+        self,
+        dataset: Dataset,
+        learn: dict[str, Any],
+        values: str | None = None,
+        stored: str | None = None,
+    ) -> None:
+        self.dataset, self.learn, self.stored = dataset, learn, stored
+        self.values = np.load(values, mmap_mode="r") if values else dataset.values
+        self.categorical = None if values else dataset.categorical
+
+    def matrices(self, number: int, split: Split, seed: int) -> tuple[Matrix, Matrix, Matrix | None]:
+        """Training rows, test rows and, for a kernel matrix, the test rows' diagonal."""
+        if self.dataset.kind == "kernel":
+            K = self.values
+            train, test = (K[np.ix_(rows, split.train)] for rows in (split.train, split.test))
+            return train.astype(float), test.astype(float), K.diagonal()[split.test].astype(float)
+        if self.stored:
+            with np.load(self.stored) as archive:
+                return archive[f"train_{number}"], archive[f"test_{number}"], None
+        train, test = resolve(self.learn["function"])(
+            self.values,
+            split.train,
+            split.test,
+            categorical=self.categorical,
+            seed=seed,
+            **self.learn["options"],
+        )
+        return train, test, None
+
+
+def store_features(
+    source: str, splits: str, values: str | None, task: dict[str, Any], target: str
+) -> None:
+    """Learn a costly feature once for each split of a batch, for all methods to read."""
+    inputs = Inputs(Dataset.load(Path(source)), task["learn"], values)
+    arrays: dict[str, Any] = {}
+    for number, split in load_splits(splits, *task["batch"]).items():
+        train, test, _ = inputs.matrices(number, split, split_seed(task["seed"], number))
+        arrays |= {f"train_{number}": train, f"test_{number}": test}
+    with atomic(target) as partial:
+        np.savez_compressed(partial, **arrays)

@@ -1,0 +1,79 @@
+"""What a split is, how it is stored, and how rows are drawn for one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knfst.files import atomic
+
+Rows = NDArray[np.intp]
+SMALLEST_TEST_SIDE = 100
+
+
+@dataclass(frozen=True)
+class Split:
+    """Row numbers of a dataset, with all that a method may know about them."""
+
+    train: Rows
+    codes: Rows  # each training row's position in `classes`
+    classes: NDArray[np.str_]
+    test: Rows
+    novel: NDArray[np.bool_]
+
+
+def save_splits(path: str | Path, splits: Sequence[Split]) -> None:
+    arrays: dict[str, Any] = {
+        f"{field.name}_{number}": getattr(split, field.name)
+        for number, split in enumerate(splits)
+        for field in fields(Split)
+    }
+    with atomic(path) as partial:
+        np.savez(partial, count=len(splits), **arrays)
+
+
+def load_splits(path: str | Path, batch: int = 0, batches: int = 1) -> dict[int, Split]:
+    """The splits of one batch, by their numbers."""
+    with np.load(path) as archive:
+        return {
+            number: Split(*(archive[f"{field.name}_{number}"] for field in fields(Split)))
+            for number in range(batch, int(archive["count"]), batches)
+        }
+
+
+def claim_groups(
+    members: Sequence[Rows], wanted: Sequence[int], groups: Rows, rng: np.random.Generator
+) -> NDArray[np.bool_]:
+    """Mark whole groups for training, until each class has its `wanted` rows.
+
+    `members` lists each class's rows, and `groups` numbers every row's group. Each class keeps
+    one group back, so it has rows left to test on even where classes share groups.
+    """
+    claimed = np.zeros(groups.max() + 1, dtype=bool)
+    kept_back = np.zeros_like(claimed)
+    for rows in members:
+        if not kept_back[groups[rows]].any():
+            kept_back[rng.choice(np.unique(groups[rows]))] = True
+    for rows, count in zip(members, wanted, strict=True):
+        own, sizes = np.unique(groups[rows], return_counts=True)
+        lacking = count - sizes[claimed[own]].sum()
+        free = rng.permutation(np.flatnonzero(~claimed[own] & ~kept_back[own]))
+        claimed[own[free[np.cumsum(sizes[free]) - sizes[free] < lacking]]] = True
+    return claimed[groups]
+
+
+def sample(rows: Rows, count: int | None, rng: np.random.Generator) -> Rows:
+    if count is None or count >= len(rows):
+        return rows
+    return np.sort(rng.choice(rows, count, replace=False))
+
+
+def thin(parts: Sequence[Rows], cap: int | None, floor: int, rng: np.random.Generator) -> Rows:
+    """Shrink the parts in proportion to `cap` rows in all, but none below `floor` rows."""
+    total = sum(map(len, parts))
+    if cap is not None and total > cap:
+        parts = [sample(rows, max(floor, len(rows) * cap // total), rng) for rows in parts]
+    return np.sort(np.concatenate(parts))

@@ -1,0 +1,1 @@
+"""What the workflow scripts call: each module turns one kind of job's files into calls."""

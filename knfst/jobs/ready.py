@@ -1,0 +1,14 @@
+"""The last check before fitting, of what only shows once the datasets have been read."""
+
+from knfst.errors import InputError
+from knfst.files import read_json, write_text
+
+
+def confirm(cards: list[str], features: dict[str, list[str]], flag: str) -> None:
+    for card, (dataset, names) in zip(cards, features.items(), strict=True):
+        if read_json(card)["kind"] == "kernel" and names != ["raw"]:
+            raise InputError(
+                f"Dataset {dataset!r} is a kernel matrix, so its only feature is raw. "
+                "Remove its `features`."
+            )
+    write_text(flag, "")

@@ -1,0 +1,28 @@
+"""Where a results folder keeps what, and the version of that format."""
+
+from pathlib import Path
+
+from knfst.errors import InputError
+from knfst.files import read_json
+
+FORMAT_VERSION = 1
+CELL = ("dataset", "features", "protocol", "method")
+
+INDEX = "index.json"
+CARD = "stored/datasets/{dataset}.json"
+THUMBNAILS = "stored/datasets/{dataset}.npz"
+SPLIT_FACTS = "stored/splits/{dataset}/{protocol}.json"
+METRICS = "stored/fits/{dataset}/{features}/{protocol}/{method}/{batch}.json"
+EXPERIMENT = "stored/experiments/{experiment}.npz"
+SCORES = "scores/{dataset}/{features}/{protocol}/{method}/{batch}.npz"
+WEIGHTS = "work/weights/{descriptor}.json"
+
+
+def refuse_newer_format(folder: Path) -> None:
+    if (folder / INDEX).is_file():
+        version = read_json(folder / INDEX)["format_version"]
+        if version > FORMAT_VERSION:
+            raise InputError(
+                f"{folder} has result format {version}, and this release of knfst knows formats "
+                f"up to {FORMAT_VERSION}. Upgrade knfst."
+            )

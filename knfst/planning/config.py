@@ -1,0 +1,149 @@
+"""A config, checked and with every default filled in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.util import find_spec
+from os.path import relpath
+from pathlib import Path
+from typing import Any
+
+from knfst.data.specs import resolve_dataset
+from knfst.errors import InputError
+from knfst.experiments.specs import resolve_experiment
+from knfst.features.specs import resolve_feature
+from knfst.planning.methods import DEFAULT_METHODS, require_plugin, resolve_method
+from knfst.planning.protocols import default_protocols, resolve_protocol
+from knfst.planning.schema import check, check_names, choose, defaults_of, load_schema, number
+
+Named = dict[str, dict[str, Any]]
+BUNDLED = ["digits", "wine", "breast_cancer"]
+
+
+@dataclass(frozen=True)
+class Config:
+    name: str
+    settings: dict[str, Any]  # the top-level keys that are no list of named entries
+    datasets: Named  # the benchmarked ones, then those that only an experiment reads
+    features: dict[str, Named]  # of each benchmarked dataset
+    protocols: Named
+    methods: Named
+    experiments: Named
+    protocol_entries: Named
+    method_entries: Named
+
+    def resolved(self) -> dict[str, Any]:
+        """The config as provenance records it. A mirror's URL may hold a password."""
+        settings = {k: v for k, v in self.settings.items() if k not in ("mirror", "cache")}
+        return {"name": self.name, **settings} | {
+            "datasets": list(self.datasets.values()),
+            "features": self.features,
+            "protocols": [self.protocol_entries[name] | p for name, p in self.protocols.items()],
+            "methods": [{"name": name} | method for name, method in self.methods.items()],
+            "experiments": list(self.experiments.values()),
+        }
+
+    def require_resources(self) -> None:
+        """Refuse a run whose files or optional packages are missing. Redrawing needs neither."""
+        for name, spec in self.datasets.items():
+            if spec["path"] and not Path(spec["path"]).exists():
+                raise InputError(
+                    f"datasets: {name}: path {spec['path']!r} is neither in the working folder "
+                    "nor beside the config."
+                )
+        for feature in (each for named in self.features.values() for each in named.values()):
+            if missing := [module for module in feature["requires"] if not find_spec(module)]:
+                raise InputError(
+                    f"The feature {feature['name']!r} needs the extra `{feature['extra']}`. "
+                    f"Install it with `pip install {' '.join(missing)}`."
+                )
+        for name, method in self.methods.items():
+            if method["plugin"]:
+                require_plugin(name, method["plugin"])
+
+
+def read_config(raw: dict[str, Any], files: Sequence[str | Path] = ()) -> Config:
+    """`raw` is Snakemake's merged config, and `files` are the files that it came from."""
+    schema = load_schema("config")
+    config = defaults_of(schema) | {k: v if k == "name" else number(v) for k, v in raw.items()}
+    check(config, schema, "config")
+    check(config["figures"], load_schema("figures"), "figures")
+    name = str(config.get("name", Path(files[-1]).stem if files else "run"))
+    check_names([name], "config")
+    if name == "published":
+        raise InputError("config: the name 'published' is kept for results/published.")
+    # Relative, so that moving a project's folder changes no job's parameters.
+    folders = [Path(), *(Path(relpath(Path(file).parent)) for file in reversed(files))]
+
+    listed = config.get("datasets", [] if config["experiments"] else BUNDLED)
+    datasets = _named(
+        [resolve_dataset(entry, folders) for entry in _checked(listed, "dataset")], "datasets"
+    )
+    features = {name: _features(spec) for name, spec in datasets.items()}
+    method_entries = _entries(config.get("methods", DEFAULT_METHODS), "method")
+    protocol_entries = _entries(config.get("protocols", default_protocols(datasets)), "protocol")
+    for entry in protocol_entries.values():
+        for key, known in (("datasets", datasets), ("methods", method_entries)):
+            for each in entry.setdefault(key, list(known)):
+                choose(each, known, f"protocols: {entry['name']}: {key}: the name")
+    all_features = dict.fromkeys(name for named in features.values() for name in named)
+    for entry in method_entries.values():
+        for each in entry.get("features", []):
+            choose(each, all_features, f"methods: {entry['name']}: features: the name")
+    for figure in config["published"]:
+        lists = {"dataset": datasets, "protocol": protocol_entries, "method": method_entries}
+        for key, known in lists.items():
+            choose(figure[key], known, f"published: {key}")
+    experiments = _named(
+        [resolve_experiment(entry) for entry in _checked(config["experiments"], "experiment")],
+        "experiments",
+    )
+    if not experiments and not (datasets and protocol_entries and method_entries):
+        raise InputError("config: nothing to run. List datasets, protocols and methods.")
+    for source in (experiment["dataset"] for experiment in experiments.values()):
+        if source and source not in datasets:
+            datasets[source] = resolve_dataset(source, folders)
+
+    protocol_schema = load_schema("protocol")
+    named_lists = ("name", "datasets", "protocols", "methods", "experiments")
+    return Config(
+        name,
+        {key: value for key, value in config.items() if key not in named_lists},
+        datasets,
+        features,
+        {key: resolve_protocol(entry, protocol_schema) for key, entry in protocol_entries.items()},
+        {k: resolve_method(e, folders, config["time_limit"]) for k, e in method_entries.items()},
+        experiments,
+        protocol_entries,
+        method_entries,
+    )
+
+
+def _features(dataset: dict[str, Any]) -> Named:
+    where = f"datasets: {dataset['name']}: features"
+    entries = _checked(dataset["features"], "feature", where)
+    return _named([resolve_feature(entry, dataset["images"]) for entry in entries], where)
+
+
+def _checked(entries: list[Any], kind: str, where: str | None = None) -> list[Any]:
+    """The entries of a list, each mapping checked against the schema of its kind."""
+    mappings = [entry for entry in entries if isinstance(entry, dict)]
+    schema = load_schema(kind) if mappings else {}
+
+    def checked(entry: dict[str, Any]) -> dict[str, Any]:
+        rules = schema["properties"]
+        numeric = [key for key in entry if "string" not in rules.get(key, {}).get("type", "string")]
+        entry = entry | {key: number(entry[key]) for key in numeric}
+        check(entry, schema, f"{where or kind + 's'}: {entry.get('name', 'an entry')}")
+        return entry
+
+    return [checked(entry) if isinstance(entry, dict) else entry for entry in entries]
+
+
+def _entries(entries: list[Any], kind: str) -> Named:
+    mappings = [{"name": entry} if isinstance(entry, str) else entry for entry in entries]
+    return _named(_checked(mappings, kind), f"{kind}s")
+
+
+def _named(entries: list[dict[str, Any]], where: str) -> Named:
+    check_names((entry["name"] for entry in entries), where)
+    return {entry["name"]: entry for entry in entries}

@@ -1,0 +1,70 @@
+"""Memory and runtime for a cluster to reserve: generous, and doubled at each retry."""
+
+from dataclasses import dataclass
+from math import ceil, prod
+from pathlib import Path
+from typing import Any
+
+from knfst.files import read_json
+
+BASE_MEGABYTES = 1500
+BASE_MINUTES = 10
+SLOW_CORE_FLOPS = 5e9
+BLOCK_ROWS = 2000  # the size that methods without an n x n matrix work in
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What a job takes beyond a Python process."""
+
+    size: float = 0  # bytes
+    seconds: float = 0
+
+    def mem_mb(self, attempt: int) -> int:
+        return int(ceil(BASE_MEGABYTES + self.size / 2**20) * 2 ** (attempt - 1))
+
+    def runtime(self, attempt: int) -> int:
+        return int(ceil(BASE_MINUTES + self.seconds / 60) * 2 ** (attempt - 1))
+
+
+def file_needs(paths: list[str], copies: float, seconds_per_megabyte: float = 0.1) -> Needs:
+    size = sum(Path(path).stat().st_size for path in paths)
+    return Needs(copies * size, seconds_per_megabyte * size / 2**20)
+
+
+def reading_needs(path: str | None, downloads: list[str]) -> Needs:
+    """Compressed tables grow many times when parsed; images are read one at a time."""
+    sources = [Path(file) for listing in downloads for file in read_json(listing)]
+    if path:
+        sources += Path(path).rglob("*") if Path(path).is_dir() else [Path(path)]
+    size = sum(source.stat().st_size for source in sources if source.is_file())
+    return Needs(min(30 * size, 4 * size + 2**31), size / 2**20)
+
+
+def describing_needs(card: str, with_model: bool) -> Needs:
+    rows = read_json(card)["rows"]
+    return Needs(50_000 * rows + with_model * 2**31, rows * (1.0 if with_model else 0.2))
+
+
+def learning_needs(facts: str, batches: int) -> Needs:
+    sizes = read_json(facts)
+    rows = (sizes["n_train"] + sizes["n_test"]) * ceil(sizes["n_splits"] / batches)
+    return Needs(2**30 + 20_000 * rows, 0.05 * rows)
+
+
+def fitting_needs(
+    facts: str, card: str, dataset: str, task: dict[str, Any], matrices: float
+) -> Needs:
+    sizes, method = read_json(facts), task["method"]
+    n, m = sizes["n_train"], sizes["n_test"]
+    columns = read_json(card)["features"] or BLOCK_ROWS
+    side = n if matrices else min(n, BLOCK_ROWS)
+    kernels = matrices * n * (n + m) if matrices else 8 * side**2
+    size = 8 * (kernels + 4 * (n + m) * columns) + 2 * Path(dataset).stat().st_size
+
+    points = prod(map(len, method["grid"].values()))
+    refits = task["max_held_out"] if points > 1 and sizes["n_known"] > 2 else 0
+    fits = ceil(sizes["n_splits"] / task["batch"][1]) * points * (1 + refits)
+    seconds = 0.5 + (n + m) * side * (side + columns) / SLOW_CORE_FLOPS
+    overtime = 2 * method["plugin"]["time_limit"] if method["plugin"] else 0
+    return Needs(size, fits * seconds + overtime)

@@ -1,0 +1,39 @@
+"""Writing a run's `tables/` folder."""
+
+from textwrap import fill
+
+from knfst.files import atomic
+from knfst.report.analysis import Analysis
+from knfst.report.contents import benchmark_tables, experiment_contents, standing_table
+from knfst.report.table import csv_text
+from knfst.report.verdict import counted, judge
+from knfst.results import Results
+
+
+def write_tables(results: Results) -> None:
+    """Replace `tables/`. Apart from metrics and summary, a table with no rows has no file."""
+    analysis = Analysis(results)
+    files = {"metrics.csv": csv_text(analysis.metrics), "summary.txt": _closing_text(analysis)}
+    for table in benchmark_tables(analysis) + experiment_contents(analysis):
+        if len(table.frame) or table.name == "summary":
+            files[f"{table.name}.csv"] = csv_text(table.frame)
+            files[f"{table.name}.md"] = table.markdown()
+            files[f"{table.name}.tex"] = table.latex()
+    with atomic(results.folder / "tables") as folder:
+        folder.mkdir()
+        for name, text in files.items():
+            (folder / name).write_text(text, encoding="utf-8")
+
+
+def _closing_text(analysis: Analysis) -> str:
+    parts = []
+    for standing in analysis.standings:
+        verdict = judge(analysis, standing)
+        sentences = [f"{standing.protocol}:", verdict.outcome, verdict.certainty, *verdict.remarks]
+        parts += [fill(" ".join(sentences), 100) + "\n", standing_table(standing).plain()]
+    if not analysis.standings:
+        parts.append("This run compares no detectors.\n")
+    if n_failed := int((analysis.metrics["status"] != "ok").sum()):
+        fits = counted(len(analysis.metrics), "fit")
+        parts.append(f"{n_failed} of {fits} failed: see tables/failures.csv.\n")
+    return "\n".join(parts)

@@ -1,0 +1,116 @@
+import re
+from pathlib import Path
+
+import pytest
+import yaml
+
+from knfst.errors import InputError
+from knfst.evaluation.grids import grid_points
+from knfst.planning.config import read_config
+from knfst.planning.plan import Plan
+from knfst.planning.resources import Needs, fitting_needs
+from knfst.planning.schema import load_schema
+
+CONFIGS = Path(__file__).parents[2] / "config"
+
+
+def read(text):
+    return read_config(yaml.safe_load(text), ["study.yaml"])
+
+
+@pytest.mark.parametrize("file", sorted(CONFIGS.glob("*.yaml")), ids=lambda file: file.name)
+def test_every_suite_plans_a_fit_for_every_dataset(file):
+    config = read_config(yaml.safe_load(file.read_text()), [file])
+    assert {fit["dataset"] for fit in Plan(config).fits} == set(config.features)
+
+
+@pytest.mark.parametrize("schema", ["config", "protocol", "method"])
+def test_every_key_is_documented(schema):
+    manual = (CONFIGS / "README.md").read_text()
+    assert [key for key in load_schema(schema)["properties"] if f"`{key}`" not in manual] == []
+
+
+def test_a_config_with_one_dataset_runs_only_that_under_its_own_name():
+    config = read("datasets: [wine]")
+    assert (config.name, list(config.datasets), config.experiments) == ("study", ["wine"], {})
+    assert list(config.protocols) == ["one_class", "multi_class"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("dataset: [wine]", "Did you mean 'datasets'"),
+        ("datasets: wine", "datasets: 'wine' is not of type 'array'"),
+        ("datasets: [whine]", "wine"),
+        ("datasets: [wine, wine]", "used twice"),
+        ("name: a/b", "must start with a letter or digit"),
+        ("name: published", "kept for"),
+        ("seed: -1", "seed: -1"),
+        ("methods: []", "nothing to run"),
+        ("methods: [KNFST]", "Did you mean 'knfst'"),
+        ("methods: [{name: 'a b', method: knn}]", "must start with a letter or digit"),
+        ("methods: [{name: knn, grid: {k: 3}}]", "Valid choices: n_neighbors"),
+        ("methods: [{name: knn, grid: {n_neighbors: []}}]", "n_neighbors"),
+        ("methods: [{name: knfst, grid: {width: [-1]}}]", "grid: width"),
+        ("methods: [{name: knfst, grid: {width: [.nan]}}]", "grid: width"),
+        ("methods: [{name: knfst, grid: {kernel: gauss}}]", "rbf"),
+        ("methods: [{name: knfst, grid: {gamma: 1, width: 1}}]", "not both"),
+        ("methods: [{name: x, class: ECOD}]", "module.Class"),
+        ("methods: [{name: knn, features: [hog]}]", "'hog' is unknown"),
+        ("protocols: [open_set]", "one_class, multi_class, anomaly, predefined"),
+        ("protocols: [{name: one_class, known_classes: 3}]", "'known_classes' is unknown"),
+        ("protocols: [{name: one_class, datasets: [mnist]}]", "'mnist' is unknown"),
+        ("figures: {colour: red}", "'colour' is unknown"),
+    ],
+)
+def test_errors_name_the_key_and_the_choices(text, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        read(text)
+
+
+def test_a_missing_extra_says_what_to_install(monkeypatch, tmp_path):
+    config = read(f"datasets: [{{name: photos, path: '{tmp_path}', features: [dinov2]}}]")
+    monkeypatch.setattr("knfst.planning.config.find_spec", lambda module: None)
+    with pytest.raises(InputError, match=r"pip install .*torch"):
+        config.require_resources()
+
+
+def test_a_missing_plugin_module_is_refused_before_any_job():
+    with pytest.raises(InputError, match=r"put nowhere\.py beside the config"):
+        read("methods: [{name: x, class: nowhere.Detector}]").require_resources()
+
+
+def points_of(grid, n_classes=3):
+    method = read(f"methods: [{{name: knfst, grid: {grid}}}]").methods["knfst"]
+    return grid_points(method, n_classes, precomputed=False)
+
+
+def test_spellings_of_a_number_are_one_grid_point():
+    points, _ = points_of("{alpha: [1, 1.0, 1e-3, 0.001]}")
+    assert [point["alpha"] for point in points] == [1.0, 0.001]
+
+
+def test_a_kernel_without_a_width_is_fitted_once():
+    points, default = points_of("{kernel: [hik, rbf], width: [1, 0.25]}")
+    assert [(p["kernel"], p.get("width")) for p in points] == [("hik", None), ("rbf", 1), ("rbf", 0.25)]
+    assert default == 0
+
+
+def test_the_default_point_takes_the_methods_defaults_where_the_grid_has_them():
+    points, default = points_of("{width: [1, 0.25], alpha: [0.5, 0.1]}")
+    assert points[default] == {"width": 0.25, "alpha": 0.5}
+
+
+def test_reservations_follow_the_size_and_double_on_retry(tmp_path):
+    plan = Plan(read("datasets: [digits]"))
+    (tmp_path / "card").write_text('{"features": 64}')
+
+    def needs(rows):
+        facts = f'{{"n_train": {rows}, "n_test": 1000, "n_splits": 10, "n_known": 5}}'
+        (tmp_path / "facts").write_text(facts)
+        files = [tmp_path / name for name in ("facts", "card", "card")]
+        return fitting_needs(*files, plan.fitting(plan.fits[0]), matrices=4)
+
+    assert needs(100).mem_mb(1) < 2000 < 4 * 8 * 20_000**2 / 2**20 < needs(20_000).mem_mb(1)
+    assert needs(20_000).runtime(1) > 10 * needs(100).runtime(1)
+    assert (Needs().mem_mb(3), Needs().runtime(2)) == (4 * Needs().mem_mb(1), 2 * Needs().runtime(1))

@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from knfst.evaluation import statistics
+
+
+def test_the_bootstrap_agrees_with_scipy():
+    values = np.random.default_rng(1).beta(8, 2, 20)
+    expected = stats.bootstrap([values], np.mean, method="percentile", random_state=1)
+    assert statistics.bootstrap_interval(values) == pytest.approx(
+        tuple(expected.confidence_interval), abs=0.003
+    )
+
+
+@given(st.lists(st.floats(0, 1), min_size=2, max_size=10))
+def test_the_bootstrap_ignores_order_and_stays_within_the_values(values):
+    low, high = statistics.bootstrap_interval(values)
+    assert (low, high) == statistics.bootstrap_interval(values[::-1])
+    assert min(values) - 1e-12 <= low <= high <= max(values) + 1e-12
+
+
+def test_without_overlap_the_corrected_interval_is_students():
+    differences = [0.02, -0.01, 0.04, 0.03]
+    expected = stats.ttest_1samp(differences, 0).confidence_interval()
+    assert statistics.corrected_interval(differences, 0) == pytest.approx(tuple(expected))
+
+
+def test_no_interval_comes_from_one_split_or_equal_differences():
+    assert np.isnan(statistics.bootstrap_interval([0.9])).all()
+    assert np.isnan(statistics.corrected_interval([0.1], 1)).all()
+    assert np.isnan(statistics.corrected_interval([0.3, 0.1 + 0.2], 1)).all()
+
+
+@pytest.mark.parametrize("n", [6, 15, 37])
+def test_wilcoxon_agrees_with_scipy(n):
+    differences = np.random.default_rng(n).normal(0.4, size=n)
+    expected = stats.wilcoxon(differences, method="exact").pvalue
+    assert statistics.wilcoxon_p(differences) == pytest.approx(expected)
+
+
+@given(st.lists(st.integers(-3, 3), max_size=8))
+def test_wilcoxon_with_ties_and_zeros_agrees_with_trying_every_sign(differences):
+    kept = np.array([value for value in differences if value])
+    ranks = stats.rankdata(abs(kept))
+    sums = [abs((2 * np.array(signs) - 1) @ ranks) for signs in np.ndindex(*[2] * len(kept))]
+    expected = np.mean(np.array(sums) >= abs(np.sign(kept) @ ranks))
+    assert statistics.wilcoxon_p(differences) == pytest.approx(expected)
+
+
+def test_holm_on_a_worked_example():
+    assert statistics.holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
+    assert list(statistics.holm([0.6, 0.7])) == [1, 1]
+
+
+def test_friedman_on_a_unanimous_order():
+    # Six datasets that agree on three methods give chi-square 12 on two degrees of freedom.
+    assert statistics.friedman_p(np.tile([0.9, 0.8, 0.7], (6, 1))) == pytest.approx(np.exp(-6))
+
+
+def test_failures_rank_last_and_rounding_noise_ties():
+    assert list(statistics.mean_ranks([[np.nan, 0.0, 0.3, 0.1 + 0.2]])) == [4, 3, 1.5, 1.5]
+
+
+@pytest.mark.parametrize("n_methods", [2, 3, 12, 16])
+def test_the_datasets_needed_are_the_fewest_on_which_a_clean_sweep_passes(n_methods):
+    needed, pairs = statistics.datasets_needed(n_methods), n_methods * (n_methods - 1) / 2
+    fewer, enough = (stats.wilcoxon(np.arange(n) + 1).pvalue for n in (needed - 1, needed))
+    assert enough * pairs < 0.05 <= fewer * pairs
+    assert needed >= statistics.MIN_DATASETS
+
+
+def test_runs_never_join_a_pair_that_differs():
+    differ = np.zeros((5, 5), dtype=bool)
+    differ[0, 2] = differ[0, 3] = differ[3, 4] = True
+    assert statistics.undivided_runs(differ) == [(0, 1), (1, 3)]

@@ -1,0 +1,54 @@
+import os
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from knfst.cli import main
+
+CHECKOUT = Path(__file__).parents[2]
+
+
+def test_list_shows_datasets_features_and_methods(capsys):
+    main(["list"])
+    names = {line.split()[0] for line in capsys.readouterr().out.splitlines() if line}
+    assert {"mnist", "adbench_wine", "hog", "knfst_local", "contours"} <= names
+
+
+def test_init_overwrites_nothing(tmp_path):
+    (tmp_path / "Snakefile").write_text("mine")
+    with pytest.raises(SystemExit, match="Snakefile"):
+        main(["init", str(tmp_path)])
+    assert [file.name for file in tmp_path.iterdir()] == ["Snakefile"]
+    assert (tmp_path / "Snakefile").read_text() == "mine"
+
+
+@pytest.mark.slow
+def test_the_wheel_runs_the_benchmark_outside_the_checkout(tmp_path):
+    empty, venv = tmp_path / "empty", tmp_path / "venv"
+    empty.mkdir()
+    env = os.environ | {"PATH": f"{venv / 'bin'}:{os.environ['PATH']}", "PYTHONPATH": ""}
+
+    def run(*command):
+        done = subprocess.run(command, cwd=empty, env=env, text=True, capture_output=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", tmp_path, CHECKOUT)
+    run(sys.executable, "-m", "venv", venv)
+    run("pip", "install", "--no-deps", *tmp_path.glob("knfst-*.whl"))
+    # The dependencies are borrowed from this environment; its link to the checkout is not.
+    packages = next(venv.glob("lib/*/site-packages"))
+    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    assert run("python", "-c", "import knfst; print(knfst.__file__)").startswith(str(venv))
+
+    run("knfst", "init")
+    assert (empty / "profiles/slurm/config.yaml").exists()
+    small = ["datasets=[wine]", "methods=[knfst,knn]", "experiments=[contours]"]
+    run("python", "-m", "snakemake", "--cores", "2", "--config", *small)
+    summary = pd.read_csv(empty / "results/quick/tables/summary.csv")
+    assert set(summary.method) == {"knfst", "knn"} and (summary.auc_mean > 0.85).all()
+    assert "data:image" in (empty / "results/quick/report.html").read_text()

@@ -1,0 +1,149 @@
+import json
+import os
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from knfst import Results
+
+
+def test_a_run_ends_with_its_summary_and_outputs(finished):
+    assert "results/study/report.html" in finished.output
+    assert (finished.results / "tables/summary.txt").read_text().strip() in finished.output
+    assert (finished.results / "report.html").stat().st_size > 0
+
+
+def test_only_what_the_config_lists_runs(finished):
+    summary = finished.table("summary")
+    assert set(summary.dataset) == {"wine", "line_3.v2"}
+    assert set(summary.method) == {"knfst", "kpca"}
+    assert Results(finished.results).index["experiments"] == []
+
+
+def test_selected_needs_three_known_classes(finished):
+    tunings = finished.table("summary").groupby("protocol").tuning.agg(set)
+    assert tunings["one_class"] == {"default", "oracle"}
+    assert tunings["multi_class"] == {"default", "selected", "oracle"}
+
+
+def test_stored_scores_give_the_tables_aucs(finished):
+    scores = Results(finished.results).scores("line_3.v2", "standard", "multi_class", "knfst")
+    metrics = finished.table("metrics").query("protocol == 'multi_class' and method == 'knfst'")
+    for tuning in ("default", "selected"):
+        recomputed = [roc_auc_score(rows.novel, rows[tuning]) for _, rows in scores.groupby("split")]
+        assert recomputed == pytest.approx(list(metrics[metrics[f"is_{tuning}"]].auc), abs=1e-9)
+    assert "Größe 1/2" in set(scores.label)
+
+
+def test_provenance_records_code_data_and_one_thread_a_job(finished):
+    provenance = Results(finished.results).provenance()
+    assert provenance["format_version"] == 1
+    assert {"knfst", "numpy", "scikit-learn", "snakemake"} <= set(provenance["packages"])
+    assert provenance["checksums"]["line_3.v2"]
+    assert {machine["blas_threads"] for machine in provenance["machines"]} == {1}
+
+
+def test_cores_and_batch_size_change_no_result(finished, new_project):
+    other = new_project(splits_per_job=2)
+    other.tabulate(cores=1)
+    other.assert_same_tables(finished)
+
+
+def test_a_copied_folder_is_redrawn_without_datasets_or_fits(finished, new_project):
+    elsewhere = new_project()
+    (elsewhere.folder / "my parts.csv").unlink()
+    skipped = shutil.ignore_patterns("work", "logs", "tables", "figures", "report.html")
+    shutil.copytree(finished.results, elsewhere.results, ignore=skipped)
+    elsewhere.edit("knfst/methods/nullspace.py")
+    elsewhere.configure(figures={"formats": ["svg"], "max_detailed": 1})
+    output = elsewhere.run("tables", "figures")
+    assert "rule fit" not in output
+    elsewhere.assert_same_tables(finished)
+    assert {file.suffix for file in (elsewhere.results / "figures").iterdir()} == {".svg"}
+    assert (elsewhere.results / "report.html").exists()
+
+
+@pytest.mark.parametrize("target", ["all", "tables"])
+def test_a_newer_format_is_refused_and_left_alone(project, target):
+    index = project.results / "index.json"
+    newer = json.dumps(json.loads(index.read_text()) | {"format_version": 99})
+    index.write_text(newer)
+    output = project.run(target, succeeds=False)
+    assert "format 99" in output and "Traceback" not in output
+    assert index.read_text() == newer
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ({"method": ["knfst"]}, "Did you mean 'methods'"),
+        ({"datasets": [{"name": "x", "path": "gone.csv", "label": "y"}]}, "gone.csv"),
+        ({"protocols": [{"name": "multi_class", "known_classes": 3}]}, "Dataset 'wine'"),
+    ],
+)
+def test_bad_input_stops_the_run_before_any_fit(new_project, config, message):
+    project = new_project(**{"protocols": ["multi_class"]} | config)
+    output = project.run("--keep-going", succeeds=False)
+    assert message in output
+    assert "Traceback" not in output and "rule fit:" not in output
+
+
+def test_a_failed_download_names_the_mirror_and_finishes_nothing(new_project, tmp_path):
+    project = new_project(
+        datasets=["glass"], protocols=["one_class"], mirror=str(tmp_path), cache="downloads"
+    )
+    output = project.run(succeeds=False)
+    assert "glass.data" in output and "mirror" in output and "Traceback" not in output
+    assert not list(project.folder.rglob("glass.[dnj]*"))
+
+
+def test_a_killed_run_resumes_to_the_same_tables(finished, new_project):
+    project = new_project()
+    running = subprocess.Popen(
+        project.command(), cwd=project.folder, env=project.env, start_new_session=True
+    )
+    try:
+        while running.poll() is None and not list(project.results.glob("scores/**/0.npz")):
+            time.sleep(0.01)
+    finally:
+        os.killpg(running.pid, signal.SIGKILL)
+    assert running.wait() == -signal.SIGKILL
+    project.run("--unlock")
+    project.tabulate()
+    project.assert_same_tables(finished)
+
+
+@pytest.mark.slow
+def test_broken_plugins_fail_in_the_tables_and_the_rest_completes(new_project):
+    names = ["Raises", "Hangs", "ReturnsNaN"]
+    project = new_project(
+        datasets=["wine"],
+        protocols=[{"name": "multi_class", "repeats": 1}],
+        methods=["knfst", *({"name": name, "class": f"detectors.{name}"} for name in names)],
+        time_limit=2,
+    )
+    shutil.copy(Path(__file__).parents[1] / "plugins" / "detectors.py", project.folder)
+    project.run()
+    statuses = project.table("metrics").groupby("method").status.agg(set).to_dict()
+    assert statuses == {
+        "knfst": {"ok"},
+        "Raises": {"failed"},
+        "Hangs": {"timeout"},
+        "ReturnsNaN": {"failed"},
+    }
+    page = (project.results / "report.html").read_text()
+    assert "out of luck" in page and "time limit" in page and "NaN" in page
+    project.edit("detectors.py")
+    assert project.pending()[1] == {("wine", name) for name in names}
+
+
+@pytest.mark.slow
+def test_snakemakes_own_report_holds_the_figures(project):
+    project.run("--report", "snakemake.html")
+    figure = next((project.results / "figures").iterdir())
+    assert figure.name in (project.folder / "snakemake.html").read_text()

@@ -1,0 +1,41 @@
+include: "common.smk"
+include: "data.smk"
+include: "features.smk"
+include: "fit.smk"
+include: "report.smk"
+
+
+report: "../report/workflow.rst"
+
+
+rule all:
+    default_target: True
+    input:
+        checked_environment,
+        rules.write_tables.output,
+        rules.draw_figures.output,
+
+
+# These two read the results folder and have no inputs, so no fitting rule is in their reach.
+use rule write_tables as tables with:
+    input:
+        [],
+    output:
+        [],
+    log:
+        f"{LOGS}/target_tables.log",
+    localrule: True
+
+
+use rule draw_figures as figures with:
+    input:
+        [],
+    output:
+        [],
+    log:
+        f"{LOGS}/target_figures.log",
+    localrule: True
+
+
+onsuccess:
+    print_summary()

@@ -1,0 +1,85 @@
+# Temporary, so that the cache is checked again whenever a dataset must be read again.
+rule download:
+    output:
+        listing=temp(f"{WORK}/downloads/{{dataset}}.json"),
+    log:
+        f"{LOGS}/download/{{dataset}}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **reserve(),
+    params:
+        files=lambda wildcards: CONFIG.datasets[wildcards.dataset]["files"],
+        mirror=lambda wildcards: CONFIG.settings["mirror"],
+        cache=lambda wildcards: CONFIG.settings["cache"],
+    script:
+        "../scripts/download.py"
+
+
+rule dataset:
+    input:
+        downloads=downloads_of,
+    output:
+        rows=f"{WORK}/datasets/{{dataset}}.npz",
+        card=f"{OUT}/{layout.CARD}",
+        thumbnails=f"{OUT}/{layout.THUMBNAILS}",
+    log:
+        f"{LOGS}/dataset/{{dataset}}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **reserve(
+            lambda wildcards, input: needs.reading_needs(
+                CONFIG.datasets[wildcards.dataset]["path"], list(input)
+            )
+        ),
+    params:
+        task=lambda wildcards: PLAN.dataset(wildcards),
+    script:
+        "../scripts/dataset.py"
+
+
+rule splits:
+    input:
+        dataset=rules.dataset.output.rows,
+    output:
+        rows=f"{WORK}/splits/{{dataset}}/{{protocol}}.npz",
+        facts=f"{OUT}/{layout.SPLIT_FACTS}",
+    log:
+        f"{LOGS}/splits/{{dataset}}/{{protocol}}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **reserve(lambda wildcards, input: needs.file_needs(input, copies=2)),
+    params:
+        protocol=lambda wildcards: CONFIG.protocols[wildcards.protocol],
+        seed=PLAN.seed,
+        code=code_digest("knfst.evaluation.protocols"),
+    script:
+        "../scripts/splits.py"
+
+
+# No fit starts until every dataset has been read and divided without an error.
+rule ready:
+    input:
+        splits=for_each(rules.splits.output.facts, PLAN.splittings),
+        cards=expand(rules.dataset.output.card, dataset=CONFIG.features),
+    output:
+        flag=f"{WORK}/ready",
+    log:
+        f"{LOGS}/ready.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **reserve(),
+    params:
+        features=lambda wildcards: {name: list(named) for name, named in CONFIG.features.items()},
+    script:
+        "../scripts/ready.py"

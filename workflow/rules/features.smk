@@ -1,0 +1,60 @@
+rule weights:
+    output:
+        record=f"{OUT}/{layout.WEIGHTS}",
+    log:
+        f"{LOGS}/weights/{{descriptor}}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **reserve(),
+    params:
+        model=lambda wildcards: PLAN.weights(wildcards),
+    script:
+        "../scripts/weights.py"
+
+
+rule describe:
+    input:
+        dataset=rules.dataset.output.rows,
+        card=rules.dataset.output.card,
+        weights=weights_of,
+    output:
+        values_file=f"{WORK}/descriptors/{{dataset}}/{{descriptor}}.npy",
+    log:
+        f"{LOGS}/describe/{{dataset}}/{{descriptor}}.log",
+    conda:
+        ENVIRONMENT
+    threads: 8
+    resources:
+        **reserve(
+            lambda wildcards, input: needs.describing_needs(input.card, bool(input.weights))
+        ),
+    params:
+        task=lambda wildcards: PLAN.descriptor(wildcards),
+    script:
+        "../scripts/describe.py"
+
+
+rule learn_features:
+    input:
+        dataset=rules.dataset.output.rows,
+        splits=rules.splits.output.rows,
+        facts=rules.splits.output.facts,
+        descriptors=descriptors_of,
+    output:
+        matrices=f"{WORK}/features/{{dataset}}/{{features}}/{{protocol}}/{{batch}}.npz",
+    log:
+        f"{LOGS}/learn_features/{{dataset}}/{{features}}/{{protocol}}/{{batch}}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **reserve(
+            lambda wildcards, input: needs.learning_needs(input.facts, PLAN.batches(wildcards))
+        ),
+    params:
+        task=lambda wildcards: PLAN.learning(wildcards),
+    script:
+        "../scripts/learn_features.py"

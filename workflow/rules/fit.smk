@@ -1,0 +1,42 @@
+rule fit:
+    input:
+        unpack(fit_features),
+        dataset=rules.dataset.output.rows,
+        card=rules.dataset.output.card,
+        splits=rules.splits.output.rows,
+        facts=rules.splits.output.facts,
+        ready=ancient(rules.ready.output.flag),
+    output:
+        metrics=f"{OUT}/{layout.METRICS}",
+        scores=f"{OUT}/{layout.SCORES}",
+    log:
+        f"{LOGS}/fit/{{dataset}}/{{features}}/{{protocol}}/{{method}}/{{batch}}.log",
+    conda:
+        ENVIRONMENT
+    threads: lambda wildcards: CONFIG.method_entries[wildcards.method].get("threads", 1)
+    resources:
+        **reserve(fit_needs),
+    params:
+        task=lambda wildcards: PLAN.fitting(wildcards),
+    script:
+        "../scripts/fit.py"
+
+
+rule experiment:
+    input:
+        dataset=experiment_dataset,
+    output:
+        arrays=f"{OUT}/{layout.EXPERIMENT}",
+    log:
+        f"{LOGS}/experiment/{{experiment}}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **reserve(
+            lambda wildcards, input: needs.file_needs(input, copies=100, seconds_per_megabyte=60)
+        ),
+    params:
+        task=lambda wildcards: PLAN.experiment(wildcards),
+    script:
+        "../scripts/experiment.py"

@@ -1,0 +1,75 @@
+rule collect:
+    input:
+        for_each(rules.fit.output.metrics, PLAN.fits),
+        for_each(rules.fit.output.scores, PLAN.fits),
+        for_each(rules.splits.output.facts, PLAN.splittings),
+        expand(rules.dataset.output.card, dataset=CONFIG.datasets),
+        expand(rules.dataset.output.thumbnails, dataset=CONFIG.datasets),
+        expand(rules.experiment.output.arrays, experiment=CONFIG.experiments),
+        expand(rules.weights.output.record, descriptor=PLAN.models),
+    output:
+        index_file=f"{OUT}/{layout.INDEX}",
+        provenance=f"{OUT}/provenance.json",
+    log:
+        f"{LOGS}/collect.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **reserve(),
+    params:
+        listing=lambda wildcards: PLAN.listing(),
+        config=lambda wildcards: CONFIG.resolved(),
+        code=code_digest("knfst.jobs.collect"),
+    script:
+        "../scripts/collect.py"
+
+
+rule write_tables:
+    input:
+        rules.collect.output,
+    output:
+        f"{OUT}/tables/metrics.csv",
+        f"{OUT}/tables/summary.tex",
+        f"{OUT}/tables/summary.md",
+        f"{OUT}/tables/summary.txt",
+        report(f"{OUT}/tables/summary.csv", caption="../report/summary.rst", category="Tables"),
+    log:
+        f"{LOGS}/write_tables.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **reserve(report_needs),
+    params:
+        run=lambda wildcards: OUT,
+        code=code_digest("knfst.report.tables"),
+    script:
+        "../scripts/tables.py"
+
+
+rule draw_figures:
+    input:
+        rules.collect.output,
+    output:
+        report(
+            directory(f"{OUT}/figures"),
+            patterns=["{name}." + CONFIG.settings["figures"].get("formats", ["png"])[0]],
+            caption="../report/figures.rst",
+            category="Figures",
+        ),
+        report(f"{OUT}/report.html", category="Report"),
+    log:
+        f"{LOGS}/draw_figures.log",
+    conda:
+        ENVIRONMENT
+    threads: 2
+    resources:
+        **reserve(report_needs),
+    params:
+        run=lambda wildcards: OUT,
+        style=lambda wildcards: CONFIG.settings["figures"],
+        code=code_digest("knfst.report.figures") + templates_digest("knfst.report"),
+    script:
+        "../scripts/figures.py"

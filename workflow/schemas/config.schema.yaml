@@ -1,0 +1,71 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+type: object
+additionalProperties: false
+properties:
+  name:
+    description: Outputs go to results/<name>/. The default is the config file's name.
+    type: [string, integer]
+  seed:
+    description: Seeds the splits and every random step.
+    type: integer
+    minimum: 0
+    default: 0
+  datasets:
+    description: A list of catalogue names, or of mappings such as {name, path, label}.
+    type: array
+    items: {type: [string, object]}
+  protocols:
+    description: A list of protocol names, or of mappings such as {name, repeats}.
+    type: array
+    items: {type: [string, object]}
+  methods:
+    description: A list of method names, or of mappings such as {name, method, grid}.
+    type: array
+    items: {type: [string, object]}
+  experiments:
+    description: A list of kernel PCA experiments, as names or mappings.
+    type: array
+    items: {type: [string, object]}
+    default: []
+  published:
+    description: A list of published AUCs, to set beside the measured ones.
+    type: array
+    default: []
+    items:
+      type: object
+      additionalProperties: false
+      required: [dataset, protocol, method, auc, source]
+      properties:
+        dataset: {type: string}
+        protocol: {type: string}
+        method: {type: string}
+        auc: {type: number, minimum: 0, maximum: 1}
+        source: {type: string}
+        note: {type: string}
+  figures:
+    description: A mapping with the size, font and formats of the figures.
+    type: object
+    default: {}
+  max_held_out_classes:
+    description: Selection leaves out at most this many known classes, one at a time.
+    type: integer
+    minimum: 1
+    default: 5
+  splits_per_job:
+    description: About how many splits one job fits. It never changes a result.
+    type: integer
+    minimum: 1
+    default: 30
+  time_limit:
+    description: Seconds that a detector named by `class` gets for one fit and its scoring.
+    type: number
+    exclusiveMinimum: 0
+    default: 600
+  mirror:
+    description: A folder or base URL to use in place of the public URLs.
+    type: [string, "null"]
+    default: null
+  cache:
+    description: The folder that keeps downloads between runs.
+    type: [string, "null"]
+    default: null

@@ -1,0 +1,27 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+type: object
+additionalProperties: false
+required: [name]
+properties:
+  name:
+    description: The name in tables; also the built-in method, unless `method` or `class` is given.
+    type: string
+  method:
+    description: A built-in method.
+    type: string
+  class:
+    description: Write it as module.Class, such as pyod.models.ecod.ECOD or my_file.MyDetector.
+    type: string
+    pattern: '^[^\W\d]\w*(\.[^\W\d]\w*)+$'
+  grid:
+    description: A mapping from parameters to a value or a list of values.
+    type: object
+    additionalProperties: {minItems: 1}
+  features:
+    description: A list of the features that it runs on. The default is all.
+    type: array
+    items: {type: string}
+  threads:
+    description: Threads for each of its jobs.
+    type: integer
+    minimum: 1

@@ -1,0 +1,68 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+type: object
+additionalProperties: false
+required: [name]
+properties:
+  name:
+    description: The name in tables; also the kind of protocol, unless `protocol` is given.
+    type: string
+  protocol:
+    description: The kind of protocol.
+    type: string
+  datasets:
+    description: A list of the datasets that it applies to. The default is all.
+    type: array
+    items: {type: string}
+  methods:
+    description: A list of the methods that it runs. The default is all.
+    type: array
+    items: {type: string}
+  repeats:
+    description: How often the splits are drawn.
+    type: integer
+    minimum: 1
+  train_fraction:
+    description: The share of each known class that trains.
+    type: number
+    exclusiveMinimum: 0
+    exclusiveMaximum: 1
+    default: 0.6
+  train_per_class:
+    description: Training rows of each known class, in place of train_fraction and max_train.
+    type: [integer, "null"]
+    minimum: 2
+    default: null
+  max_train:
+    description: A cap on training rows, or null for none.
+    type: [integer, "null"]
+    minimum: 2
+    default: 2000
+  max_test:
+    description: A cap on test rows, or null for none.
+    type: [integer, "null"]
+    minimum: 200
+    default: 5000
+  normal_classes:
+    description: A list of the classes to train on in turn. The default is all.
+    type: [array, "null"]
+    minItems: 1
+    uniqueItems: true
+    items: {type: [string, integer]}
+    default: null
+  known_classes:
+    description: How many classes are known; two or more. The default is half of them.
+    type: [integer, "null"]
+    minimum: 2
+    default: null
+  class_sets:
+    description: A list of lists of known classes, in place of drawing them.
+    type: [array, "null"]
+    minItems: 1
+    items: {type: array, minItems: 2, uniqueItems: true, items: {type: [string, integer]}}
+    default: null
+  contamination:
+    description: The share of the training rows that are anomalies.
+    type: number
+    minimum: 0
+    exclusiveMaximum: 0.5
+    default: 0
