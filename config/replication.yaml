@@ -32,6 +32,10 @@ methods: # one point each; an empty grid is the method's default point
   - {name: kpca_hoffmann, method: kpca, grid: {gamma: 0.125, n_components: 190}}
   - {name: parzen_hoffmann, method: parzen, grid: {gamma: 0.125}}
 
+experiments:
+  - {name: toy_denoising, repeats: 20}
+  - {name: usps_denoising, experiment: digit_denoising, dataset: usps, train_per_class: 300, test_per_class: 50}
+
 published:
   - {dataset: pyod_glass, protocol: pyod, method: knn, auc: 0.8508, source: PyOD's benchmark}
   - {dataset: pyod_glass, protocol: pyod, method: lof, auc: 0.8644, source: PyOD's benchmark}

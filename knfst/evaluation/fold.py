@@ -15,6 +15,7 @@ from knfst.methods.memory import require_memory
 Matrix = NDArray[np.float64]
 Point = dict[str, Any]
 T = TypeVar("T")
+_ADVICE = "Lower max_train or max_test, or use n_landmarks, as the method knfst_nystrom does."
 
 
 @dataclass(frozen=True)
@@ -127,7 +128,9 @@ class Fold:
             gamma = 1 / rows.shape[1]
         self.root.work("fit", lambda: Kernel(name, 1.0).check(rows), ("checked", name))
         if gamma is None:
-            median = self.root.work("fit", lambda: median_distance(family, rows), ("median", family))
+            median = self.root.work(
+                "fit", lambda: median_distance(family, rows), ("median", family)
+            )
             gamma = 1 / (point["width"] * median)
         return Kernel(name, gamma, **settings)
 
@@ -193,7 +196,8 @@ class Fold:
 
         def compute() -> Matrix:
             # The shared matrix, a kernel made from it, and a method's working copy.
-            require_memory(3 * 8 * len(rows) * len(self._train), len(self._train))
+            task = f"A grid on {len(self._train):,} training and {len(self._test):,} test rows"
+            require_memory(3 * 8 * len(rows) * len(self._train), task, _ADVICE)
             if not self.precomputed:
                 return pairwise(family, rows, self._train) if test else pairwise(family, rows)
             norms = self._train.diagonal()

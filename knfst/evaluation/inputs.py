@@ -31,7 +31,9 @@ class Inputs:
         self.values = np.load(values, mmap_mode="r") if values else dataset.values
         self.categorical = None if values else dataset.categorical
 
-    def matrices(self, number: int, split: Split, seed: int) -> tuple[Matrix, Matrix, Matrix | None]:
+    def matrices(
+        self, number: int, split: Split, seed: int
+    ) -> tuple[Matrix, Matrix, Matrix | None]:
         """Training rows, test rows and, for a kernel matrix, the test rows' diagonal."""
         if self.dataset.kind == "kernel":
             K = self.values

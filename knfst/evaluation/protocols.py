@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from knfst.data.dataset import Dataset
+from knfst.data.dataset import TEST, TRAIN, Dataset
 from knfst.errors import InputError
 from knfst.evaluation.splits import (
     SMALLEST_TEST_SIDE,
@@ -19,7 +19,6 @@ from knfst.evaluation.splits import (
 )
 from knfst.files import write_json
 
-TRAIN, TEST = 1, 2
 SMALLEST_KNOWN_CLASS = 4
 NORMAL = np.array(["normal"])
 
@@ -53,7 +52,9 @@ class Drawing:
         normal = self._named(named) if named else self._large_enough(at_least=1)
         for repeat in range(self.settings["repeats"]):
             for label in normal:
-                yield self._with_known([label], repeat, self._rng(repeat, self.classes.index(label)))
+                yield self._with_known(
+                    [label], repeat, self._rng(repeat, self.classes.index(label))
+                )
 
     def multi_class(self) -> Iterator[Split]:
         if self.settings["class_sets"]:
@@ -74,7 +75,9 @@ class Drawing:
             raise
         for repeat in range(self.settings["repeats"]):
             rng = self._rng(repeat)
-            yield self._with_known(sorted(rng.choice(candidates, count, replace=False)), repeat, rng)
+            yield self._with_known(
+                sorted(rng.choice(candidates, count, replace=False)), repeat, rng
+            )
 
     def anomaly(self) -> Iterator[Split]:
         if not self.dataset.anomalies:

@@ -36,7 +36,7 @@ def collect(folder: Path, listing: dict[str, Any], config: dict[str, Any]) -> No
     datasets = {}
     for name, files in listing["datasets"].items():
         card = read_json(folder / files["card"])
-        pictured = card["kind"] == "images"
+        pictured = card.pop("pictured")
         datasets[name] = card | {"thumbnails": files["thumbnails"] if pictured else None}
     weights = [read_json(folder / file) for file in listing["weights"]]
     installed = {package.name.lower(): package.version for package in distributions()}

@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from knfst.data.dataset import TEST, Dataset
 from knfst.data.load import read_dataset
+from knfst.data.pictures import grey_levels
 from knfst.files import atomic, read_json, write_json
 
 
@@ -14,10 +16,18 @@ def prepare(
 ) -> None:
     fetched = [file for listing in downloads for file in read_json(listing)]
     paths = [Path(file) for file in ([spec["path"]] if spec["path"] else fetched)]
-    dataset = read_dataset(spec, paths, Path(target).with_suffix(".unpacked"))
+    dataset = read_dataset(spec, paths)
     dataset.save(Path(target))
-    pictured = dataset.thumbnails is not None
-    arrays: dict[str, Any] = {"ids": dataset.ids, "images": dataset.thumbnails} if pictured else {}
+    arrays = _thumbnails(dataset)
     with atomic(thumbnails) as partial:
         np.savez_compressed(partial, **arrays)
-    write_json(card, dataset.card | {"kind": dataset.kind})
+    write_json(card, dataset.card | {"kind": dataset.kind, "pictured": bool(arrays)})
+
+
+def _thumbnails(dataset: Dataset) -> dict[str, Any]:
+    """The images that a split can test on."""
+    images = grey_levels(dataset) if dataset.image_shape else dataset.thumbnails
+    if images is None:
+        return {}
+    shown = slice(None) if dataset.divisions is None else (dataset.divisions == TEST).any(axis=0)
+    return {"ids": dataset.ids[shown], "images": images[shown]}

@@ -10,4 +10,5 @@ from knfst.references import resolve
 
 def describe(source: str, task: dict[str, Any], weights: str, threads: int, target: str) -> None:
     options = task["options"] | ({"weights": read_json(weights)} if weights else {})
-    resolve(task["function"])(Dataset.load(Path(source)), Path(target), threads=threads, **options)
+    dataset = Dataset.load(Path(source), with_images=True)
+    resolve(task["function"])(dataset, Path(target), threads=threads, **options)

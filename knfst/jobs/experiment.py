@@ -6,12 +6,17 @@ from typing import Any
 import numpy as np
 
 from knfst.data.dataset import Dataset
+from knfst.errors import InputError
 from knfst.files import atomic
+from knfst.methods.errors import FitError
 from knfst.references import resolve
 
 
 def run_experiment(source: str, task: dict[str, Any], target: str) -> None:
     dataset = Dataset.load(Path(source)) if source else None
-    arrays = resolve(task["function"])(dataset, seed=task["seed"], **task["options"])
+    try:
+        arrays = resolve(task["function"])(dataset, seed=task["seed"], **task["options"])
+    except (InputError, FitError, MemoryError) as error:
+        raise InputError(f"Experiment {task['name']!r}: {error}") from None
     with atomic(target) as partial:
         np.savez_compressed(partial, **arrays)

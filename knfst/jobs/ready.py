@@ -9,6 +9,6 @@ def confirm(cards: list[str], features: dict[str, list[str]], flag: str) -> None
         if read_json(card)["kind"] == "kernel" and names != ["raw"]:
             raise InputError(
                 f"Dataset {dataset!r} is a kernel matrix, so its only feature is raw. "
-                "Remove its `features`."
+                "Set `features: [raw]`."
             )
     write_text(flag, "")

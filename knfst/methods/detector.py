@@ -15,6 +15,8 @@ from knfst.methods.gram import check_gram, dense, require_finite
 from knfst.methods.kernels import KERNELS, resolve_kernel
 from knfst.methods.rows import CallableKernel, FeatureRows, KernelRows, PrecomputedRows
 
+KERNEL_ARGUMENTS = ("kernel", "gamma", "width", "degree", "coef0")
+
 
 def conformal_threshold(scores: np.ndarray, false_alarm_rate: float) -> float:
     """The held-out score of rank ⌈(n + 1)(1 - rate)⌉; the largest, with a warning, past n."""
@@ -74,6 +76,8 @@ class KernelEstimator(BaseEstimator):
 
     def _training_input(self, X: Any) -> np.ndarray:
         """X as a dense, finite float64 array, which may be the user's own: never write to it."""
+        # A refit that fails must not leave the old model behind with the new input's attributes.
+        vars(self).pop("_rows", None)
         X = self._validated(X, reset=True)
         if len(X) < 2:
             raise FitError("A fit needs at least two rows, but got 1 sample.")
@@ -88,14 +92,15 @@ class KernelEstimator(BaseEstimator):
         check_is_fitted(self, "_rows")
         return self._validated(X, reset=False)
 
-    def _bind_kernel(self, X: np.ndarray) -> KernelRows:
+    def _bind_kernel(self, X: np.ndarray, **changes: Any) -> KernelRows:
         """Fix the kernel on the training input and set `gamma_`. Keep only what `take` returns."""
+        settings = {name: changes.get(name, getattr(self, name)) for name in KERNEL_ARGUMENTS}
         self.gamma_: float | None = None
         if self.kernel == "precomputed":
             return PrecomputedRows(np.arange(len(X)))
-        if callable(self.kernel):
-            return FeatureRows(CallableKernel(self.kernel), X)
-        kernel = resolve_kernel(X, self.kernel, self.gamma, self.width, self.degree, self.coef0)
+        if callable(settings["kernel"]):
+            return FeatureRows(CallableKernel(settings["kernel"]), X)
+        kernel = resolve_kernel(X, **settings)
         self.gamma_ = kernel.gamma
         return FeatureRows(kernel, X)
 
@@ -150,8 +155,6 @@ class Detector(KernelEstimator, ABC):
         rate: Any = self.false_alarm_rate
         if rate is not None and not (isinstance(rate, Real) and 0 < float(rate) < 1):
             raise ValueError(f"false_alarm_rate must be between 0 and 1, or None, not {rate!r}.")
-        # A refit that fails must not leave the old model behind with the new input's attributes.
-        vars(self).pop("_rows", None)
         return super()._training_input(X)
 
     def _set_threshold(self, held_out_scores: np.ndarray | None) -> None:

@@ -94,23 +94,17 @@ def _auc(known: np.ndarray, novel: np.ndarray) -> float:
     return float(below.mean() / (2 * len(known)))
 
 
-def solve_classes(
-    K: np.ndarray, codes: np.ndarray, alpha: float, scales: np.ndarray | None = None
-) -> tuple[Solution, Cholesky, bool]:
-    """Merge equal rows and solve for A in K's memory; also say if equal rows differ in label.
-
-    λ is alpha times the mean of `scales` (by default diag K) over the rows that are kept.
-    """
+def merge_repeats(K: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, bool]:
+    """Take repeats within a class out of K, in place. Give Y, and if equal rows differ in label."""
     groups = equal_groups(K)
+    if not groups.any():
+        raise FitError("All training rows are equal under this kernel, so there is nothing to fit.")
     kept = first_copies(groups, codes)
     mean_diagonal = float(K.diagonal()[kept].mean())
     if not mean_diagonal > 0:
         raise FitError("The kernel is zero on all training rows, or is not a valid kernel.")
-    scale = mean_diagonal if scales is None else float(scales[kept].mean())
     decouple(K, kept, mean_diagonal)
-    Y = indicators(codes, kept, codes.max() + 1)
-    factor, A, used = solve_ridge(K, Y, alpha, scale)
-    return Solution(Y, A, used, scale), factor, bool(kept.sum() > groups.max() + 1)
+    return indicators(codes, kept, codes.max() + 1), bool(kept.sum() > groups.max() + 1)
 
 
 def fit_null_space(
@@ -119,13 +113,14 @@ def fit_null_space(
     """KNFST on a symmetric kernel matrix, which may be overwritten.
 
     `codes` numbers the classes from 0 to C - 1; a single class is set against the origin.
+    λ is alpha times the mean of `scales` (by default diag K) over the rows that are kept.
     """
     check_number("alpha", alpha, allow_zero=True)
     K = np.require(K, np.float64, ["C", "W"])
-    first = K[0, 0]
-    if np.isfinite(first) and np.ptp(K[0]) == 0 and (K.diagonal() == first).all():
-        raise FitError("All training rows are equal under this kernel, so there is nothing to fit.")
-    solution, factor, conflicts = solve_classes(K, np.asarray(codes, dtype=np.intp), alpha, scales)
-    warn_if_raised(alpha, solution.alpha, conflicts)
+    Y, conflicts = merge_repeats(K, np.asarray(codes, dtype=np.intp))
+    scale = float((K.diagonal() if scales is None else scales)[Y.any(axis=1)].mean())
+    factor, A, used = solve_ridge(K, Y, alpha, scale)
+    warn_if_raised(alpha, used, conflicts)
+    solution = Solution(Y, A, used, scale)
     projection = solution.projection()
-    return NullSpace(projection.weights, projection.targets, projection.alpha, solution, factor)
+    return NullSpace(projection.weights, projection.targets, used, solution, factor)

@@ -58,6 +58,15 @@ def solve_ridge(
     raise indefinite()
 
 
+def require_semidefinite(K: np.ndarray) -> None:
+    """Raise FitError for a clearly negative eigenvalue. K is overwritten."""
+    K.flat[:: len(K) + 1] += 10.0**_LARGEST_EXPONENT * K.diagonal().mean()
+    try:
+        Cholesky.of(K)
+    except np.linalg.LinAlgError:
+        raise indefinite() from None
+
+
 def warn_if_raised(asked: float, used: float, conflicts: bool = False) -> None:
     """Tell the user that alpha was raised, and why."""
     if used > asked:

@@ -44,6 +44,11 @@ class CallableKernel:
 class KernelRows(ABC):
     """The rows that a model's weights refer to."""
 
+    @property
+    def is_foreign(self) -> bool:
+        """Whether the kernel values come from the user, and so may not be a kernel's at all."""
+        return not isinstance(getattr(self, "kernel", None), Kernel)
+
     @abstractmethod
     def __len__(self) -> int: ...
 

@@ -1,10 +1,8 @@
 """Choices of rows that depend on the rows' values, never on their order."""
 
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
-from sklearn.utils import check_random_state
 
 from knfst.methods.blocks import strips
 
@@ -24,6 +22,19 @@ def distinct_rows(X: np.ndarray, codes: np.ndarray | None = None) -> np.ndarray:
     They are sorted by their projection on a fixed direction. Unlike a hash of the bytes, that
     order also survives shifting or scaling the features.
     """
+    order, first = _sorted_rows(X, codes)
+    return order[first]
+
+
+def row_ranks(X: np.ndarray) -> np.ndarray:
+    """Each row's position in `distinct_rows`, which its copies share."""
+    order, first = _sorted_rows(X, None)
+    ranks = np.empty_like(order)
+    ranks[order] = np.cumsum(first) - 1
+    return ranks
+
+
+def _sorted_rows(X: np.ndarray, codes: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
     origin, direction = X.min(axis=0), probe(X.shape[1])
     keys = np.empty(len(X))
     for rows, _ in strips(X.shape, upper=False):
@@ -37,7 +48,7 @@ def distinct_rows(X: np.ndarray, codes: np.ndarray | None = None) -> np.ndarray:
     for rows, _ in strips((len(candidates), X.shape[1]), upper=False):
         at = candidates[rows]
         repeats[at] = (X[order[at]] == X[order[at + 1]]).all(axis=1)
-    return order[np.r_[True, ~repeats]]
+    return order, np.r_[True, ~repeats]
 
 
 def evenly_spaced(indices: np.ndarray, count: int) -> np.ndarray:
@@ -45,11 +56,3 @@ def evenly_spaced(indices: np.ndarray, count: int) -> np.ndarray:
     if len(indices) <= count:
         return indices
     return indices[(2 * np.arange(count) + 1) * len(indices) // (2 * count)]
-
-
-def choose_landmarks(
-    rows: np.ndarray, n_landmarks: int, random_state: Any
-) -> tuple[np.ndarray, np.ndarray]:
-    """Split the indices from `distinct_rows` into landmarks and the rest, both shuffled."""
-    shuffled = check_random_state(random_state).permutation(rows)
-    return shuffled[:n_landmarks], shuffled[n_landmarks:]

@@ -25,7 +25,7 @@ PARAMETERS: dict[str, dict[str, Any]] = {
     "gamma": {"anyOf": [_POSITIVE, {"const": "auto"}]},
     "width": _POSITIVE,
     "degree": _COUNT,
-    "coef0": {"type": "number"},
+    "coef0": {"type": "number", "minimum": 0},
     "alpha": {"type": "number", "minimum": 0},
     "strategy": {"enum": ["origin", "mirror"]},
     "per_class": {"type": "boolean"},

@@ -45,7 +45,11 @@ class Plan:
                 suited = features in self.config.method_entries[name].get("features", [features])
                 if chosen and suited and not (one_class and method["needs_classes"]):
                     for batch in range(self.batches(splitting)):
-                        yield splitting | {"features": features, "method": name, "batch": str(batch)}
+                        yield splitting | {
+                            "features": features,
+                            "method": name,
+                            "batch": str(batch),
+                        }
 
     def batches(self, job: Any) -> int:
         classes = self.config.datasets[job["dataset"]]["classes"]
@@ -124,7 +128,8 @@ class Plan:
             },
             "splits": [layout.SPLIT_FACTS.format(**job) for job in self.splittings],
             "fits": [
-                job | {"metrics": layout.METRICS.format(**job), "scores": layout.SCORES.format(**job)}
+                job
+                | {"metrics": layout.METRICS.format(**job), "scores": layout.SCORES.format(**job)}
                 for job in self.fits
             ],
             "experiments": [

@@ -64,5 +64,7 @@ def check_names(names: Iterable[str], where: str) -> None:
 
 def number(value: Any) -> Any:
     """YAML 1.1 reads 1e-3 as text."""
-    scientific = isinstance(value, str) and re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+", value)
+    scientific = isinstance(value, str) and re.fullmatch(
+        r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+", value
+    )
     return float(value) if scientific else value

@@ -13,13 +13,18 @@ def shortened(name):
     """The ends of a method's default grid."""
     grid = {key: [values[0], values[-1]] for key, values in METHODS[name].grid.items()}
     smaller = {"n_estimators": 15, "n_landmarks": 30}
-    return {"name": name, "grid": grid | {k: smaller[k] for k in smaller if k in METHODS[name].defaults}}
+    return {
+        "name": name,
+        "grid": grid | {k: smaller[k] for k in smaller if k in METHODS[name].defaults},
+    }
 
 
 PLUGINS = [
     {"name": "sklearn", "class": "sklearn.neighbors.LocalOutlierFactor"},
     {"name": "own", "class": "detectors.Centre", "grid": {"power": [2, 4]}},
-    pytest.param({"name": "pyod", "class": "pyod.models.knn.KNN"}, marks=pytest.mark.slow, id="pyod"),
+    pytest.param(
+        {"name": "pyod", "class": "pyod.models.knn.KNN"}, marks=pytest.mark.slow, id="pyod"
+    ),
 ]
 EVERY_METHOD = pytest.mark.parametrize(
     "method", [*map(shortened, METHODS), *PLUGINS], ids=lambda method: method["name"]
@@ -118,7 +123,9 @@ def test_a_bug_in_our_own_code_stops_the_run(blobs, dataset_of, splits_of, run_m
         ("Misspelt", "failed", "no attribute 'Misspelt'"),
     ],
 )
-def test_a_broken_plugin_is_a_status(name, status, reason, blobs, dataset_of, splits_of, run_method):
+def test_a_broken_plugin_is_a_status(
+    name, status, reason, blobs, dataset_of, splits_of, run_method
+):
     dataset = dataset_of(*blobs)
     splits, _ = splits_of(dataset, "multi_class", repeats=1)
     limit = 0.5 if name == "Hangs" else 60

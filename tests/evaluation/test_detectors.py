@@ -40,7 +40,10 @@ def per_class(score):
 
 KERNEL = {"gamma": GAMMA}
 ORACLES = {
-    "knfst": (KERNEL | {"alpha": [0, 1]}, lambda X, y, Z: KNFST(**KERNEL).fit(X, y).novelty_score(Z)),
+    "knfst": (
+        KERNEL | {"alpha": [0, 1]},
+        lambda X, y, Z: KNFST(**KERNEL).fit(X, y).novelty_score(Z),
+    ),
     "kpca": (
         KERNEL | {"n_components": [5, 20]},
         lambda X, y, Z: KPCANovelty(n_components=5, **KERNEL).fit(X).novelty_score(Z),
@@ -63,8 +66,10 @@ ORACLES = {
     "gp_variance": (KERNEL, lambda X, y, Z: process(X).predict(Z, return_std=True)[1] ** 2),
     "parzen": (
         KERNEL,
-        lambda X, y, Z: -KernelDensity(bandwidth=SIGMA).fit(X).score_samples(Z)
-        - np.log(len(X) * (2 * np.pi * SIGMA**2) ** 3),
+        lambda X, y, Z: (
+            -KernelDensity(bandwidth=SIGMA).fit(X).score_samples(Z)
+            - np.log(len(X) * (2 * np.pi * SIGMA**2) ** 3)
+        ),
     ),
     "knn": ({}, lambda X, y, Z: NearestNeighbors().fit(X).kneighbors(Z, 5)[0][:, -1]),
     "lof": ({}, lambda X, y, Z: -LocalOutlierFactor(novelty=True).fit(X).score_samples(Z)),
@@ -124,7 +129,9 @@ def test_a_grid_computes_distances_once_and_decomposes_once_a_width(case, run_me
     metrics, _ = run_method(case[0], [case[1]], "kpca")
     assert len(metrics) == 24
     assert calls.count("pairwise") == 2  # training rows, and test rows against them
-    assert calls.count("fit_basis") == 6 * (1 + 3)  # each width: the fit, and three held-out classes
+    assert calls.count("fit_basis") == 6 * (
+        1 + 3
+    )  # each width: the fit, and three held-out classes
 
 
 def test_each_point_is_billed_the_shared_work_in_full():
@@ -137,7 +144,9 @@ def test_each_point_is_billed_the_shared_work_in_full():
     assert bills[0] == bills[1] > 0
 
 
-def test_validation_equals_real_refits_on_rows_that_did_not_train(dataset_of, splits_of, run_method):
+def test_validation_equals_real_refits_on_rows_that_did_not_train(
+    dataset_of, splits_of, run_method
+):
     y = np.arange(160) % 4
     dataset = dataset_of(np.random.default_rng(0).normal(size=(160, 3)) + y[:, None], y)
     (split,), _ = splits_of(dataset, "multi_class", known_classes=3, repeats=1)
@@ -158,7 +167,8 @@ def test_validation_equals_real_refits_on_rows_that_did_not_train(dataset_of, sp
 
 
 @pytest.mark.parametrize(
-    ("aucs", "best"), [([0.9, 0.8, 0.9], 0), ([0.9, 0.9, 0.1], 1), ([None, None, 0.0], 2), ([None] * 3, 1)]
+    ("aucs", "best"),
+    [([0.9, 0.8, 0.9], 0), ([0.9, 0.9, 0.1], 1), ([None, None, 0.0], 2), ([None] * 3, 1)],
 )
 def test_ties_go_to_the_default_point_and_then_the_first(aucs, best):
     assert best_point(aucs, default=1) == best

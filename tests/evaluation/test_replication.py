@@ -7,11 +7,15 @@ from knfst.data.load import load_dataset
 
 SUITE = yaml.safe_load((Path(__file__).parents[2] / "config" / "replication.yaml").read_text())
 METHODS = {method["name"]: method for method in SUITE["methods"]}
-CELLS = [(c["dataset"], c["method"], c["auc"]) for c in SUITE["published"] if c["protocol"] == "pyod"]
+CELLS = [
+    (c["dataset"], c["method"], c["auc"]) for c in SUITE["published"] if c["protocol"] == "pyod"
+]
 
 
 @pytest.mark.parametrize(("name", "method", "auc"), [*CELLS, ("hoffmann", "kpca_hoffmann", 0.997)])
-def test_published_aucs_are_matched(name, method, auc, shared_data, splits_of, run_method, monkeypatch):
+def test_published_aucs_are_matched(
+    name, method, auc, shared_data, splits_of, run_method, monkeypatch
+):
     monkeypatch.setenv("KNFST_MIRROR", str(shared_data / "mirror"))
     dataset = load_dataset(name)
     splits, _ = splits_of(dataset, "predefined")

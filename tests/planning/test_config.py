@@ -92,7 +92,11 @@ def test_spellings_of_a_number_are_one_grid_point():
 
 def test_a_kernel_without_a_width_is_fitted_once():
     points, default = points_of("{kernel: [hik, rbf], width: [1, 0.25]}")
-    assert [(p["kernel"], p.get("width")) for p in points] == [("hik", None), ("rbf", 1), ("rbf", 0.25)]
+    assert [(p["kernel"], p.get("width")) for p in points] == [
+        ("hik", None),
+        ("rbf", 1),
+        ("rbf", 0.25),
+    ]
     assert default == 0
 
 
@@ -113,4 +117,7 @@ def test_reservations_follow_the_size_and_double_on_retry(tmp_path):
 
     assert needs(100).mem_mb(1) < 2000 < 4 * 8 * 20_000**2 / 2**20 < needs(20_000).mem_mb(1)
     assert needs(20_000).runtime(1) > 10 * needs(100).runtime(1)
-    assert (Needs().mem_mb(3), Needs().runtime(2)) == (4 * Needs().mem_mb(1), 2 * Needs().runtime(1))
+    assert (Needs().mem_mb(3), Needs().runtime(2)) == (
+        4 * Needs().mem_mb(1),
+        2 * Needs().runtime(1),
+    )

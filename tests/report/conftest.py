@@ -37,7 +37,9 @@ def write_fit(folder, cell, n_known, n_splits, strength, auc):
     rows = []
     for split, point in np.ndindex(scores.shape[:2]):
         value = (
-            auc(dataset, method, split, point) if auc else roc_auc_score(novel, scores[split, point])
+            auc(dataset, method, split, point)
+            if auc
+            else roc_auc_score(novel, scores[split, point])
         )
         rows.append(point_row(split, point, n_known, value))
         if value is None:

@@ -35,7 +35,9 @@ def test_stored_scores_give_the_tables_aucs(finished):
     scores = Results(finished.results).scores("line_3.v2", "standard", "multi_class", "knfst")
     metrics = finished.table("metrics").query("protocol == 'multi_class' and method == 'knfst'")
     for tuning in ("default", "selected"):
-        recomputed = [roc_auc_score(rows.novel, rows[tuning]) for _, rows in scores.groupby("split")]
+        recomputed = [
+            roc_auc_score(rows.novel, rows[tuning]) for _, rows in scores.groupby("split")
+        ]
         assert recomputed == pytest.approx(list(metrics[metrics[f"is_{tuning}"]].auc), abs=1e-9)
     assert "Größe 1/2" in set(scores.label)
 

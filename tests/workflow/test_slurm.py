@@ -10,7 +10,12 @@ import pytest
 )
 def test_slurm_gives_the_tables_of_a_local_run(finished, new_project):
     project = new_project(splits_per_job=2, folder="on_slurm")
-    quick = ["--slurm-init-seconds-before-status-checks", "2", "--seconds-between-status-checks", "2"]
+    quick = [
+        "--slurm-init-seconds-before-status-checks",
+        "2",
+        "--seconds-between-status-checks",
+        "2",
+    ]
     output = project.tabulate("--profile", "profiles/slurm", *quick)
     assert output.count("has been submitted with SLURM jobid") >= 8
     project.assert_same_tables(finished)

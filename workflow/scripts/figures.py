@@ -1,6 +1,7 @@
 from knfst.report.figures import write_figures
-from knfst.results import Results
+
 from knfst.jobs.log import logged
+from knfst.results import Results
 
 with logged(snakemake.log[0]):
     write_figures(Results(snakemake.params.run), snakemake.params.style, snakemake.threads)

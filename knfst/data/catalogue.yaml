@@ -1,0 +1,567 @@
+# The datasets that a config can name. `reader` is a function in this package, which gets the files'
+# paths and `options`. A file's `name` is its path in a mirror. Two files are a training and a test part.
+digits:
+  summary: 1,797 handwritten digits of 8 x 8 pixels; bundled
+  reader: public:bundled
+  options: {loader: load_digits}
+  classes: 10
+  image_shape: [8, 8]
+  features: [raw]
+  credit: Alpaydin and Kaynak, UCI Machine Learning Repository, through scikit-learn
+  licence: CC BY 4.0
+wine:
+  summary: 178 wines of three cultivars; bundled
+  reader: public:bundled
+  options: {loader: load_wine}
+  classes: 3
+  credit: Forina et al., UCI Machine Learning Repository, through scikit-learn
+breast_cancer:
+  summary: 569 benign or malignant tumours; bundled
+  reader: public:bundled
+  options: {loader: load_breast_cancer}
+  classes: 2
+  credit: Wolberg, Street and Mangasarian, UCI Machine Learning Repository, through scikit-learn
+clusters:
+  summary: Gaussian clusters from a seed; three in the plane unless set otherwise
+  reader: clusters:read_clusters
+  classes: 3
+  features: [raw]
+  credit: Generated, after Schölkopf, Smola and Müller 1998
+mnist:
+  summary: 70,000 handwritten digits of 28 x 28 pixels
+  reader: public:idx
+  classes: 10
+  image_shape: [28, 28]
+  features: [raw]
+  credit: LeCun, Cortes and Burges
+  licence: CC BY-SA 3.0 (commonly cited; not checked)
+  files:
+    - name: mnist/train-images-idx3-ubyte.gz
+      url: https://storage.googleapis.com/cvdf-datasets/mnist/train-images-idx3-ubyte.gz
+      checksum: sha256:440fcabf73cc546fa21475e81ea370265605f56be210a4024d2ca8f203523609
+    - name: mnist/train-labels-idx1-ubyte.gz
+      url: https://storage.googleapis.com/cvdf-datasets/mnist/train-labels-idx1-ubyte.gz
+      checksum: sha256:3552534a0a558bbed6aed32b30c495cca23d567ec52cac8be1a0730e8010255c
+    - name: mnist/t10k-images-idx3-ubyte.gz
+      url: https://storage.googleapis.com/cvdf-datasets/mnist/t10k-images-idx3-ubyte.gz
+      checksum: sha256:8d422c7b0a1c1c79245a5bcf07fe86e33eeafee792b84584aec276f5a2dbc4e6
+    - name: mnist/t10k-labels-idx1-ubyte.gz
+      url: https://storage.googleapis.com/cvdf-datasets/mnist/t10k-labels-idx1-ubyte.gz
+      checksum: sha256:f7ae60f92e00ec6debd23a6088c31dbd2371eca3ffa0defaefb259924204aec6
+fashion_mnist:
+  summary: 70,000 garments of 28 x 28 pixels
+  reader: public:idx
+  classes: 10
+  image_shape: [28, 28]
+  features: [raw]
+  credit: Xiao, Rasul and Vollgraf 2017, Zalando Research
+  licence: MIT
+  files:
+    - name: fashion-mnist/train-images-idx3-ubyte.gz
+      url: http://fashion-mnist.s3-website.eu-central-1.amazonaws.com/train-images-idx3-ubyte.gz
+      checksum: sha256:3aede38d61863908ad78613f6a32ed271626dd12800ba2636569512369268a84
+    - name: fashion-mnist/train-labels-idx1-ubyte.gz
+      url: http://fashion-mnist.s3-website.eu-central-1.amazonaws.com/train-labels-idx1-ubyte.gz
+      checksum: sha256:a04f17134ac03560a47e3764e11b92fc97de4d1bfaf8ba1a3aa29af54cc90845
+    - name: fashion-mnist/t10k-images-idx3-ubyte.gz
+      url: http://fashion-mnist.s3-website.eu-central-1.amazonaws.com/t10k-images-idx3-ubyte.gz
+      checksum: sha256:346e55b948d973a97e58d2351dde16a484bd415d4595297633bb08f03db6a073
+    - name: fashion-mnist/t10k-labels-idx1-ubyte.gz
+      url: http://fashion-mnist.s3-website.eu-central-1.amazonaws.com/t10k-labels-idx1-ubyte.gz
+      checksum: sha256:67da17c76eaffca5446c3361aaab5c3cd6d1c2608764d35dfb1850b086bf8dd5
+usps:
+  summary: 9,298 handwritten digits of 16 x 16 pixels
+  reader: public:delimited
+  options: {label: 0, separator: null}
+  classes: 10
+  image_shape: [16, 16]
+  features: [raw]
+  credit: Le Cun et al. 1990, as distributed with The Elements of Statistical Learning
+  licence: none stated
+  files:
+    - name: usps/zip.train.gz
+      url: https://hastie.su.domains/ElemStatLearn/datasets/zip.train.gz
+      checksum: sha256:66ebf231ab51f2cf6ac1a892d0f98ccffee1079d7a5db638c1f11f366046ca16
+    - name: usps/zip.test.gz
+      url: https://hastie.su.domains/ElemStatLearn/datasets/zip.test.gz
+      checksum: sha256:8dacc3c6e136af6c3488de9e5113a7daf140c8c2f1f0b61c54ee02f03f1a962f
+letter:
+  summary: 20,000 capital letters as 16 measurements
+  reader: public:delimited
+  options: {label: 0}
+  classes: 26
+  features: [raw]
+  credit: Slate, UCI Machine Learning Repository
+  licence: CC BY 4.0
+  files:
+    - name: uci/letter-recognition.data
+      url: https://archive.ics.uci.edu/ml/machine-learning-databases/letter-recognition/letter-recognition.data
+      checksum: sha256:2b89f3602cf768d3c8355267d2f13f2417809e101fc2b5ceee10db19a60de6e2
+pendigits:
+  summary: 10,992 pen traces of digits
+  reader: public:delimited
+  options: {label: -1}
+  classes: 10
+  features: [raw]
+  credit: Alpaydin and Alimoglu, UCI Machine Learning Repository
+  licence: CC BY 4.0
+  files:
+    - name: uci/pendigits.tra
+      url: https://archive.ics.uci.edu/ml/machine-learning-databases/pendigits/pendigits.tra
+      checksum: sha256:e2b9eb9f0d0467e2b64a4816a3420edf2b8043447576f4b84337aba44a9f97d3
+    - name: uci/pendigits.tes
+      url: https://archive.ics.uci.edu/ml/machine-learning-databases/pendigits/pendigits.tes
+      checksum: sha256:8bd03229c5c5291fefe43e45465dd948d2645bf23328b9d993e0b777666b2015
+satellite:
+  summary: 6,435 Landsat patches of six kinds of soil and crop
+  reader: public:delimited
+  options: {label: -1, separator: null}
+  classes: 6
+  features: [raw]
+  credit: Srinivasan (Statlog), UCI Machine Learning Repository
+  licence: CC BY 4.0
+  files:
+    - name: uci/sat.trn
+      url: https://archive.ics.uci.edu/ml/machine-learning-databases/statlog/satimage/sat.trn
+      checksum: sha256:e896dc88a960fa2404160fc4c3cb3dc53fcf4afd80ba920bf2d261bd42d12613
+    - name: uci/sat.tst
+      url: https://archive.ics.uci.edu/ml/machine-learning-databases/statlog/satimage/sat.tst
+      checksum: sha256:4b9167b8a92baafafed7c8809aef86d0683a5e685c19d98d119fa6974f0f2479
+optdigits:
+  summary: 5,620 handwritten digits of 8 x 8 pixels
+  reader: public:delimited
+  options: {label: -1}
+  classes: 10
+  image_shape: [8, 8]
+  features: [raw]
+  credit: Alpaydin and Kaynak, UCI Machine Learning Repository
+  licence: CC BY 4.0
+  files:
+    - name: uci/optdigits.tra
+      url: https://archive.ics.uci.edu/ml/machine-learning-databases/optdigits/optdigits.tra
+      checksum: sha256:e1b683cc211604fe8fd8c4417e6a69f31380e0c61d4af22e93cc21e9257ffedd
+    - name: uci/optdigits.tes
+      url: https://archive.ics.uci.edu/ml/machine-learning-databases/optdigits/optdigits.tes
+      checksum: sha256:6ebb3d2fee246a4e99363262ddf8a00a3c41bee6014c373ed9d9216ba7f651b8
+glass:
+  summary: 214 glass fragments of six kinds
+  reader: public:delimited
+  options: {label: -1, first_is_id: true}
+  classes: 6
+  credit: German, UCI Machine Learning Repository
+  licence: CC BY 4.0
+  files:
+    - name: uci/glass.data
+      url: https://archive.ics.uci.edu/ml/machine-learning-databases/glass/glass.data
+      checksum: sha256:dd67373f4baf2807345df02cbfef2093d342e61ad0d82a4fb79af43ef8ce449d
+ionosphere:
+  summary: 351 good or bad radar returns
+  reader: public:delimited
+  options: {label: -1}
+  classes: 2
+  credit: Sigillito et al., UCI Machine Learning Repository
+  licence: CC BY 4.0
+  files:
+    - name: uci/ionosphere.data
+      url: https://archive.ics.uci.edu/ml/machine-learning-databases/ionosphere/ionosphere.data
+      checksum: sha256:46d52186b84e20be52918adb93e8fb9926b34795ff7504c24350ae0616a04bbd
+hoffmann:
+  summary: Wisconsin breast cancer, prepared and divided as in Hoffmann 2007
+  reader: public:hoffmann
+  classes: 2
+  anomalies: [malignant]
+  published_splits: true
+  features: [raw]
+  credit: Wolberg, UCI Machine Learning Repository
+  licence: CC BY 4.0
+  note: As in the published protocol, the scaling saw all rows, test rows included, and noise is added.
+  files:
+    - name: uci/breast-cancer-wisconsin.data
+      url: https://archive.ics.uci.edu/ml/machine-learning-databases/breast-cancer-wisconsin/breast-cancer-wisconsin.data
+      checksum: sha256:402c585309c399237740f635ef9919dc512cca12cbeb20de5e563a4593f22b64
+omniglot:
+  summary: 2,720 drawings of 136 characters (the first small background set)
+  reader: images:read_images
+  options: {class_depth: 2}
+  classes: 136
+  credit: Lake, Salakhutdinov and Tenenbaum 2015
+  licence: MIT
+  files:
+    - name: omniglot/images_background_small1.zip
+      url: https://raw.githubusercontent.com/brendenlake/omniglot/057f034baf2ecb8530bc5710e5a23584d2a519cc/python/images_background_small1.zip
+      checksum: sha256:f38eb80f801274ac2b4dff5b24289016bfaba4a7d5bb50deebf27104ad6cb8a4
+caltech101:
+  summary: Photos of 100 kinds of object; 137 MB
+  reader: images:read_images
+  options:
+    inner: caltech-101/101_ObjectCategories.tar.gz
+    skip: [BACKGROUND_Google, Faces_easy] # no class, and crops of Faces
+  classes: 100
+  credit: Caltech-101, by Fei-Fei, Fergus and Perona 2004
+  files:
+    - name: caltech/caltech-101.zip
+      url: https://data.caltech.edu/records/mzrjq-6wc02/files/caltech-101.zip
+      checksum: sha256:331234750fc7f77520e50d9565e8b6907b03565e30320da1401130db08c61f91
+caltech256:
+  summary: Photos of 256 kinds of object; 1.2 GB
+  reader: images:read_images
+  options: {skip: [257.clutter, 056.dog/greg]}
+  classes: 256
+  credit: Caltech-256, by Griffin, Holub and Perona 2007
+  files:
+    - name: caltech/256_ObjectCategories.tar
+      url: https://data.caltech.edu/records/nyy15-4j048/files/256_ObjectCategories.tar
+      checksum: md5:67b4f42ca05d46448c6bb8ecd2220f6d
+adbench_annthyroid:
+  <<: &adbench
+    reader: arrays:read_arrays
+    classes: 2
+    anomalies: [1]
+    credit: ADBench, by Han, Hu, Huang, Jiang and Zhao 2022, which names each set's source
+    licence: BSD-2-Clause (the repository)
+  summary: 7,200 rows x 6, 534 anomalies
+  files:
+    - name: adbench/2_annthyroid.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/2_annthyroid.npz
+      checksum: sha256:e738f7c58a8740d2c4aac4c71ff49ce5e1d1aa16f44178135fc9c09df05fad1b
+adbench_breastw:
+  <<: *adbench
+  summary: 683 rows x 9, 239 anomalies
+  files:
+    - name: adbench/4_breastw.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/4_breastw.npz
+      checksum: sha256:4f37ce07dbc25ddad8178fdc6d664ab46d2d0000ee28c2787c3c7ff3c03ef9f6
+adbench_campaign:
+  <<: *adbench
+  summary: 41,188 rows x 62, 4,640 anomalies
+  files:
+    - name: adbench/5_campaign.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/5_campaign.npz
+      checksum: sha256:74dd4d0072d6c6f1aabab63bc102f9633454f32bb936fa9bcfbd38f9f2386bcd
+adbench_cardio:
+  <<: *adbench
+  summary: 1,831 rows x 21, 176 anomalies
+  files:
+    - name: adbench/6_cardio.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/6_cardio.npz
+      checksum: sha256:bc5009bde6930b4d298b594f31b34485a9a17210cff0e8fb00a8c3068b885a2d
+adbench_cardiotocography:
+  <<: *adbench
+  summary: 2,114 rows x 21, 466 anomalies
+  files:
+    - name: adbench/7_Cardiotocography.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/7_Cardiotocography.npz
+      checksum: sha256:5ae84910430f05923e11b6f537243263977c9136949dabd891e3570aeec51e29
+adbench_fault:
+  <<: *adbench
+  summary: 1,941 rows x 27, 673 anomalies
+  files:
+    - name: adbench/12_fault.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/12_fault.npz
+      checksum: sha256:ec27301f9a4cf7c5d8b22c360cf37ddb043b7fb062465723dfd8b34e2771e5dd
+adbench_glass:
+  <<: *adbench
+  summary: 214 rows x 7, 9 anomalies
+  files:
+    - name: adbench/14_glass.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/14_glass.npz
+      checksum: sha256:aa7a8db1d475ba01a10488af454bc15220a3d5951b010b03b7020567d8152cdc
+adbench_hepatitis:
+  <<: *adbench
+  summary: 80 rows x 19, 13 anomalies
+  files:
+    - name: adbench/15_Hepatitis.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/15_Hepatitis.npz
+      checksum: sha256:4a87a2f7d8013e5bfde63294fae61ec7a612322de72f338a7f9491749025ad98
+adbench_internetads:
+  <<: *adbench
+  summary: 1,966 rows x 1555, 368 anomalies
+  files:
+    - name: adbench/17_InternetAds.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/17_InternetAds.npz
+      checksum: sha256:bdd8ad5cf5bf2cb96cba53dde30d522d0f6a279083a8e2bc7efbac5981b04385
+adbench_ionosphere:
+  <<: *adbench
+  summary: 351 rows x 32, 126 anomalies
+  files:
+    - name: adbench/18_Ionosphere.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/18_Ionosphere.npz
+      checksum: sha256:bca46cb0cfd1bf9ddef6cde5ad2215d54fb0189508d0d4c4eb98e788cad69001
+adbench_landsat:
+  <<: *adbench
+  summary: 6,435 rows x 36, 1,333 anomalies
+  files:
+    - name: adbench/19_landsat.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/19_landsat.npz
+      checksum: sha256:ba17e2158c07469597b89db49d3982c874c6b713ff6670721ddc88969da77987
+adbench_letter:
+  <<: *adbench
+  summary: 1,600 rows x 32, 100 anomalies
+  files:
+    - name: adbench/20_letter.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/20_letter.npz
+      checksum: sha256:f986d3da80cf1fa2aea83a5ebe73b7d4800e0d4c01fdd1ae074b58d20f10d039
+adbench_lymphography:
+  <<: *adbench
+  summary: 148 rows x 18, 6 anomalies
+  files:
+    - name: adbench/21_Lymphography.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/21_Lymphography.npz
+      checksum: sha256:dad977b04f4ea65b78ccd0e9f76b45175bad605165b37e63f3cc177845e67037
+adbench_mammography:
+  <<: *adbench
+  summary: 11,183 rows x 6, 260 anomalies
+  files:
+    - name: adbench/23_mammography.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/23_mammography.npz
+      checksum: sha256:a0308ac9712d78321073b1c2dc98dc37665c0f35c1cc33019416fe8f8d7de7ea
+adbench_mnist:
+  <<: *adbench
+  summary: 7,603 rows x 100, 700 anomalies
+  files:
+    - name: adbench/24_mnist.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/24_mnist.npz
+      checksum: sha256:be7706272325fdd3592c1be555ae1a82f916a2f8545f4f8cbaa548ab102cc44c
+adbench_musk:
+  <<: *adbench
+  summary: 3,062 rows x 166, 97 anomalies
+  files:
+    - name: adbench/25_musk.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/25_musk.npz
+      checksum: sha256:2ed3f4392197b76a1e59116ff880c7720a4b026cf4842073a53b56fdea265017
+adbench_optdigits:
+  <<: *adbench
+  summary: 5,216 rows x 64, 150 anomalies
+  files:
+    - name: adbench/26_optdigits.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/26_optdigits.npz
+      checksum: sha256:60de17a375a278ba220a7849727d998aa02b5e2f9fd17732a004bba28de4656e
+adbench_pageblocks:
+  <<: *adbench
+  summary: 5,393 rows x 10, 510 anomalies
+  files:
+    - name: adbench/27_PageBlocks.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/27_PageBlocks.npz
+      checksum: sha256:10a9b4d5bb5d3b9083caab4c4062f665610eada703c3d927bf7c34b1f2d0d223
+adbench_pendigits:
+  <<: *adbench
+  summary: 6,870 rows x 16, 156 anomalies
+  files:
+    - name: adbench/28_pendigits.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/28_pendigits.npz
+      checksum: sha256:c4936b89dcdad59d303020e492f763a0f54170080d787c77497609acbb9c2d79
+adbench_pima:
+  <<: *adbench
+  summary: 768 rows x 8, 268 anomalies
+  files:
+    - name: adbench/29_Pima.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/29_Pima.npz
+      checksum: sha256:215454bb263a2f040945c9ea7bd7f06f1e89a61a3143bdb6f196e3887e801a7d
+adbench_satellite:
+  <<: *adbench
+  summary: 6,435 rows x 36, 2,036 anomalies
+  files:
+    - name: adbench/30_satellite.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/30_satellite.npz
+      checksum: sha256:1f048f5686f1b8c16a227fdfa3c81a62cd9a92715714a6b24c69b1c5ad96b46e
+adbench_satimage_2:
+  <<: *adbench
+  summary: 5,803 rows x 36, 71 anomalies
+  files:
+    - name: adbench/31_satimage-2.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/31_satimage-2.npz
+      checksum: sha256:1b056e357f801b8b20c3f380a30224a3c4088d7ed764ec5a24828dc9b1918d6f
+adbench_shuttle:
+  <<: *adbench
+  summary: 49,097 rows x 9, 3,511 anomalies
+  files:
+    - name: adbench/32_shuttle.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/32_shuttle.npz
+      checksum: sha256:26900b0f6be45d9ddb7a402c9b2f956ceda42d23a8ca4cf4406b8bc1352823d1
+adbench_skin:
+  <<: *adbench
+  summary: 245,057 rows x 3, 50,859 anomalies
+  files:
+    - name: adbench/33_skin.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/33_skin.npz
+      checksum: sha256:d02aa01ffc1b6bf2b8b1ac250c90e8a8eacd0cefc962940ed5cc4bf5deac9c95
+adbench_smtp:
+  <<: *adbench
+  summary: 95,156 rows x 3, 30 anomalies
+  files:
+    - name: adbench/34_smtp.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/34_smtp.npz
+      checksum: sha256:d2569fc9bc12115419e3f5b37d19921e10e6c26e5ad1e61064cfb0fbc402dfdd
+adbench_spambase:
+  <<: *adbench
+  summary: 4,207 rows x 57, 1,679 anomalies
+  files:
+    - name: adbench/35_SpamBase.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/35_SpamBase.npz
+      checksum: sha256:d0c46c7928e43f6496bcd06e09de0b70f6bc8143792dfa0a43f450263d254e9b
+adbench_stamps:
+  <<: *adbench
+  summary: 340 rows x 9, 31 anomalies
+  files:
+    - name: adbench/37_Stamps.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/37_Stamps.npz
+      checksum: sha256:99fe739447284f613fa54bf2dccdb51c5120175ce6260adec6dad77576c42509
+adbench_thyroid:
+  <<: *adbench
+  summary: 3,772 rows x 6, 93 anomalies
+  files:
+    - name: adbench/38_thyroid.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/38_thyroid.npz
+      checksum: sha256:8de161b3f235b7647bb0b39a836d983ff61d67bf234edac461da2d71e889cb87
+adbench_vertebral:
+  <<: *adbench
+  summary: 240 rows x 6, 30 anomalies
+  files:
+    - name: adbench/39_vertebral.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/39_vertebral.npz
+      checksum: sha256:0816286f92b96fe6867664a41a031ac7228dcfbf1a5feefe50ca3883b2e9073d
+adbench_vowels:
+  <<: *adbench
+  summary: 1,456 rows x 12, 50 anomalies
+  files:
+    - name: adbench/40_vowels.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/40_vowels.npz
+      checksum: sha256:4bfc4244d1c882773bbbc50d4a5db5e52276e53506e46b2d45e02d074cfcb1b6
+adbench_waveform:
+  <<: *adbench
+  summary: 3,443 rows x 21, 100 anomalies
+  files:
+    - name: adbench/41_Waveform.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/41_Waveform.npz
+      checksum: sha256:6c9d867337ad1a2f8372c1d27f4c032f0401237e2041b7c45f00de8d319ff30f
+adbench_wbc:
+  <<: *adbench
+  summary: 223 rows x 9, 10 anomalies
+  files:
+    - name: adbench/42_WBC.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/42_WBC.npz
+      checksum: sha256:650f9dcb129248f67a291be0974f533ef259fcbde50fce5c8ad2a1cb2652d03b
+adbench_wdbc:
+  <<: *adbench
+  summary: 367 rows x 30, 10 anomalies
+  files:
+    - name: adbench/43_WDBC.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/43_WDBC.npz
+      checksum: sha256:78d4606a1ab516f5b60b00c196497f3bbd6bd5e4548fd04cf5f2475209b34b85
+adbench_wilt:
+  <<: *adbench
+  summary: 4,819 rows x 5, 257 anomalies
+  files:
+    - name: adbench/44_Wilt.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/44_Wilt.npz
+      checksum: sha256:c70b72aa611ec87b20efb400943ef3ce4f8bf7aa58fcef825fbd28cc5cee3cc9
+adbench_wine:
+  <<: *adbench
+  summary: 129 rows x 13, 10 anomalies
+  files:
+    - name: adbench/45_wine.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/45_wine.npz
+      checksum: sha256:d5ad8965d92cc57122fe1e6572bb301adbaf795b3e166d187ae00a704d8f6e20
+adbench_wpbc:
+  <<: *adbench
+  summary: 198 rows x 33, 47 anomalies
+  files:
+    - name: adbench/46_WPBC.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/46_WPBC.npz
+      checksum: sha256:68a6d67242643855713bcdad07d89ecc472bd00000dccc17ba87916eb2693d19
+adbench_yeast:
+  <<: *adbench
+  summary: 1,484 rows x 8, 507 anomalies
+  files:
+    - name: adbench/47_yeast.npz
+      url: https://raw.githubusercontent.com/Minqi824/ADBench/3dac8221081e190f157d78e93bfa8867f90d0965/adbench/datasets/Classical/47_yeast.npz
+      checksum: sha256:bbb15c873d78a4f6a589f46d0f75814595e2282d2ae7ce7779c750f276c3770d
+odds_glass:
+  <<: &odds
+    reader: arrays:read_arrays
+    classes: 2
+    anomalies: [1]
+    credit: ODDS library, by Rayana 2016
+    licence: asks for a citation
+  summary: 214 rows x 9, 9 anomalies
+  files:
+    - name: odds/glass.mat
+      url: https://raw.githubusercontent.com/yzhao062/pyod/34f7996effac700a5166d882d5e94c6e6078fae3/notebooks/data/glass.mat
+      checksum: sha256:2c506e6e1e2ca1e82a905d10a90773151ff812c4bd969c71a12db5b2bb6e7921
+odds_ionosphere:
+  <<: *odds
+  summary: 351 rows x 33, 126 anomalies
+  files:
+    - name: odds/ionosphere.mat
+      url: https://raw.githubusercontent.com/yzhao062/pyod/34f7996effac700a5166d882d5e94c6e6078fae3/notebooks/data/ionosphere.mat
+      checksum: sha256:8ac5dfa6f47db4acdfe10615489b7f7dd015d79d5b381ce641e72baca3cfefb0
+odds_letter:
+  <<: *odds
+  summary: 1,600 rows x 32, 100 anomalies
+  files:
+    - name: odds/letter.mat
+      url: https://raw.githubusercontent.com/yzhao062/pyod/34f7996effac700a5166d882d5e94c6e6078fae3/notebooks/data/letter.mat
+      checksum: sha256:f4a229b0e2a6b0c9157ce27fa760bcbac0f948cd690b2f5d51c120e5450f2195
+odds_optdigits:
+  <<: *odds
+  summary: 5,216 rows x 64, 150 anomalies
+  files:
+    - name: odds/optdigits.mat
+      url: https://raw.githubusercontent.com/yzhao062/pyod/34f7996effac700a5166d882d5e94c6e6078fae3/notebooks/data/optdigits.mat
+      checksum: sha256:30c664cd6f3740a173277a27cd1028d471b06f0835a9902c9712749cec58c1c4
+odds_pima:
+  <<: *odds
+  summary: 768 rows x 8, 268 anomalies
+  files:
+    - name: odds/pima.mat
+      url: https://raw.githubusercontent.com/yzhao062/pyod/34f7996effac700a5166d882d5e94c6e6078fae3/notebooks/data/pima.mat
+      checksum: sha256:b6a5be8d548b9293d6958beceb1c77055591714d25d40d957eba87808456468f
+odds_satellite:
+  <<: *odds
+  summary: 6,435 rows x 36, 2,036 anomalies
+  files:
+    - name: odds/satellite.mat
+      url: https://raw.githubusercontent.com/yzhao062/pyod/34f7996effac700a5166d882d5e94c6e6078fae3/notebooks/data/satellite.mat
+      checksum: sha256:6feac3112b9c14e1c3e60afc437f2f3d29dc1000119c9f950c628078778d6aa0
+odds_vowels:
+  <<: *odds
+  summary: 1,456 rows x 12, 50 anomalies
+  files:
+    - name: odds/vowels.mat
+      url: https://raw.githubusercontent.com/yzhao062/pyod/34f7996effac700a5166d882d5e94c6e6078fae3/notebooks/data/vowels.mat
+      checksum: sha256:51d5397bad1ceeda22b7cd44fd58125c5d603c9c2edb53aa59933330e259ac7b
+pyod_glass:
+  <<: &pyod
+    reader: public:pyod_splits
+    classes: 2
+    anomalies: [1]
+    published_splits: true
+    credit: ODDS library, by Rayana 2016
+    licence: asks for a citation
+    note: PyOD's ten splits, which leave anomalies among the training rows.
+  summary: 214 rows x 9, 9 anomalies
+  files:
+    - name: odds/glass.mat
+      url: https://raw.githubusercontent.com/yzhao062/pyod/34f7996effac700a5166d882d5e94c6e6078fae3/notebooks/data/glass.mat
+      checksum: sha256:2c506e6e1e2ca1e82a905d10a90773151ff812c4bd969c71a12db5b2bb6e7921
+pyod_ionosphere:
+  <<: *pyod
+  summary: 351 rows x 33, 126 anomalies
+  files:
+    - name: odds/ionosphere.mat
+      url: https://raw.githubusercontent.com/yzhao062/pyod/34f7996effac700a5166d882d5e94c6e6078fae3/notebooks/data/ionosphere.mat
+      checksum: sha256:8ac5dfa6f47db4acdfe10615489b7f7dd015d79d5b381ce641e72baca3cfefb0
+pyod_letter:
+  <<: *pyod
+  summary: 1,600 rows x 32, 100 anomalies
+  files:
+    - name: odds/letter.mat
+      url: https://raw.githubusercontent.com/yzhao062/pyod/34f7996effac700a5166d882d5e94c6e6078fae3/notebooks/data/letter.mat
+      checksum: sha256:f4a229b0e2a6b0c9157ce27fa760bcbac0f948cd690b2f5d51c120e5450f2195
+pyod_pima:
+  <<: *pyod
+  summary: 768 rows x 8, 268 anomalies
+  files:
+    - name: odds/pima.mat
+      url: https://raw.githubusercontent.com/yzhao062/pyod/34f7996effac700a5166d882d5e94c6e6078fae3/notebooks/data/pima.mat
+      checksum: sha256:b6a5be8d548b9293d6958beceb1c77055591714d25d40d957eba87808456468f

@@ -1,0 +1,73 @@
+"""A dataset as every job sees it, whatever it was read from."""
+
+import json
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from knfst.files import atomic
+
+UNUSED, TRAIN, TEST = 0, 1, 2
+_AS_JSON = ("kind", "anomalies", "image_shape", "card")
+_IMAGE_FILES = ("encoded", "offsets")
+
+
+def _empty() -> np.ndarray:
+    return np.empty(0, dtype=np.intp)
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Labelled rows. `load.read_dataset` fills in what a reader leaves out."""
+
+    values: np.ndarray  # features (NaN if missing), a kernel matrix, or no columns for images
+    labels: np.ndarray
+    kind: str = "table"  # or "kernel", or "images"
+    ids: np.ndarray = field(default_factory=_empty)
+    groups: np.ndarray | None = None
+    categorical: np.ndarray | None = None  # marks the columns that hold codes of text values
+    divisions: np.ndarray | None = None  # the dataset's own: TRAIN, TEST or UNUSED, k x rows
+    anomalies: list[str] = field(default_factory=list)
+    copies: np.ndarray = field(default_factory=_empty)  # for each row, the first that equals it
+    image_shape: list[int] | None = None  # where each row of `values` is a grey image
+    encoded: np.ndarray | None = None  # the image files' bytes, end to end
+    offsets: np.ndarray | None = None
+    thumbnails: np.ndarray | None = None  # not saved: they go with the results
+    card: dict[str, Any] = field(default_factory=dict)
+
+    def save(self, path: Path) -> None:
+        content = {each.name: getattr(self, each.name) for each in fields(self)}
+        header = json.dumps({key: content.pop(key) for key in _AS_JSON})
+        arrays = {k: v for k, v in content.items() if v is not None and k != "thumbnails"}
+        with atomic(path) as partial:
+            np.savez(partial, header=header, **arrays)
+
+    @classmethod
+    def load(cls, path: Path, with_images: bool = False) -> "Dataset":
+        with np.load(path) as archive:
+            skipped = ("header", *(() if with_images else _IMAGE_FILES))
+            arrays = {key: archive[key] for key in archive if key not in skipped}
+            return cls(**arrays, **json.loads(archive["header"].item()))
+
+
+def division_of(sizes: list[int]) -> np.ndarray | None:
+    """The division of rows that were read from a training file and then a test file."""
+    return np.repeat(np.int8([TRAIN, TEST]), sizes)[None] if len(sizes) == 2 else None
+
+
+def side_named(name: str) -> int | None:
+    """The side of a division that users mean by this word. Validation rows are not used."""
+    sides = {
+        TRAIN: ("train", "training"),
+        TEST: ("test", "testing"),
+        UNUSED: ("val", "valid", "validation", "dev"),
+    }
+    return next((side for side, names in sides.items() if name.casefold() in names), None)
+
+
+def first_equal(keys: Any) -> np.ndarray:
+    """For each key, the position of the first one that equals it."""
+    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    return first[inverse]

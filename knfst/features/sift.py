@@ -1,0 +1,55 @@
+"""Upright SIFT descriptors (Lowe 2004) on a regular grid."""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from knfst.data.dataset import Dataset
+from knfst.features.batches import describe_all
+
+ORIENTATIONS, CELLS, CELL_PIXELS = 8, 4, 6
+# Below this length a patch is flat, and normalising it would only magnify compression noise.
+_FLAT = 0.05
+
+
+def dense_sift(dataset: Dataset, target: Path, *, threads: int, size: int, patches: int) -> None:
+    """patches² descriptors for each image, scaled to the area size² with its shape kept."""
+
+    def describe(images: list[Image.Image]) -> np.ndarray:
+        return np.stack([sift_grid(_scaled(image, size), patches) for image in images])
+
+    describe_all(dataset, target, describe, threads)
+
+
+def sift_grid(grey: np.ndarray, patches: int) -> np.ndarray:
+    """(patches², 128) bytes, for grey levels between 0 and 1."""
+    down, across = np.gradient(grey)
+    angle = np.arctan2(down, across) * (ORIENTATIONS / (2 * np.pi))
+    bins = np.arange(ORIENTATIONS, dtype=grey.dtype)[:, None, None]
+    apart = np.abs((angle - bins + ORIENTATIONS / 2) % ORIENTATIONS - ORIENTATIONS / 2)
+    energy = np.hypot(down, across) * np.maximum(1 - apart, 0)
+    # Spatial binning is separable, so two matrix products pool every cell of every patch.
+    rows, columns = (_pooling(length, patches).astype(grey.dtype) for length in grey.shape)
+    cells = (rows @ energy @ columns.T).reshape(ORIENTATIONS, patches, CELLS, patches, CELLS)
+    raw = cells.transpose(1, 3, 2, 4, 0).reshape(patches**2, -1)
+    lengths = np.linalg.norm(raw, axis=1, keepdims=True)
+    clipped = np.minimum(raw / np.where(lengths > _FLAT, lengths, np.inf), 0.2)
+    clipped /= np.maximum(np.linalg.norm(clipped, axis=1, keepdims=True), 1e-12)
+    return np.minimum(512 * clipped, 255).round().astype(np.uint8)
+
+
+def _pooling(length: int, patches: int) -> np.ndarray:
+    """Each cell's weight on each pixel along one axis: a triangle under the patch's Gaussian."""
+    half = CELLS * CELL_PIXELS / 2
+    centres = np.linspace(half - 0.5, length - half - 0.5, patches)
+    offsets = np.arange(length) - centres[:, None, None]
+    cells = (np.arange(CELLS) - (CELLS - 1) / 2)[:, None]
+    triangles = np.maximum(1 - np.abs(offsets / CELL_PIXELS - cells), 0)
+    return (triangles * np.exp(-0.5 * (offsets / half) ** 2)).reshape(-1, length)
+
+
+def _scaled(image: Image.Image, size: int) -> np.ndarray:
+    factor = size / (image.width * image.height) ** 0.5
+    width, height = (max(CELLS * CELL_PIXELS, round(side * factor)) for side in image.size)
+    return np.asarray(image.convert("L").resize((width, height)), dtype=np.float32) / 255

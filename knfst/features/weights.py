@@ -1,0 +1,27 @@
+"""Fetching a pretrained model, so that the jobs that use it need no network."""
+
+from pathlib import Path
+
+from knfst.data.specs import checksum
+from knfst.errors import InputError
+
+
+def fetch_weights(model: str, revision: str | None) -> dict[str, str]:
+    """The model's local `folder`, and its `revision`: a commit, or checksums of its own weights."""
+    folder = Path(model).expanduser()
+    is_local = folder.is_dir()
+    if not is_local:
+        from huggingface_hub import snapshot_download
+
+        try:
+            patterns = ["config.json", "preprocessor_config.json", "model*.safetensors*"]
+            folder = Path(snapshot_download(model, revision=revision, allow_patterns=patterns))
+        except Exception as error:  # the hub's client raises its HTTP library's errors too
+            raise InputError(
+                f"The model {model!r} is no local folder, and could not be downloaded: "
+                f"{str(error).splitlines()[0]} Check `model` and `revision`."
+            ) from None
+    if not (files := sorted(folder.glob("*.safetensors"))):
+        raise InputError(f"The model {model!r} has no .safetensors file; pickles are never loaded.")
+    commit = " ".join(map(checksum, files)) if is_local else folder.name
+    return {"model": model, "revision": commit, "folder": str(folder)}

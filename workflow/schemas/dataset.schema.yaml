@@ -1,0 +1,47 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+type: object
+additionalProperties: false
+required: [name]
+properties:
+  name: {description: "The name in tables; without `path` or `dataset`, also the catalogue's.", type: string}
+  dataset: {description: A name from the catalogue., type: string}
+  path: {description: "A file, a folder of images, or a URL.", type: string, minLength: 1}
+  checksum:
+    description: Write it as sha256:... or md5:...
+    type: string
+    pattern: "^((sha256:)?[0-9a-fA-F]{64}|md5:[0-9a-fA-F]{32})$"
+  features: {description: A list of features., type: array, minItems: 1, items: {type: [string, object]}}
+  anomalies: {description: A list of the anomalous labels., type: array, items: {type: [string, integer]}}
+  credit: {description: Shown in the report., type: string}
+  licence: {description: Shown in the report., type: string}
+  label: {description: The column or variable that holds the classes., type: [string, integer]}
+  id: {description: The column that names the rows., type: [string, integer]}
+  group: {description: The column whose groups never straddle a split., type: [string, integer]}
+  split: {description: The column that says train or test., type: [string, integer]}
+  drop: {description: A list of columns to leave out., type: array, items: {type: [string, integer]}}
+  categorical:
+    description: A list of columns to one-hot encode, whatever they hold.
+    type: array
+    items: {type: [string, integer]}
+  missing: {description: A list of the values that mark a gap., type: array, items: {type: [string, number]}}
+  letter_case: {description: Whether letter case tells labels apart., enum: [keep, ignore]}
+  separator: {description: "One character, such as ';' or '\\t'.", type: string, pattern: '^([^"\r\n]|\\t)$'}
+  decimal: {description: The decimal mark., enum: [".", ","]}
+  encoding: {description: "Such as utf-8, cp1252 or utf-16.", type: string}
+  header_row: {description: "The header's line, counted from 1.", type: integer, minimum: 1}
+  sheet: {description: The name of the worksheet., type: string}
+  rows: {description: The variable that holds the features., type: string}
+  kernel: {description: The variable that holds the kernel matrix., type: string}
+  skip: {description: A list of folders and files to leave out., type: array, items: {type: [string, integer]}}
+  class_depth: {description: How many levels of folders name a class., type: integer, minimum: 1}
+  max_gigabytes: {description: The limit on the images' size., type: number, exclusiveMinimum: 0}
+  centres:
+    description: A list of points, or how many to draw.
+    type: [array, integer]
+    minimum: 2
+    maximum: 100000
+    items: {type: array, items: {type: number}}
+  deviations: {description: "One number, or one for each cluster.", type: [array, number], items: {type: number}}
+  rows_per_cluster: {description: "One count, or one for each cluster.", type: [array, integer], items: {type: integer}}
+  dimensions: {description: The number of features., type: integer, minimum: 1}
+  seed: {description: Seeds the clusters., type: integer, minimum: 0}

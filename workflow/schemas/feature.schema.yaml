@@ -1,0 +1,16 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+type: object
+additionalProperties: false
+required: [name]
+properties:
+  name: {description: "The name in tables; also the feature, unless `feature` is given.", type: string}
+  feature: {description: A built-in feature., type: string}
+  n_components: {description: The most principal components to keep., type: integer, minimum: 1}
+  standardise: {description: Whether to scale the columns before PCA., type: boolean}
+  size: {description: The side of the scaled image in pixels., type: integer, minimum: 4, maximum: 1024}
+  colour: {description: Whether pixels keep their colour., type: boolean}
+  cell: {description: The side of a HOG cell in pixels., type: integer, minimum: 2}
+  patches: {description: SIFT patches along each side., type: integer, minimum: 1, maximum: 100}
+  words: {description: The size of the codebook., type: integer, minimum: 2, maximum: 20000}
+  model: {description: A Hugging Face name or a local folder., type: string, minLength: 1}
+  revision: {description: "A commit, tag or branch of the model.", type: string}
