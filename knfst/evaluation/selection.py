@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.metrics import roc_auc_score
 
 from knfst.evaluation.fold import Fold, Point, Scored
+from knfst.evaluation.metrics import detection_metrics
 from knfst.evaluation.splits import Rows, claim_groups, sample
 from knfst.methods.errors import FitError
 
@@ -44,8 +44,8 @@ class InnerFolds:
     def auc(self, score: Callable[[Fold, Point], Scored], point: Point) -> float:
         if not self.folds:
             raise FitError("the known classes are too small to hold rows out")
-        aucs = [roc_auc_score(novel, score(part, point).novelty) for part, novel in self.folds]
-        return float(np.mean(aucs))
+        each = [detection_metrics(novel, score(part, point).novelty) for part, novel in self.folds]
+        return float(np.mean([metrics["auc"] for metrics in each]))
 
 
 def best_point(validation: Sequence[float | None], default: int) -> int:

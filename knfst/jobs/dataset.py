@@ -1,4 +1,4 @@
-"""Reading a dataset once, into the file that all its jobs load and the card that the report shows."""
+"""Reading a dataset once, into the file that its jobs load and the card for the report."""
 
 from pathlib import Path
 from typing import Any

@@ -11,7 +11,7 @@ from knfst.errors import InputError
 
 @contextmanager
 def logged(path: str) -> Iterator[None]:
-    """Log warnings and failures. A fault that the user can mend ends the job without a traceback."""
+    """Log warnings and failures. A fault that the user can mend ends the job with no traceback."""
     logging.basicConfig(filename=path, filemode="w", encoding="utf-8", level=logging.INFO)
     logging.captureWarnings(True)
     start = perf_counter()

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.utils import check_random_state
 
 from knfst.methods.blocks import matmul, mirror_upper, row_blocks, upper_gram
 from knfst.methods.cholesky import Cholesky
@@ -56,6 +55,8 @@ def draw_landmarks(
     rows: KernelRows, X: np.ndarray, codes: np.ndarray | None, count: int | None, random_state: Any
 ) -> Landmarks | None:
     """`count` landmarks, or None if that would be all distinct rows: the exact fit is then due."""
+    from sklearn.utils import check_random_state  # the exact algebra loads no scikit-learn
+
     if count is None:
         return None
     check_count("n_landmarks", count)

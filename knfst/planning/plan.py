@@ -54,7 +54,7 @@ class Plan:
     def batches(self, job: Any) -> int:
         classes = self.config.datasets[job["dataset"]]["classes"]
         splits = expected_splits(self.config.protocols[job["protocol"]], classes)
-        return int(ceil(splits / self.config.settings["splits_per_job"]))
+        return ceil(splits / int(self.config.settings["splits_per_job"]))
 
     def dataset(self, job: Any) -> dict[str, Any]:
         """What reading depends on. The fingerprint notices a file replaced by an older one."""

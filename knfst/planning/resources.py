@@ -59,10 +59,12 @@ def fitting_needs(
     n, m = sizes["n_train"], sizes["n_test"]
     columns = read_json(card)["features"] or BLOCK_ROWS
     side = n if matrices else min(n, BLOCK_ROWS)
+    points = prod(map(len, method["grid"].values()))
     kernels = matrices * n * (n + m) if matrices else 8 * side**2
+    if points == 1 and method["shortcut"] and read_json(card).get("kind") != "kernel":
+        kernels = 1.5 * n**2  # a lone KNFST point shares nothing, and factors in place
     size = 8 * (kernels + 4 * (n + m) * columns) + 2 * Path(dataset).stat().st_size
 
-    points = prod(map(len, method["grid"].values()))
     refits = task["max_held_out"] if points > 1 and sizes["n_known"] > 2 else 0
     fits = ceil(sizes["n_splits"] / task["batch"][1]) * points * (1 + refits)
     seconds = 0.5 + (n + m) * side * (side + columns) / SLOW_CORE_FLOPS

@@ -35,7 +35,10 @@ EVERY_METHOD = pytest.mark.parametrize(
 def test_novel_rows_score_higher_and_test_rows_decide_nothing(
     method, blobs, dataset_of, splits_of, run_method
 ):
-    dataset = dataset_of(*blobs)
+    # Each class stands out in several columns, since a tree sees one at a time.
+    X, y = blobs
+    noise = np.random.default_rng(1).normal(size=(len(y), 16))
+    dataset = dataset_of(np.hstack([X, noise + 7 * np.eye(4).repeat(4, axis=1)[y]]), y)
     (split,), _ = splits_of(dataset, "multi_class", known_classes=3, repeats=1)
     metrics, scores = run_method(dataset, [split], method, "standard")
     assert set(metrics.status) == {"ok"}

@@ -4,12 +4,14 @@ import json
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 from sklearn.covariance import ShrunkCovariance
 from sklearn.decomposition import PCA
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import average_precision_score, roc_auc_score, roc_curve
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.neighbors import KernelDensity, LocalOutlierFactor, NearestNeighbors
 from sklearn.svm import SVC, OneClassSVM
@@ -46,11 +48,13 @@ ORACLES = {
     ),
     "kpca": (
         KERNEL | {"n_components": [5, 20]},
-        lambda X, y, Z: KPCANovelty(n_components=5, **KERNEL).fit(X).novelty_score(Z),
+        lambda X, y, Z: KPCANovelty(5, false_alarm_rate=None, **KERNEL).fit(X).novelty_score(Z),
     ),
     "kpca_per_class": (
         KERNEL | {"n_components": [5, 9]},
-        per_class(lambda X, Z: KPCANovelty(n_components=5, **KERNEL).fit(X).novelty_score(Z)),
+        per_class(
+            lambda X, Z: KPCANovelty(5, false_alarm_rate=None, **KERNEL).fit(X).novelty_score(Z)
+        ),
     ),
     "ocsvm": (
         KERNEL,
@@ -178,4 +182,17 @@ def test_metrics_of_a_worked_example():
     novel = np.array([True, True, False, True, False, False, False])
     assert detection_metrics(novel, -np.arange(7.0)) == pytest.approx(
         {"auc": 11 / 12, "aupr": (1 + 1 + 3 / 4) / 3, "fpr95": 1 / 4}
+    )
+
+
+@given(st.lists(st.tuples(st.booleans(), st.integers(0, 9)), max_size=60))
+def test_metrics_equal_scikit_learns_with_ties(rows):
+    novel, scores = map(np.array, zip((True, 3), (False, 3), *rows, strict=True))
+    alarms, hits, _ = roc_curve(novel, scores, drop_intermediate=False)
+    assert detection_metrics(novel, scores / 7) == pytest.approx(
+        {
+            "auc": roc_auc_score(novel, scores),
+            "aupr": average_precision_score(novel, scores),
+            "fpr95": alarms[hits >= 0.95].min(),
+        }
     )

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
+from sklearn.datasets import load_digits
 from sklearn.metrics import pairwise, roc_auc_score
 
 from benchmarks.textbook import nearest_target, textbook_knfst, textbook_local, textbook_scores
@@ -32,17 +33,21 @@ def test_the_authors_matlab_scores_are_matched(file, close):
     case = {key: a.item() if a.ndim == 0 else a for key, a in np.load(file).items()}
     X, y, Z, mode = case["X_train"], case["y_train"], case["X_test"], case["mode"]
     settings = {"kernel": case["kernel"], "gamma": case["gamma"], "false_alarm_rate": None}
+    # For the linear case MATLAB also counts the centring's own zero eigenvalue, which rounding
+    # lifts over its absolute cut-off. C classes have at most C - 1 null directions.
+    dimensions = min(case["null_dimensions"], max(1, len(set(y)) - 1))
+    assert dimensions == case["null_dimensions"] or file.stem == "knfst_digits_linear"
     if mode != "function":
         model = KNFST(**settings) if mode == "multi" else OneClassKNFST(mode, **settings)
         close(model.fit(X, y).novelty_score(Z), case["scores"])
-        assert model.transform(Z).shape[1] == case["null_dimensions"]
+        assert model.transform(Z).shape[1] == dimensions
     if mode in ("multi", "function"):
         kernel = Kernel(case["kernel"], case["gamma"])
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
             proj = calculate_knfst(kernel(X), y)
         assert len(caught) == (mode == "function")
-        assert proj.shape == (len(X), case["null_dimensions"])
+        assert proj.shape == (len(X), dimensions)
         close(nearest_target(proj, kernel(X), y, kernel(Z, X)), case["scores"])
 
 
@@ -122,12 +127,17 @@ def test_without_a_null_space_the_function_gives_the_least_scatter(close):
     close(*(nearest_target(each, K, y, K_test) for each in (proj, textbook_knfst(K, y))))
 
 
-def test_without_a_null_space_the_estimator_is_still_useful(digits):
-    X, y, Z, truth = digits
-    with pytest.warns(UserWarning, match="rank is below"):
-        model = KNFST("linear").fit(X, y)
-    assert 0 < model.alpha_ < 1e-6
-    assert roc_auc_score(truth > 4, model.novelty_score(Z)) == pytest.approx(0.88, abs=0.03)
+def test_without_a_null_space_the_estimator_is_still_useful():
+    (X, y), aucs = load_digits(return_X_y=True), []
+    for seed in range(8):
+        order = np.random.default_rng(seed).permutation(len(y))
+        train = np.concatenate([order[y[order] == digit][:40] for digit in range(5)])
+        test = np.setdiff1d(order, train)
+        with pytest.warns(UserWarning, match="rank is below"):
+            model = KNFST("linear").fit(X[train], y[train])
+        assert 0 < model.alpha_ < 1e-6
+        aucs.append(roc_auc_score(y[test] > 4, model.novelty_score(X[test])))
+    assert np.mean(aucs) == pytest.approx(0.88, abs=0.02)
 
 
 @pytest.mark.parametrize("alpha", [0, 0.1])

@@ -29,7 +29,7 @@ def point_row(split, point, n_known, auc):
 
 
 def write_fit(folder, cell, n_known, n_splits, strength, auc):
-    dataset, _, protocol, method = cell
+    dataset, _, _, method = cell
     rng = np.random.default_rng(zlib.crc32(repr(cell).encode()))
     labels = np.resize(LABELS, 40)
     novel = ~np.isin(labels, LABELS[:n_known])

@@ -1,8 +1,6 @@
 """Parzen windows, the k-th neighbour and the local outlier factor."""
 
 import numpy as np
-from scipy.special import logsumexp
-from sklearn.neighbors import LocalOutlierFactor
 
 from knfst.evaluation.fold import Fold, Point, Scored
 from knfst.methods.errors import FitError
@@ -15,7 +13,13 @@ def parzen(fold: Fold, point: Point) -> Scored:
         return Scored(fold.against_kernel(kernel, lambda K: -K.mean(axis=1)))
     # In logarithms, since narrow windows underflow to a tie at zero.
     distances = fold.test_pairwise(KERNELS[kernel.name].family)
-    return Scored(fold.work("score", lambda: -logsumexp(-kernel.gamma * distances, axis=1)))
+
+    def score() -> Scored:
+        least = distances.min(axis=1)
+        relative = kernel.from_pairwise(distances - least[:, None])
+        return Scored(kernel.gamma * least - np.log(relative.sum(axis=1)))
+
+    return fold.work("score", score)
 
 
 def kth_neighbour(fold: Fold, point: Point) -> Scored:
@@ -32,6 +36,8 @@ def kth_neighbour(fold: Fold, point: Point) -> Scored:
 
 
 def local_outlier_factor(fold: Fold, point: Point) -> Scored:
+    from sklearn.neighbors import LocalOutlierFactor
+
     if len(fold.codes) < 2:
         raise FitError("the local outlier factor needs two training rows")
     k = min(point["n_neighbors"], len(fold.codes) - 1)

@@ -4,6 +4,7 @@ from typing import Any
 
 from knfst.evaluation.fold import Fold, Point, Scored
 from knfst.methods.errors import FitError
+from knfst.methods.targets import target_distances
 
 
 def fit_and_score(estimator: type[Any], fold: Fold, point: Point) -> Scored:
@@ -17,4 +18,7 @@ def fit_and_score(estimator: type[Any], fold: Fold, point: Point) -> Scored:
     novelty = fold.work("score", lambda: model.novelty_score(fold.test))
     if fold.n_classes == 1 or fold.validating or not point.get("per_class", True):
         return Scored(novelty)
-    return Scored(novelty, model.predict_class(fold.test))
+    if not hasattr(model, "targets_"):
+        return Scored(novelty, model.predict_class(fold.test))
+    picture = model.targets_, model.transform(fold.test)
+    return Scored(novelty, target_distances(*picture[::-1]).argmin(axis=1), picture)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from knfst.evaluation.detectors.estimator import fit_and_score
 from knfst.evaluation.fold import Fold, Matrix, Point, Scored
-from knfst.methods.knfst import KNFST, OneClassKNFST
 from knfst.methods.nullspace import NullSpace, fit_null_space
 
 
@@ -26,6 +25,8 @@ def knfst(fold: Fold, point: Point) -> Scored:
 
 
 def knfst_estimator(fold: Fold, point: Point) -> Scored:
+    from knfst.methods.knfst import KNFST, OneClassKNFST
+
     return fit_and_score(OneClassKNFST if fold.n_classes == 1 else KNFST, fold, point)
 
 
