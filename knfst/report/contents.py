@@ -18,14 +18,6 @@ def benchmark_tables(analysis: Analysis) -> list[Table]:
     return [make(analysis) for make in (*makers, _failures, _warnings)]
 
 
-def experiment_contents(analysis: Analysis) -> list[Table]:
-    if not analysis.results.index["experiments"]:
-        return []
-    from knfst.report.experiments import experiment_tables
-
-    return [Table(*parts, number_format=".4g") for parts in experiment_tables(analysis.results)]
-
-
 def standing_table(standing: Standing) -> Table:
     """The short table that goes with a verdict."""
     methods = [*standing.ranks.index, *standing.unranked]
@@ -40,7 +32,7 @@ def standing_table(standing: Standing) -> Table:
             name = dataset if standing.n_tasks == len(standing.auc) else f"{dataset} ({features})"
             columns.append(_or_failed(rows.set_index("method")["auc_mean"]).rename(name))
     frame = pd.concat([column.reindex(methods) for column in columns], axis=1)
-    return Table("standing", standing.protocol, "", frame)
+    return Table(f"standing-{standing.protocol}", standing.protocol, "", frame)
 
 
 def _or_failed(auc: pd.Series) -> pd.Series:

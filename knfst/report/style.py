@@ -64,6 +64,7 @@ class Look:
         return {"color": self.colour, "marker": self.marker, "linestyle": self.line}
 
 
+Looks = dict[str, Look]
 LOOKS = {
     "knfst": Look("#D55E00", "o", "-"),
     "knfst_nystrom": Look("#CC6677", "h", "--"),

@@ -10,6 +10,7 @@ import pandas as pd
 FAILED, ABSENT = "failed", "-"
 NUMBER_FORMATS = {
     "mean_rank": ".2f",
+    **dict.fromkeys(["deviation", "level"], "g"),
     **dict.fromkeys(["fit_seconds", "score_seconds", "select_seconds"], ".3g"),
     **dict.fromkeys(["p", "p_holm", "friedman_p"], ".2g"),
 }

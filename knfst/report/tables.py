@@ -4,7 +4,8 @@ from textwrap import fill
 
 from knfst.files import atomic
 from knfst.report.analysis import Analysis
-from knfst.report.contents import benchmark_tables, experiment_contents, standing_table
+from knfst.report.contents import benchmark_tables, standing_table
+from knfst.report.experiment_tables import experiment_tables
 from knfst.report.table import csv_text
 from knfst.report.verdict import counted, judge
 from knfst.results import Results
@@ -14,7 +15,7 @@ def write_tables(results: Results) -> None:
     """Replace `tables/`. Apart from metrics and summary, a table with no rows has no file."""
     analysis = Analysis(results)
     files = {"metrics.csv": csv_text(analysis.metrics), "summary.txt": _closing_text(analysis)}
-    for table in benchmark_tables(analysis) + experiment_contents(analysis):
+    for table in [*benchmark_tables(analysis), *experiment_tables(results)]:
         if len(table.frame) or table.name == "summary":
             files[f"{table.name}.csv"] = csv_text(table.frame)
             files[f"{table.name}.md"] = table.markdown()

@@ -137,7 +137,7 @@ def test_without_a_null_space_the_estimator_is_still_useful():
             model = KNFST("linear").fit(X[train], y[train])
         assert 0 < model.alpha_ < 1e-6
         aucs.append(roc_auc_score(y[test] > 4, model.novelty_score(X[test])))
-    assert np.mean(aucs) == pytest.approx(0.88, abs=0.02)
+    assert np.mean(aucs) >= 0.88  # rounding noise, as the textbook route returns, gives 0.5
 
 
 @pytest.mark.parametrize("alpha", [0, 0.1])
