@@ -30,7 +30,7 @@ def read_arrays(
     if values.shape[:1] != labels.shape or not values.size:
         hint = " Transpose it." if values.shape[-1:] == labels.shape else ""
         raise InputError(
-            f"{name} has shape {values.shape}, and needs a row for each of {len(labels)} labels.{hint}"
+            f"{name} has shape {values.shape}, but there are {len(labels)} labels.{hint}"
         )
     return Dataset(values.reshape(len(labels), -1), labels)
 

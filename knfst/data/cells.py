@@ -5,7 +5,7 @@ import io
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -89,7 +89,12 @@ def _from_text(text: str, label: str, header_row: int | None, separator: str | N
     if not widths:
         raise _no_header(label, tops.values(), "`separator`, `header_row` and `encoding`")
     mark = max(widths, key=widths.__getitem__)
-    cells = _under_header(lines(mark)[headers[mark] :], label)
+    table = lines(mark)[headers[mark] :]
+    for (before, _), (number, row) in pairwise(table):
+        swallowed = (cell.partition("\n")[2].count(mark) for cell in row)
+        if number > before + 1 and max(swallowed) >= widths[mark] - 1:
+            raise InputError(f"a quote that opens in line {before + 1} runs on over other rows.")
+    cells = _under_header(table, label)
     cells.separator = mark
     return cells
 

@@ -74,7 +74,9 @@ def as_numbers(text: pd.Series, decimal: str) -> pd.Series | None:
 
 def as_codes(text: pd.Series, keep_case: bool, declared: bool) -> pd.Series:
     """A number for each category, which the features turn into one-hot columns."""
-    codes, names = pd.factorize(text if keep_case else text.str.casefold(), sort=True)
+    codes, names = pd.factorize(
+        text if keep_case else text.str.normalize("NFKC").str.casefold(), sort=True
+    )
     if len(names) > MAX_CATEGORIES or (not declared and len(names) > max(20, len(text) / 2)):
         raise InputError(
             f"column {text.name!r} holds {len(names)} different texts, such as {names[0][:40]!r}. "

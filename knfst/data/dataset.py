@@ -54,7 +54,7 @@ class Dataset:
 
 def division_of(sizes: list[int]) -> np.ndarray | None:
     """The division of rows that were read from a training file and then a test file."""
-    return np.repeat(np.int8([TRAIN, TEST]), sizes)[None] if len(sizes) == 2 else None
+    return np.repeat(np.array([TRAIN, TEST], np.int8), sizes)[None] if len(sizes) == 2 else None
 
 
 def side_named(name: str) -> int | None:

@@ -53,6 +53,7 @@ def _completed(dataset: Dataset, spec: dict[str, Any], paths: list[Path]) -> Dat
         "duplicates": int((copies != np.arange(n)).sum()),
         "missing": int(np.isnan(values).sum()) if values.dtype.kind == "f" else 0,
         "dropped": dropped,
+        "categories": dataset.card.get("categories", {}),
         **{key: spec[key] for key in ("credit", "licence", "note")},
         "checksums": sums or {"content": _content_checksum(dataset)},
     }

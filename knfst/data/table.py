@@ -40,6 +40,8 @@ def read_table(
         dropped.append(f"Columns under drop: {', '.join(unwanted)}.")
 
     labels = _labels(frame[roles["label"]], missing, letter_case)
+    if labels.empty:
+        raise InputError(f"it has no rows with a label in the column {roles['label']!r}.")
     if len(labels) < len(frame):
         dropped.append(f"Rows without a label: {len(frame) - len(labels)}.")
         frame = frame.loc[labels.index]
@@ -49,7 +51,7 @@ def read_table(
     values, is_text = _features(features, declared, words, decimal, cells.separator, letter_case)
     if blank := [name for name in features if name not in values]:
         dropped.append(f"Empty columns: {', '.join(blank)}.")
-    if values.empty and len(labels):
+    if values.empty:
         raise InputError("no column is left as a feature.")
 
     named = {key: _complete(frame[roles[key]], key) for key in roles if key != "label"}
@@ -64,7 +66,7 @@ def read_table(
         groups=groups,
         categorical=np.array(is_text, dtype=bool),
         divisions=None if division is None else division[None],
-        card={"dropped": dropped},
+        card={"dropped": dropped, "categories": values.loc[:, is_text].nunique().to_dict()},
     )
 
 

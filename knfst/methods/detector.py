@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from knfst.methods.errors import FitError
 from knfst.methods.gram import check_gram, dense, require_finite
 from knfst.methods.kernels import KERNELS, resolve_kernel
+from knfst.methods.memory import require_matrices
 from knfst.methods.rows import CallableKernel, FeatureRows, KernelRows, PrecomputedRows
 
 KERNEL_ARGUMENTS = ("kernel", "gamma", "width", "degree", "coef0")
@@ -63,6 +64,7 @@ class KernelEstimator(BaseEstimator):
     width: float
     degree: int
     coef0: float
+    _matrices = 1  # of size n × n, in an exact fit
 
     def _validated(self, X: Any, reset: bool) -> np.ndarray:
         X = dense(
@@ -77,7 +79,11 @@ class KernelEstimator(BaseEstimator):
     def _training_input(self, X: Any) -> np.ndarray:
         """X as a dense, finite float64 array, which may be the user's own: never write to it."""
         # A refit that fails must not leave the old model behind with the new input's attributes.
-        vars(self).pop("_rows", None)
+        self.__dict__.pop("_rows", None)
+        # From the shape alone, so that a refusal does not wait for a conversion of the data.
+        shape: Any = getattr(X, "shape", ())
+        if self._matrices and getattr(self, "n_landmarks", None) is None and len(shape) == 2:
+            require_matrices(shape[0], self._matrices)
         X = self._validated(X, reset=True)
         if len(X) < 2:
             raise FitError("A fit needs at least two rows, but got 1 sample.")

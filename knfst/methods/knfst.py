@@ -26,7 +26,7 @@ class MultiClassDetector(NullSpaceDetector):
         The first update after `fit` or unpickling rebuilds the n × n factor, which is then held.
         """
         if not self.__sklearn_is_fitted__():
-            return self.fit(X, y)  # type: ignore[no-any-return]
+            return self.fit(X, y)
         X, known = self._test_input(X), len(self.classes_)
         labels = check_labels(y, len(X))
         # As objects, or NumPy would turn the numbers among text labels into text.

@@ -63,8 +63,6 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelEstimat
         """Fit on rows X (n, n_features), or their kernel matrix (n, n). y is ignored."""
         if self.n_components is not None:
             check_count("n_components", self.n_components)
-        if self.n_landmarks is None and len(shape := getattr(X, "shape", ())) == 2:
-            require_matrices(shape[0])
         X = self._training_input(X)
         rows, everyone = self._bind_kernel(X), np.arange(len(X))
         if landmarks := draw_landmarks(rows, X, None, self.n_landmarks, self.random_state):

@@ -31,6 +31,8 @@ class KPCANovelty(Detector):
     until there are enough scores. `false_alarm_rate=None` saves that time.
     """
 
+    _matrices = 2
+
     def __init__(
         self,
         n_components: int = 64,
@@ -53,8 +55,6 @@ class KPCANovelty(Detector):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Fit on rows X (n, n_features) or their kernel matrix. Only `per_class` reads y."""
         check_count("n_components", self.n_components)
-        if self.n_landmarks is None and len(shape := getattr(X, "shape", ())) == 2:
-            require_matrices(shape[0], 2)
         X = self._training_input(X)
         codes = np.zeros(len(X), dtype=np.intp)
         if self.per_class:
@@ -88,7 +88,7 @@ class KPCANovelty(Detector):
         )
 
     def _fit_exact(self, rows: KernelRows, X: np.ndarray, codes: np.ndarray) -> np.ndarray | None:
-        require_matrices(len(X), 2)
+        require_matrices(len(X), self._matrices)
         K = rows.gram(X)
         if rows.is_foreign:
             require_semidefinite(K.copy())

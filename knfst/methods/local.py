@@ -30,6 +30,8 @@ class LocalKNFST(Detector):
     2,000 training rows, each scored without itself.
     """
 
+    _matrices = 0
+
     def __init__(
         self,
         n_neighbors: int = 100,

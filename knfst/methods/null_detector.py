@@ -38,12 +38,6 @@ class NullSpaceDetector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Detec
     def _novelty(self, X: np.ndarray, diagonal: Any) -> np.ndarray:
         return self._rows.map(lambda K: self._projection.distances(K).min(axis=1), X)
 
-    def _training_input(self, X: Any) -> np.ndarray:
-        # From the shape alone, so that the refusal does not wait for a conversion of the data.
-        if self.n_landmarks is None and len(shape := getattr(X, "shape", ())) == 2:
-            require_matrices(shape[0])
-        return super()._training_input(X)
-
     def _fit_rows(
         self,
         rows: KernelRows,

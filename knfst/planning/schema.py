@@ -34,7 +34,7 @@ def check(value: Any, schema: dict[str, Any], where: str) -> None:
     place = ": ".join([where, *(key for key in error.absolute_path if isinstance(key, str))])
     rule: Any = error.schema
     if error.validator == "additionalProperties":
-        for key in error.instance:  # type: ignore[attr-defined]
+        for key in error.instance:
             choose(key, rule["properties"], f"{place}: key")
     raise InputError(f"{place}: {error.message}. {rule.get('description', '')}".strip())
 

@@ -59,4 +59,4 @@ class Analysis:
 
 
 def rows_of(table: pd.DataFrame, task: Task) -> pd.DataFrame:
-    return table[(table[TASK] == task).all(axis=1)]
+    return table[(table[TASK] == list(task)).all(axis=1)]

@@ -30,7 +30,7 @@ _PLOTS_PER_WORKER = 12
 def write_figures(results: Results, settings: dict[str, Any], threads: int = 1) -> None:
     style, analysis = Style(**settings), Analysis(results)
     try:
-        findfont(FontProperties([style.font]), fallback_to_default=False)
+        findfont(FontProperties(family=[style.font]), fallback_to_default=False)
     except ValueError:
         raise InputError(f"figures: font: {style.font!r} is not installed.") from None
     plots = list(all_plots(analysis, int(style.max_detailed)))

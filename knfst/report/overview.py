@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from knfst.evaluation.statistics import undivided_runs
 from knfst.report.analysis import Analysis
@@ -112,8 +114,13 @@ def _critical_difference(standing: Standing, looks: Looks, figure: Figure) -> No
 
 def _against_oracle(rows: pd.DataFrame, looks: Looks, figure: Figure) -> None:
     axes, rows = figure.subplots(), rows.sort_values("auc_headline", ascending=False)
-    oracle = {"marker": "o", "linestyle": "none", "color": INK, "markerfacecolor": "white"}
-    untuned = {"marker": "|", "linestyle": "none", "color": INK, "markersize": 7}
+    oracle: dict[str, Any] = {
+        "marker": "o",
+        "linestyle": "none",
+        "color": INK,
+        "markerfacecolor": "white",
+    }
+    untuned: dict[str, Any] = {"marker": "|", "linestyle": "none", "color": INK, "markersize": 7}
     is_selected = rows["tuning"].iloc[0] == "selected"
     for at, row in enumerate(rows.itertuples()):
         axes.plot([row.auc_headline, row.auc_oracle], [at, at], color=FAINT, linewidth=2)
@@ -135,7 +142,9 @@ def _against_time(costs: pd.DataFrame, looks: Looks, figure: Figure) -> None:
         axes.plot(seconds, row.auc_mean, **looks[row.method].points(), markersize=7)
     seconds = costs["fit_seconds"] + costs["score_seconds"]
     axes.set(xscale="log", xlabel="Seconds to fit and score one split", ylabel="Mean AUC")
-    axes.set_xlim(10 ** np.floor(np.log10(seconds.min() / 1.2)), seconds.max() * 2)
+    axes.set_xlim(seconds.min() / 2, seconds.max() * 2)
+    if seconds.max() < 100 * seconds.min():
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     plain_ticks(axes.xaxis)
     axes.grid()
     legend(figure, {method: looks[method].points() for method in costs["method"]})

@@ -141,8 +141,9 @@ def _null_space(picture: dict[str, Any], figure: Figure) -> None:
         polygon = np.c_[np.sin(angles), np.cos(angles)]
         plane = np.linalg.qr(np.linalg.lstsq(targets - targets.mean(axis=0), polygon)[0])[0]
         targets, points = targets @ plane, points @ plane
-        axes.set(xlabel="Null-space direction 1", ylabel="Null-space direction 2", aspect="equal")
-    novel = {"color": NOVEL, "marker": "x", "linestyle": "none"}
+        axes.set(xlabel="Null-space direction 1", ylabel="Null-space direction 2")
+        axes.set_aspect("equal", "datalim")
+    novel: dict[str, Any] = {"color": NOVEL, "marker": "x", "linestyle": "none"}
     axes.plot(*points[~np.isin(labels, classes)].T, **novel, markersize=3, alpha=0.6, mew=0.7)
     entries = {}
     for at, name in enumerate(classes):
@@ -150,8 +151,8 @@ def _null_space(picture: dict[str, Any], figure: Figure) -> None:
         axes.plot(*points[labels == name].T, **look, markersize=3, alpha=0.7, mew=0)
         axes.plot(*targets[at], **look, markersize=8, mec=INK, zorder=3)
         if len(classes) <= NAMED_CLASSES:
-            entries[f"class {name}"] = look
-    legend(figure, entries | {"novel": novel})
+            entries[name] = look
+    legend(figure, entries | {"novel rows": novel})
 
 
 def _gallery(rows: pd.DataFrame, thumbnails: dict[str, Any], figure: Figure) -> None:
@@ -160,7 +161,9 @@ def _gallery(rows: pd.DataFrame, thumbnails: dict[str, Any], figure: Figure) -> 
         "The most novel-looking known images": rows[~rows["novel"]].nlargest(GALLERY, "score"),
         "The most familiar-looking novel images": rows[rows["novel"]].nsmallest(GALLERY, "score"),
     }
-    for strip, (title, own) in zip(np.ravel(figure.subfigures(2)), sides.items(), strict=True):
+    for strip, (title, own) in zip(
+        figure.subfigures(2, squeeze=False).flat, sides.items(), strict=True
+    ):
         strip.suptitle(title, size="medium")
         for at, row in enumerate(own.itertuples()):
             axes = strip.add_subplot(1, GALLERY, at + 1)

@@ -101,6 +101,7 @@ def make_results(tmp_path_factory):
             **{"rows": 120, "features": 4, "classes": dict.fromkeys(LABELS, 24), "duplicates": 2},
             **{"missing": 0, "dropped": ["1 empty row."], "credit": "<b>x</b>", "licence": "CC0"},
             **{"checksums": {}, "note": "Scaling saw all rows.", "thumbnails": "thumbnails.npz"},
+            "categories": {"<b>x</b>": 2},
         }
         splits = [
             {"dataset": dataset, "protocol": protocol, "kind": protocol, "n_splits": n_splits}

@@ -7,9 +7,8 @@ from pathlib import Path
 CHECKOUT = Path(str(workflow.current_basedir)).resolve().parents[1]
 if (CHECKOUT / "knfst").is_dir():
     sys.path.insert(0, str(CHECKOUT))
-    os.environ["PYTHONPATH"] = os.pathsep.join(
-        filter(None, [str(CHECKOUT), os.environ.get("PYTHONPATH")])
-    )
+    search_path = filter(None, [str(CHECKOUT), os.getenv("PYTHONPATH")])
+    os.environ.update(PYTHONPATH=os.pathsep.join(search_path))
 
 from knfst import layout
 from knfst.errors import InputError
@@ -36,6 +35,7 @@ CONFIG = PLAN.config
 OUT = PLAN.folder
 WORK = f"{OUT}/work"
 LOGS = f"{OUT}/logs"
+FIGURE_FORMAT = CONFIG.settings["figures"].get("formats", ["png"])[0]
 ENVIRONMENT = "../../environment.yml"
 
 
@@ -58,8 +58,12 @@ def checked_environment(wildcards):
 def reserve(estimate=lambda wildcards, input: needs.Needs()):
     """A rule's `mem_mb` and `runtime`, from an estimate made once its inputs exist."""
     return {
-        "mem_mb": lambda wildcards, input, attempt: estimate(wildcards, input).mem_mb(attempt),
-        "runtime": lambda wildcards, input, attempt: estimate(wildcards, input).runtime(attempt),
+        "mem_mb": lambda wildcards, input, attempt: estimate(wildcards, input).mem_mb(
+            attempt
+        ),
+        "runtime": lambda wildcards, input, attempt: estimate(wildcards, input).runtime(
+            attempt
+        ),
     }
 
 
@@ -73,7 +77,9 @@ def downloads_of(wildcards):
 
 
 def weights_of(wildcards):
-    return rules.weights.output if PLAN.descriptors[wildcards.descriptor]["model"] else []
+    return (
+        rules.weights.output if PLAN.descriptors[wildcards.descriptor]["model"] else []
+    )
 
 
 def descriptors_of(wildcards):
@@ -108,4 +114,6 @@ def print_summary():
     summary = Path(OUT, "tables", "summary.txt")
     if summary.exists():
         print(f"\n{summary.read_text(encoding='utf-8')}")
-        print(f"Report:  {OUT}/report.html\nTables:  {OUT}/tables/\nFigures: {OUT}/figures/")
+        print(
+            f"Report:  {OUT}/report.html\nTables:  {OUT}/tables/\nFigures: {OUT}/figures/"
+        )

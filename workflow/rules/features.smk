@@ -29,7 +29,9 @@ rule describe:
     threads: 8
     resources:
         **reserve(
-            lambda wildcards, input: needs.describing_needs(input.card, bool(input.weights))
+            lambda wildcards, input: needs.describing_needs(
+                input.card, bool(input.weights)
+            )
         ),
     params:
         task=lambda wildcards: PLAN.descriptor(wildcards),
@@ -52,7 +54,9 @@ rule learn_features:
     threads: 1
     resources:
         **reserve(
-            lambda wildcards, input: needs.learning_needs(input.facts, PLAN.batches(wildcards))
+            lambda wildcards, input: needs.learning_needs(
+                input.facts, PLAN.batches(wildcards)
+            )
         ),
     params:
         task=lambda wildcards: PLAN.learning(wildcards),

@@ -34,7 +34,11 @@ rule write_tables:
         f"{OUT}/tables/summary.tex",
         f"{OUT}/tables/summary.md",
         f"{OUT}/tables/summary.txt",
-        report(f"{OUT}/tables/summary.csv", caption="../report/summary.rst", category="Tables"),
+        report(
+            f"{OUT}/tables/summary.csv",
+            caption="../report/summary.rst",
+            category="Tables",
+        ),
     log:
         f"{LOGS}/write_tables.log",
     conda:
@@ -55,7 +59,7 @@ rule draw_figures:
     output:
         report(
             directory(f"{OUT}/figures"),
-            patterns=["{name}." + CONFIG.settings["figures"].get("formats", ["png"])[0]],
+            patterns=[f"{{name}}.{FIGURE_FORMAT}"],
             caption="../report/figures.rst",
             category="Figures",
         ),
@@ -70,6 +74,7 @@ rule draw_figures:
     params:
         run=lambda wildcards: OUT,
         style=lambda wildcards: CONFIG.settings["figures"],
-        code=code_digest("knfst.report.figures") + templates_digest("knfst.report"),
+        code=code_digest("knfst.report.figures"),
+        templates=templates_digest("knfst.report"),
     script:
         "../scripts/figures.py"

@@ -1,6 +1,5 @@
-from knfst.report.figures import write_figures
-
 from knfst.jobs.log import logged
+from knfst.report.figures import write_figures
 from knfst.results import Results
 
 with logged(snakemake.log[0]):

@@ -1,0 +1,27 @@
+"""Measure the speed and memory targets, and print them as a Markdown table."""
+
+import argparse
+
+from benchmarks import exact, kernel_pca, large, workflow
+from knfst.evaluation.machine import describe_machine
+
+TOPICS = {
+    topic.__name__: topic
+    for topic in (
+        *(exact.speed, exact.memory, exact.hik, exact.incremental, exact.local),
+        *(large.landmarks, large.million),
+        *(kernel_pca.kpca_grid, kernel_pca.kpca_fit, kernel_pca.denoising),
+        *(workflow.planning, workflow.classic),
+    )
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("topics", nargs="*", help=f"of {', '.join(TOPICS)}; the default is all")
+    chosen = parser.parse_args().topics or list(TOPICS)
+    if unknown := [name for name in chosen if name not in TOPICS]:
+        parser.error(f"there is no topic {unknown[0]!r}; choose from {', '.join(TOPICS)}")
+    print(describe_machine(), "\n\n| Figure | Measured | Target | From |\n|---|---:|---|---|")
+    for name in chosen:
+        for figure in TOPICS[name]():
+            print(figure.row(), flush=True)

@@ -1,0 +1,106 @@
+import csv
+import re
+from hashlib import sha256
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
+
+import pytest
+
+from knfst.data.download import fetch
+from knfst.data.load import load_dataset
+from knfst.data.specs import catalogue
+from knfst.errors import InputError
+
+CONTENT = b"x,y\n1,a\n2,b\n"
+CHECKSUM = f"sha256:{sha256(CONTENT).hexdigest()}"
+FILE = {"name": "set/rows.csv", "url": "https://public.invalid/rows.csv", "checksum": CHECKSUM}
+ANSWERS = {
+    "good": (200, CONTENT, len(CONTENT)),
+    "cut short": (200, CONTENT[:5], len(CONTENT)),
+    "error page": (200, b"<html>Sign in</html>", 20),
+    "missing": (404, b"", 0),
+}
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """Gives its `answers` in turn on loopback, and repeats the last."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            httpd.asked.append(self.path)
+            status, body, length = ANSWERS[httpd.answers[: len(httpd.asked)][-1]]
+            self.send_response(status)
+            self.send_header("Content-Length", str(length))
+            self.end_headers()
+            self.wfile.write(body)
+
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr("pooch.core.time.sleep", lambda seconds: None)
+    with HTTPServer(("127.0.0.1", 0), Handler) as httpd:
+        httpd.asked, httpd.url = [], f"http://127.0.0.1:{httpd.server_port}"
+        Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
+        yield httpd
+        httpd.shutdown()
+
+
+def test_a_download_is_retried_and_then_cached(server):
+    server.answers = ["cut short", "good"]
+    for _ in range(2):
+        assert fetch([FILE], server.url)[0].read_bytes() == CONTENT
+    assert server.asked == ["/set/rows.csv"] * 2
+
+
+@pytest.mark.parametrize("answer", ["cut short", "error page", "missing"])
+def test_a_failure_names_the_url_and_the_setting_and_keeps_nothing(server, answer, tmp_path):
+    server.answers, mirror = [answer], server.url.replace("//", "//user:secret@")
+    with pytest.raises(InputError, match=f"{server.url}/set/rows.csv.*`mirror`") as raised:
+        fetch([FILE], mirror, str(tmp_path))
+    assert "secret" not in str(raised.value)
+    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+    server.answers = ["good"]
+    assert fetch([FILE], mirror, str(tmp_path))[0].read_bytes() == CONTENT
+
+
+def test_a_url_with_a_checksum_works_as_a_path(server, monkeypatch, tmp_path):
+    server.answers = ["good"]
+    monkeypatch.setenv("KNFST_MIRROR", str(tmp_path))  # it stands in for the catalogue's URLs only
+    entry = {"name": "rows", "path": f"{server.url}/rows.csv?version=2", "label": "y"}
+    with pytest.raises(InputError, match="checksum"):
+        load_dataset(entry)
+    assert load_dataset(entry | {"checksum": CHECKSUM}).values.tolist() == [[1], [2]]
+
+
+@pytest.fixture
+def manifest(shared_data):
+    with (shared_data / "manifest.tsv").open() as lines:
+        return {row["path"]: row for row in csv.DictReader(lines, delimiter="\t")}
+
+
+def test_the_catalogue_has_the_manifests_urls_and_checksums(manifest):
+    files = {
+        file["name"]: file for entry in catalogue().values() for file in entry.get("files", [])
+    }
+    for name, row in manifest.items():
+        assert (files[name]["url"], files[name]["checksum"]) == (
+            row["url"],
+            f"sha256:{row['sha256']}",
+        )
+
+
+def test_public_files_have_their_published_shapes(manifest, shared_data, monkeypatch):
+    monkeypatch.setenv("KNFST_MIRROR", str(shared_data / "mirror"))
+    expected = {
+        **{"mnist": (70000, 784, 10000), "usps": (9298, 256, 2007), "letter": (20000, 16, 0)},
+        **{"pendigits": (10992, 16, 3498), "satellite": (6435, 36, 2000), "glass": (214, 9, 0)},
+        **{"hoffmann": (683, 9, 483), "omniglot": (2720, 0, 0), "ionosphere": (351, 34, 0)},
+    }
+    for name, sizes in expected.items():
+        dataset = load_dataset(name)
+        tested = 0 if dataset.divisions is None else (dataset.divisions == 2).sum()
+        assert (*dataset.values.shape, tested) == sizes, name
+        assert len(dataset.card["classes"]) == catalogue()[name]["classes"], name
+    for name in ("adbench_breastw", "adbench_mammography", "adbench_cardio"):
+        card, row = load_dataset(name).card, manifest[catalogue()[name]["files"][0]["name"]]
+        facts = [card["rows"], card["features"], card["classes"]["1"], card["duplicates"]]
+        assert facts == list(map(int, re.findall(r"\d+", row["contents"]))), name
