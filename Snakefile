@@ -10,3 +10,9 @@ if not workflow.overwrite_configfiles:
 
 
 include: "workflow/rules/benchmark.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        *BENCHMARK,

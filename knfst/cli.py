@@ -26,6 +26,12 @@ if not workflow.overwrite_configfiles:
 
 
 include: WORKFLOW
+
+
+rule all:
+    default_target: True
+    input:
+        *BENCHMARK,
 """
 
 

@@ -24,7 +24,9 @@ def test_every_suite_plans_a_fit_for_every_dataset(file):
     assert {fit["dataset"] for fit in Plan(config).fits} == set(config.features)
 
 
-@pytest.mark.parametrize("schema", ["config", "protocol", "method"])
+@pytest.mark.parametrize(
+    "schema", ["config", "dataset", "feature", "protocol", "method", "experiment", "figures"]
+)
 def test_every_key_is_documented(schema):
     manual = (CONFIGS / "README.md").read_text()
     assert [key for key in load_schema(schema)["properties"] if f"`{key}`" not in manual] == []

@@ -8,12 +8,8 @@ include: "report.smk"
 report: "../report/workflow.rst"
 
 
-rule all:
-    default_target: True
-    input:
-        checked_environment,
-        rules.write_tables.output,
-        rules.draw_figures.output,
+# The inputs of the Snakefile's rule `all`: Snakemake ignores a default target in an included file.
+BENCHMARK = [checked_environment, *rules.write_tables.output, *rules.draw_figures.output]
 
 
 # These two read the results folder and have no inputs, so no fitting rule is in their reach.

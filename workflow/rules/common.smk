@@ -58,12 +58,8 @@ def checked_environment(wildcards):
 def reserve(estimate=lambda wildcards, input: needs.Needs()):
     """A rule's `mem_mb` and `runtime`, from an estimate made once its inputs exist."""
     return {
-        "mem_mb": lambda wildcards, input, attempt: estimate(wildcards, input).mem_mb(
-            attempt
-        ),
-        "runtime": lambda wildcards, input, attempt: estimate(wildcards, input).runtime(
-            attempt
-        ),
+        "mem_mb": lambda wildcards, input, attempt: estimate(wildcards, input).mem_mb(attempt),
+        "runtime": lambda wildcards, input, attempt: estimate(wildcards, input).runtime(attempt),
     }
 
 
@@ -77,9 +73,7 @@ def downloads_of(wildcards):
 
 
 def weights_of(wildcards):
-    return (
-        rules.weights.output if PLAN.descriptors[wildcards.descriptor]["model"] else []
-    )
+    return rules.weights.output if PLAN.descriptors[wildcards.descriptor]["model"] else []
 
 
 def descriptors_of(wildcards):
@@ -114,6 +108,4 @@ def print_summary():
     summary = Path(OUT, "tables", "summary.txt")
     if summary.exists():
         print(f"\n{summary.read_text(encoding='utf-8')}")
-        print(
-            f"Report:  {OUT}/report.html\nTables:  {OUT}/tables/\nFigures: {OUT}/figures/"
-        )
+        print(f"Report:  {OUT}/report.html\nTables:  {OUT}/tables/\nFigures: {OUT}/figures/")

@@ -80,8 +80,6 @@ rule ready:
     resources:
         **reserve(),
     params:
-        features=lambda wildcards: {
-            name: list(named) for name, named in CONFIG.features.items()
-        },
+        features=lambda wildcards: {name: list(named) for name, named in CONFIG.features.items()},
     script:
         "../scripts/ready.py"

@@ -28,11 +28,7 @@ rule describe:
         ENVIRONMENT
     threads: 8
     resources:
-        **reserve(
-            lambda wildcards, input: needs.describing_needs(
-                input.card, bool(input.weights)
-            )
-        ),
+        **reserve(lambda wildcards, input: needs.describing_needs(input.card, bool(input.weights))),
     params:
         task=lambda wildcards: PLAN.descriptor(wildcards),
     script:
@@ -54,9 +50,7 @@ rule learn_features:
     threads: 1
     resources:
         **reserve(
-            lambda wildcards, input: needs.learning_needs(
-                input.facts, PLAN.batches(wildcards)
-            )
+            lambda wildcards, input: needs.learning_needs(input.facts, PLAN.batches(wildcards))
         ),
     params:
         task=lambda wildcards: PLAN.learning(wildcards),

@@ -34,9 +34,7 @@ rule experiment:
     threads: 1
     resources:
         **reserve(
-            lambda wildcards, input: needs.file_needs(
-                input, copies=100, seconds_per_megabyte=60
-            )
+            lambda wildcards, input: needs.file_needs(input, copies=100, seconds_per_megabyte=60)
         ),
     params:
         task=lambda wildcards: PLAN.experiment(wildcards),
