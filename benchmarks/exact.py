@@ -85,15 +85,20 @@ def incremental() -> Iterator[Figure]:
 
 def local() -> Iterator[Figure]:
     (X, y), (Z, _) = mnist(2000), mnist(2000, 60_000)
-    model, scores = LocalKNFST(100).fit(X, y), {}
-    kernel = resolve_kernel(X)
-    times = race(
-        lambda: scores.update(slow=textbook_local(kernel(X), y, kernel(Z, X), 100)),
-        lambda: scores.update(fast=model.novelty_score(Z)),
-        rounds=2,
+    kernel, scores = resolve_kernel(X), {}
+    K, K_test = kernel(X), kernel(Z, X)
+    on_kernel, on_rows = LocalKNFST(100, "precomputed").fit(K, y), LocalKNFST(100).fit(X, y)
+    slow, kernels, given, whole = race(
+        lambda: scores.update(slow=textbook_local(K, y, K_test, 100)),
+        lambda: (kernel(X), kernel(Z, X)),
+        lambda: on_kernel.novelty_score(K_test),
+        lambda: scores.update(fast=on_rows.novelty_score(Z)),
     )
     what = "Textbook route row by row / `LocalKNFST`, 100 of 2,000 rows, for 2,000 test rows"
-    yield ratio(what, *times, at_least=20)
+    yield ratio(f"{what}, from kernel matrices", slow, given, at_least=20)
+    yield ratio(
+        "The same, with the time for both kernel matrices", slow + kernels, whole, at_least=20
+    )
     yield _difference("Their scores", *scores.values())
 
 

@@ -37,7 +37,7 @@ def kpca_fit() -> Iterator[Figure]:
     times = race(
         lambda: scores.update(a=KPCA(n_components=100, gamma=gamma).fit(X).decision_function(Z)),
         lambda: scores.update(b=KPCANovelty(100, gamma=gamma).fit(X).novelty_score(Z)),
-        rounds=2,
+        rounds=3,
     )
     yield ratio("PyOD's KPCA / `KPCANovelty`, 4,000 rows, 100 components", *times, at_least=3)
     difference = np.abs(scores["a"] - scores["b"]).max() / scores["a"].max()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
-from scipy.linalg.blas import dgemm, dsyrk
+from scipy.linalg.blas import dgemm, dgemv, dsyrk
 from threadpoolctl import ThreadpoolController
 
 # OpenBLAS's threaded dpotrf, which builds on its dsyrk, can crash the process on very large
@@ -33,6 +33,14 @@ def strips(shape: tuple[int, ...], upper: bool) -> Iterator[tuple[slice, slice]]
         yield rows, slice(rows.start if upper else 0, None)
 
 
+def submatrix(K: np.ndarray, indices: np.ndarray) -> np.ndarray:
+    """Those rows and columns, in C order; strips in the cache are faster than `np.ix_`."""
+    part = np.empty((len(indices), len(indices)))
+    for rows, _ in strips((len(indices), len(K)), upper=False):
+        part[rows] = K[indices[rows]].take(indices, axis=1)
+    return part
+
+
 def mirror_upper(K: np.ndarray) -> np.ndarray:
     """Copy the upper triangle over the lower one, in place."""
     for rows in slices(len(K), _CACHE_ROWS):
@@ -52,6 +60,8 @@ def matmul(A: np.ndarray, B: np.ndarray) -> np.ndarray:
     if not (A.flags.forc and B.flags.forc and A.size and B.size):
         return A @ B
     first, second = (M.T if M.flags.c_contiguous else M for M in (B, A))
+    if B.shape[1] == 1:  # dgemm would repack all of A
+        return dgemv(1.0, second, B[:, 0], trans=A.flags.c_contiguous)[:, None]
     return dgemm(
         1.0,
         first,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg.blas import dtrsm
-from scipy.linalg.lapack import dpotrf, dpotri, dtrtri
+from scipy.linalg.lapack import dpotrf, dpotri, dpotrs, dtrtri
 
 from knfst.methods import blocks
 from knfst.methods.blocks import matmul, mirror_upper, slices, squared_norms
@@ -94,6 +94,8 @@ class Cholesky:
 
     def solve(self, B: np.ndarray) -> np.ndarray:
         """PB, as a new array."""
+        if len(self.panels) == 1:
+            return np.ascontiguousarray(dpotrs(self.panels[0].corner, B, lower=True)[0])
         return self.backward(self.forward(np.array(B, dtype=np.float64, order="C")))
 
     def into_inverse(self) -> np.ndarray:

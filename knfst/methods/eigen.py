@@ -4,21 +4,23 @@ import numpy as np
 from scipy.linalg import eigh, qr
 
 from knfst.methods import blocks
-from knfst.methods.blocks import blas, matmul, squared_norms
+from knfst.methods.blocks import blas, matmul, slices, squared_norms
 from knfst.methods.memory import require_matrices
 
+_RESIDUAL = 1e-10
 _BLOCK = 16
-_RESIDUAL = 1e-11
 _SMALLEST_FOR_KRYLOV = 1_200
 
 
-def leading_eigenpairs(S: np.ndarray, count: int, floor: float) -> tuple[np.ndarray, np.ndarray]:
+def leading_eigenpairs(
+    S: np.ndarray, count: int, floor: float, slack: float = 0
+) -> tuple[np.ndarray, np.ndarray]:
     """Up to `count` eigenvalues above `floor`, descending, and their vectors as columns.
 
-    S may be overwritten.
+    A pair may keep a residual of `slack` times its value. S may be overwritten.
     """
     few = len(S) >= max(_SMALLEST_FOR_KRYLOV, 12 * count)
-    values, vectors = (few and _block_krylov(S, count, floor)) or _dense(S, count)
+    values, vectors = (few and _block_krylov(S, count, floor, slack)) or _dense(S, count)
     kept = np.flatnonzero(values > floor)
     return values[kept], vectors[:, kept]
 
@@ -31,7 +33,9 @@ def _dense(S: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     return values[::-1][:count], vectors[:, ::-1][:, :count]
 
 
-def _block_krylov(S: np.ndarray, count: int, floor: float) -> tuple[np.ndarray, np.ndarray] | None:
+def _block_krylov(
+    S: np.ndarray, count: int, floor: float, slack: float
+) -> tuple[np.ndarray, np.ndarray] | None:
     """Rayleigh-Ritz on a growing block Krylov space; None where a dense solver is needed.
 
     A block of vectors makes each pass over S a matrix product. ARPACK's single vectors leave the
@@ -41,14 +45,14 @@ def _block_krylov(S: np.ndarray, count: int, floor: float) -> tuple[np.ndarray, 
     limit = min(n // 2, 16 * count + 100 * _BLOCK) // _BLOCK * _BLOCK
     Q, T = np.empty((limit, n)), np.zeros((limit, limit))
     block = np.random.default_rng(0).normal(size=(_BLOCK, n))
-    next_check = 3 * count + 6 * _BLOCK
+    next_check = (2 if slack else 3) * count + 6 * _BLOCK
     for size in range(_BLOCK, limit + 1, _BLOCK):
         earlier, new = Q[: size - _BLOCK], slice(size - _BLOCK, size)
-        for _ in range(2):  # the second pass mends blocks that had all but vanished
-            block = block - matmul(matmul(block, earlier.T), earlier)
-            block = qr(block.T, mode="economic", check_finite=False)[0].T
-        Q[new] = block
-        block = matmul(Q[new], S)
+        block = _orthonormal(block)
+        # A second projection mends blocks that had all but vanished in the first.
+        Q[new] = _orthonormal(block - matmul(matmul(block, earlier.T), earlier))
+        # With so few columns, BLAS is a quarter faster on strips of S than on the whole.
+        block = np.vstack([matmul(S[rows], Q[new].T) for rows in slices(n, 256)]).T.copy()
         T[new, :size] = matmul(block, Q[:size].T)
         block -= matmul(np.ascontiguousarray(T[new, :size]), Q[:size])
         if size < min(next_check, limit):
@@ -56,10 +60,14 @@ def _block_krylov(S: np.ndarray, count: int, floor: float) -> tuple[np.ndarray, 
         values, ritz = eigh(T[:size, :size], check_finite=False, driver="evd")
         values, ritz = values[::-1][:count], np.ascontiguousarray(ritz[:, ::-1][:, :count])
         residuals = np.sqrt(squared_norms(matmul(ritz[new].T, block)))
-        if residuals.max() <= max(_RESIDUAL * values[0], floor):
+        if (residuals <= np.maximum(slack * values, max(_RESIDUAL * values[0], floor))).all():
             # A block finds no more copies of a repeated eigenvalue than it has vectors.
             last = values[_BLOCK - 1 :]
             repeated = (values[: len(last)] - last < 1e-6 * last) & (last > floor)
             return None if repeated.any() else (values, matmul(Q[:size].T, ritz))
-        next_check = int(1.2 * size)
+        next_check = int(1.1 * size)
     return None
+
+
+def _orthonormal(rows: np.ndarray) -> np.ndarray:
+    return qr(rows.T, mode="economic", check_finite=False)[0].T

@@ -39,13 +39,13 @@ class Basis:
         return coordinates @ self.axes[:, : coordinates.shape[1]].T + add_mean * self.mean
 
 
-def fit_basis(K: np.ndarray, n_components: int | None) -> Basis:
+def fit_basis(K: np.ndarray, n_components: int | None, slack: float = 0) -> Basis:
     """Kernel PCA on a symmetric kernel matrix, which is overwritten."""
     n, floor = len(K), _NEGLIGIBLE * K.trace()
     means = require_finite(K.mean(axis=0))
     K -= means
     K -= (means - means.mean())[:, None]
-    values, vectors = leading_eigenpairs(K, n_components or n, floor)
+    values, vectors = leading_eigenpairs(K, n_components or n, floor, slack)
     # Axes whose weights sum to zero make it needless to centre a test row's kernel values.
     axes = _signed(vectors - vectors.mean(axis=0)) / np.sqrt(values)
     return Basis(values, axes, np.full(n, 1 / n), means @ axes, float(means.mean()))

@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.metaestimators import available_if
 
+from knfst.methods.blocks import submatrix
 from knfst.methods.detector import Detector, encode_labels
 from knfst.methods.gram import require_finite
 from knfst.methods.kpca_basis import Basis, Moments, fit_basis
@@ -18,6 +19,7 @@ from knfst.methods.sampling import row_ranks
 # Each basis, with the columns of the kernel values that it reads.
 Models = list[tuple[np.ndarray | slice, Basis]]
 _FOLDS = 20
+_TRIAL_SLACK = 0.05
 _ENOUGH_SCORES = 200
 
 
@@ -93,25 +95,24 @@ class KPCANovelty(Detector):
         if rows.is_foreign:
             require_semidefinite(K.copy())
 
-        def fit(trains: np.ndarray) -> Models:
-            members = [
-                np.flatnonzero(trains & (codes == code)) for code in np.unique(codes[trains])
-            ]
-            return [(own, fit_basis(K[np.ix_(own, own)], self._count)) for own in members]
+        def fit(trains: np.ndarray, slack: float = 0) -> Models:
+            members = [trains[codes[trains] == code] for code in np.unique(codes[trains])]
+            return [(own, fit_basis(submatrix(K, own), self._count, slack)) for own in members]
 
         scores = None
         if self.false_alarm_rate is not None:
             scores, ranks = np.empty(0), row_ranks(X)  # copies of a row are held out together
+            # A quantile needs few digits. In this order, even those ignore the order of the rows.
+            order = np.argsort(ranks)
             for fold in np.unique(ranks % _FOLDS):
                 out = ranks % _FOLDS == fold
-                errors = self._block_errors(fit(~out), K[out], K.diagonal()[out])
+                trial = fit(order[~out[order]], _TRIAL_SLACK)
+                errors = self._block_errors(trial, K[out], K.diagonal()[out])
                 scores = np.append(scores, errors.min(axis=1))
                 if len(scores) >= max(_ENOUGH_SCORES, 10 / self.false_alarm_rate):
                     break
         self._models: Models = (
-            fit(np.ones(len(X), bool))
-            if codes.any()
-            else [(slice(None), fit_basis(K, self._count))]
+            fit(np.arange(len(X))) if codes.any() else [(slice(None), fit_basis(K, self._count))]
         )
         return scores
 

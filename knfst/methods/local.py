@@ -1,5 +1,6 @@
 """Local KNFST: a model of its own for each test row."""
 
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -108,9 +109,15 @@ class LocalKNFST(Detector):
         return novelty, nearest
 
     def _grams(self, rows: KernelRows, n_test: int) -> Grams:
-        n, gram, unused = len(rows), self._gram, np.empty(0)
-        if gram is None and n <= _SHARED_GRAM_ROWS and n_test * self._k**2 > n**2 / 4:
-            gram = rows.gram(unused)
-        if gram is None:
-            return lambda neighbours: np.array([rows.take(own).gram(unused) for own in neighbours])
-        return lambda neighbours: gram.take(n * neighbours[:, :, None] + neighbours[:, None])
+        n, unused = len(rows), np.empty(0)
+        if self._gram is not None:
+            return partial(_looked_up, self._gram, np.arange(n))
+        if n <= _SHARED_GRAM_ROWS and n_test * self._k**2 > n**2 / 4:
+            order = np.argsort(self._codes)  # neighbours then lie close in memory
+            return partial(_looked_up, rows.take(order).gram(unused), np.argsort(order))
+        return lambda neighbours: np.array([rows.take(own).gram(unused) for own in neighbours])
+
+
+def _looked_up(gram: np.ndarray, positions: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+    at = positions[neighbours]
+    return gram.take(len(gram) * at[:, :, None] + at[:, None])

@@ -12,7 +12,7 @@ from knfst.methods.sampling import probe
 from knfst.methods.targets import class_targets
 
 Grams = Callable[[np.ndarray], np.ndarray]
-_BATCH_VALUES = 2**18
+_BATCH_VALUES = 2**17
 
 
 def solve_neighbourhoods(
@@ -29,9 +29,11 @@ def solve_neighbourhoods(
     np.put_along_axis(present, labels, True, axis=1)
     counts = present.sum(axis=1)
     novelty, nearest, largest = np.empty(m), np.empty(m, dtype=np.intp), alpha
+    # Rows near one class read the same kernel values, which then stay in the cache.
+    order = np.argsort(labels[np.arange(m), similar.argmax(axis=1)])
     # Rows with as many classes around them have arrays of one shape.
     for count in np.unique(counts):
-        rows = np.flatnonzero(counts == count)
+        rows = order[counts[order] == count]
         classes = np.nonzero(present[rows])[1].reshape(len(rows), count)
         G, indicators = np.empty((len(rows), count, count)), np.empty((len(rows), count, 1))
         for part in slices(len(rows), max(1, _BATCH_VALUES // k**2)):

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from knfst.methods.blocks import row_blocks, slices
+from knfst.methods.blocks import row_blocks, slices, submatrix
 from knfst.methods.gram import check_gram, require_finite
 from knfst.methods.kernels import Kernel
 
@@ -121,7 +121,7 @@ class PrecomputedRows(KernelRows):
         return X.take(self.columns, axis=1)
 
     def gram(self, X_train: np.ndarray) -> np.ndarray:
-        return np.ascontiguousarray(X_train[np.ix_(self.columns, self.columns)])
+        return submatrix(X_train, self.columns)
 
     def take(self, indices: np.ndarray) -> "PrecomputedRows":
         return PrecomputedRows(self.columns[indices])

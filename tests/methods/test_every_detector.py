@@ -54,7 +54,7 @@ def variant(model, **changes):
         KPCANovelty(2),
         KernelPCA(2),
     ],
-    expected_failed_checks=lambda model: CANNOT_APPLY,
+    expected_failed_checks=lambda model: {} if isinstance(model, KPCANovelty) else CANNOT_APPLY,
 )
 def test_scikit_learns_checks(estimator, check):
     check(estimator)

@@ -73,7 +73,7 @@ def test_the_krylov_solver_is_right_or_declines(spectrum, by_krylov, monkeypatch
     monkeypatch.setattr(eigen, "_SMALLEST_FOR_KRYLOV", 0)
     Q = np.linalg.qr(np.random.default_rng(0).normal(size=(400, 400)))[0]
     S = Q * spectrum @ Q.T
-    assert (eigen._block_krylov(S, 20, 1e-12) is not None) == by_krylov
+    assert (eigen._block_krylov(S, 20, 1e-12, 0) is not None) == by_krylov
     values, vectors = eigen.leading_eigenpairs(S.copy(), 20, 1e-12)
     close(values, spectrum[:20][spectrum[:20] > 0])
     close(S @ vectors, vectors * values)
