@@ -63,6 +63,15 @@ class Drawing:
                     yield self._with_known(self._named(known), repeat, self._rng(repeat, number))
             return
         count = self.settings["known_classes"] or max(2, len(self.classes) // 2)
+        if novel := self.settings["min_novel_classes"]:
+            if len(self.classes) - novel < 2:
+                raise InputError(
+                    f"{novel} novel classes leave fewer than two of its {len(self.classes)} to be "
+                    "known. Lower min_novel_classes."
+                )
+            if count > len(self.classes) - novel:
+                count = len(self.classes) - novel
+                self.notices.append(f"{count} classes are known, so that {novel} are novel")
         try:
             if count >= len(self.classes):
                 raise NotApplicable(

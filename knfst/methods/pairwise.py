@@ -4,7 +4,6 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from knfst.methods.blocks import blas_threads, matmul, slices, squared_norms, strips, upper_gram
 
@@ -64,6 +63,8 @@ def _tiled(
 
 
 def _cityblock(X: np.ndarray, Z: np.ndarray | None) -> np.ndarray:
+    from scipy.spatial.distance import cdist  # slow to import, seldom needed
+
     cached_rows = int(np.clip(_TILE_VALUES // X.shape[1], 16, 256))
     return _tiled(lambda A, B: cdist(A, B, "cityblock"), X, Z, cached_rows)
 

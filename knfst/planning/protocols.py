@@ -8,7 +8,7 @@ from knfst.planning.schema import choose, defaults_of
 _SIZES = ("repeats", "train_fraction", "max_train", "max_test")
 SETTINGS = {
     "one_class": (*_SIZES, "train_per_class", "normal_classes"),
-    "multi_class": (*_SIZES, "train_per_class", "known_classes", "class_sets"),
+    "multi_class": (*_SIZES, "train_per_class", "known_classes", "min_novel_classes", "class_sets"),
     "anomaly": (*_SIZES, "contamination"),
     "predefined": (),
 }
@@ -17,6 +17,7 @@ ONE_KNOWN_CLASS = ("one_class", "anomaly")
 _GENERAL = ("name", "protocol", "datasets", "methods")
 _EITHER_OR = (
     ("known_classes", "class_sets"),
+    ("min_novel_classes", "class_sets"),
     ("train_per_class", "train_fraction"),
     ("train_per_class", "max_train"),
 )

@@ -75,6 +75,7 @@ def test_caps_keep_rare_anomalies(dataset_of, splits_of):
     ("settings", "cause"),
     [
         ({"known_classes": 4}, "none of its 4"),
+        ({"min_novel_classes": 3}, "fewer than two of its 4"),
         ({"train_per_class": 30}, "30 distinct rows"),
         ({"class_sets": [[0, 7]]}, "no class '7'"),
         ({"class_sets": [[0, 1, 2, 3]]}, "no novel rows"),
@@ -94,3 +95,13 @@ def test_a_dataset_unfit_for_a_default_is_skipped(blobs, dataset_of, splits_of, 
 def test_a_tiny_class_is_only_ever_novel(blobs, dataset_of, splits_of):
     splits, facts = splits_of(dataset_of(blobs[0][:92], blobs[1][:92]), "one_class", repeats=1)
     assert len(splits) == 3 and "['3']" in facts["notices"][0]
+
+
+@pytest.mark.parametrize(("known", "novel", "expected"), [(5, 1, 3), (3, 2, 2), (2, 1, 2)])
+def test_fewer_classes_are_known_to_keep_enough_novel(
+    blobs, dataset_of, splits_of, known, novel, expected
+):
+    settings = {"known_classes": known, "min_novel_classes": novel}
+    splits, facts = splits_of(dataset_of(*blobs), "multi_class", **settings)
+    assert {len(split.classes) for split in splits} == {expected}
+    assert bool(facts["notices"]) == (expected < known)

@@ -150,3 +150,12 @@ def test_clusters_have_their_centres_and_spreads():
     assert (gaussian_clusters(seed=1)[0] != gaussian_clusters(seed=2)[0]).all()
     with pytest.raises(ValueError, match="one for each centre"):
         gaussian_clusters(deviations=[1, 2])
+
+
+def test_rough_trial_fits_give_the_dense_solvers_threshold_in_any_row_order(monkeypatch):
+    rows = np.random.default_rng(0).normal(size=(1300, 20))
+    rough, backwards = (KPCANovelty(8, false_alarm_rate=0.5).fit(X) for X in (rows, rows[::-1]))
+    assert rough.threshold_ == pytest.approx(backwards.threshold_, rel=1e-9)
+    monkeypatch.setattr(eigen, "_SMALLEST_FOR_KRYLOV", 10**6)
+    dense = KPCANovelty(8, false_alarm_rate=0.5).fit(rows)
+    assert rough.threshold_ == pytest.approx(dense.threshold_, rel=1e-3)

@@ -54,6 +54,11 @@ properties:
     type: [integer, "null"]
     minimum: 2
     default: null
+  min_novel_classes:
+    description: Fewer classes are known on a dataset that would have fewer novel ones than this.
+    type: [integer, "null"]
+    minimum: 1
+    default: null
   class_sets:
     description: A list of lists of known classes, in place of drawing them.
     type: [array, "null"]
