@@ -21,4 +21,4 @@ def test_the_tutorial_leads_from_a_csv_to_a_report_and_a_detector(new_project, m
     assert "knfst" in Path("results/parts/report.html").read_text()
     is_known = names["table"].tail(200)["kind"] < 6
     flagged = names["verdicts"]["is_novel"]
-    assert flagged[~is_known].mean() > 0.8 > 0.4 > flagged[is_known].mean()
+    assert flagged[~is_known].mean() > 0.8 > 0.1 > flagged[is_known].mean()
