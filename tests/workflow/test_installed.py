@@ -27,7 +27,7 @@ def test_init_overwrites_nothing(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_wheel_runs_the_benchmark_outside_the_checkout(tmp_path):
+def test_the_wheel_runs_the_benchmark_outside_the_checkout(finished, tmp_path):
     empty, venv = tmp_path / "empty", tmp_path / "venv"
     empty.mkdir()
     env = os.environ | {"PATH": f"{venv / 'bin'}:{os.environ['PATH']}", "PYTHONPATH": ""}
@@ -49,6 +49,10 @@ def test_the_wheel_runs_the_benchmark_outside_the_checkout(tmp_path):
     assert (empty / "profiles/slurm/config.yaml").exists()
     small = ["datasets=[wine]", "methods=[knfst,knn]", "experiments=[contours]"]
     run("python", "-m", "snakemake", "--cores", "2", "--config", *small)
-    summary = pd.read_csv(empty / "results/quick/tables/summary.csv")
-    assert set(summary.method) == {"knfst", "knn"} and (summary.auc_mean > 0.85).all()
+    metrics = pd.read_csv(empty / "results/quick/tables/metrics.csv")
+    assert set(metrics.method) == {"knfst", "knn"} and set(metrics.status) == {"ok"}
+    shared = "method == 'knfst' and protocol == 'one_class' and split < 3"
+    expected = list(finished.table("metrics").query(shared).auc)
+    assert len(expected) == 36
+    assert list(metrics.query(shared).auc) == pytest.approx(expected, abs=1e-9)
     assert "data:image" in (empty / "results/quick/report.html").read_text()

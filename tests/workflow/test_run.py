@@ -147,5 +147,5 @@ def test_broken_plugins_fail_in_the_tables_and_the_rest_completes(new_project):
 @pytest.mark.slow
 def test_snakemakes_own_report_holds_the_figures(project):
     project.run("--report", "snakemake.html")
-    figure = next((project.results / "figures").iterdir())
+    figure = next((project.results / "figures").glob("*.png"))
     assert figure.name in (project.folder / "snakemake.html").read_text()
