@@ -22,8 +22,6 @@ rule collect:
         listing=lambda wildcards: PLAN.listing(),
         config=lambda wildcards: CONFIG.resolved(),
         code=code_digest("knfst.jobs.collect"),
-    message:
-        "Listing the run's results in {output.index_file}"
     script:
         "../scripts/collect.py"
 
