@@ -1,6 +1,7 @@
 import re
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 ROOT = Path(__file__).parents[1]
@@ -28,3 +29,36 @@ def test_python_examples_run(page, tmp_path, monkeypatch):
 def test_links_lead_to_files(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def anchors(page):
+    titles = re.findall(r"^#+ (.+)", page.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_to_headings(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)", page.read_text())
+    missing = [(to, at) for to, at in links if at not in anchors(page.parent / (to or page.name))]
+    assert missing == []
+
+
+@pytest.mark.parametrize(
+    ("column", "suite", "protocol"),
+    [
+        (0, "classic", "multi_class"),
+        (1, "classic", "one_class"),
+        (2, "adbench", "anomaly"),
+        (3, "quick", "multi_class"),
+        (4, "quick", "one_class"),
+    ],
+)
+def test_the_headline_table_is_the_published_one(column, suite, protocol):
+    summary = pd.read_csv(ROOT / "results" / "published" / suite / "summary.csv")
+    rows = summary[summary.is_headline & (summary.protocol == protocol)]
+    means = rows.groupby("method").auc_mean.mean()
+    expected = {method: f"{auc:.4f}" for method, auc in means.items()}
+    expected[means.idxmax()] = f"**{means.max():.4f}**"
+    table = re.findall(r"^\| `(\w+)` \| (.+) \|$", (ROOT / "README.md").read_text(), re.M)
+    shown = {method: cells.split(" | ")[column] for method, cells in table}
+    assert {method: cell for method, cell in shown.items() if cell != "–"} == expected
