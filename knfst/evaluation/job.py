@@ -29,13 +29,16 @@ def evaluate(
     """The job's record (metric rows, skips, the null-space picture), and its score columns."""
     dataset = inputs.dataset
     record: dict[str, Any] = {"rows": [], "skipped": [], "null_space": None, "cpu_seconds": 0.0}
+    reasons = {number: _unsuitable(method, dataset, split) for number, split in splits.items()}
+    record["skipped"] = [reason for reason in reasons.values() if reason]
+    if all(reasons.values()):
+        return record, {}
     columns = []
     function, plugin = resolve(method["function"]), method["plugin"]
     shortcut = resolve(method["shortcut"]) if method["shortcut"] else None
     with function(**plugin) if plugin else nullcontext(function) as score:
         for number, split in splits.items():
-            if reason := _unsuitable(method, dataset, split):
-                record["skipped"].append(reason)
+            if reasons[number]:
                 continue
             own_seed = split_seed(seed, number)
             train, test, diagonal = inputs.matrices(number, split, own_seed)
@@ -66,8 +69,7 @@ def evaluate(
             )
             if number == 0:
                 record["null_space"] = _picture(chosen or outcomes[default], split, labels)
-    keys = columns[0] if columns else ()
-    return record, {key: np.concatenate([part[key] for part in columns]) for key in keys}
+    return record, {key: np.concatenate([part[key] for part in columns]) for key in columns[0]}
 
 
 def run_job(

@@ -1,5 +1,6 @@
 """A job's log file."""
 
+import gc
 import logging
 import sys
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ def logged(path: str) -> Iterator[None]:
     logging.basicConfig(filename=path, filemode="w", encoding="utf-8", level=logging.INFO)
     logging.captureWarnings(True)
     start = perf_counter()
+    gc.freeze()  # imported modules stay, so the collector need not walk them again and again
     try:
         yield
     except InputError as error:
@@ -24,3 +26,4 @@ def logged(path: str) -> Iterator[None]:
         logging.exception("The job failed.")
         raise
     logging.info("Finished in %.1f s.", perf_counter() - start)
+    gc.freeze()  # the process ends next, and a last collection would cost up to 0.2 s

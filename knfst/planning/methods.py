@@ -145,7 +145,7 @@ METHODS = {
     ),
     "lof": Method(
         "Local outlier factor",
-        "density:local_outlier_factor",
+        "lof:local_outlier_factor",
         {"n_neighbors": 20},
         {"n_neighbors": [5, 10, 20, 50]},
     ),

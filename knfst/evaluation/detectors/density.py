@@ -1,9 +1,8 @@
-"""Parzen windows, the k-th neighbour and the local outlier factor."""
+"""Parzen windows and the k-th neighbour."""
 
 import numpy as np
 
 from knfst.evaluation.fold import Fold, Point, Scored
-from knfst.methods.errors import FitError
 from knfst.methods.kernels import KERNELS
 
 
@@ -33,15 +32,3 @@ def kth_neighbour(fold: Fold, point: Point) -> Scored:
         return Scored(np.sqrt(kth), votes.argmax(axis=1))
 
     return fold.work("score", score)
-
-
-def local_outlier_factor(fold: Fold, point: Point) -> Scored:
-    from sklearn.neighbors import LocalOutlierFactor
-
-    if len(fold.codes) < 2:
-        raise FitError("the local outlier factor needs two training rows")
-    k = min(point["n_neighbors"], len(fold.codes) - 1)
-    model = LocalOutlierFactor(n_neighbors=k, novelty=True, metric="precomputed")
-    train, test = fold.train_pairwise("sqeuclidean"), fold.test_pairwise("sqeuclidean")
-    fold.work("fit", lambda: model.fit(np.sqrt(train)))
-    return Scored(fold.work("score", lambda: -model.score_samples(np.sqrt(test))))
