@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from knfst.methods.blocks import blas
+from knfst.methods.blocks import blas, slices
 from knfst.methods.detector import Detector, encode_labels
 from knfst.methods.gram import require_finite
 from knfst.methods.memory import require_matrices
@@ -119,5 +119,10 @@ class LocalKNFST(Detector):
 
 
 def _looked_up(gram: np.ndarray, positions: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
-    at = positions[neighbours]
-    return gram.take(len(gram) * at[:, :, None] + at[:, None])
+    """The upper triangles, in four strips; looking values up costs as much as factorising."""
+    at, k = positions[neighbours], neighbours.shape[1]
+    found = np.zeros((len(at), k, k))
+    for rows in slices(k, k // 4 + 1):
+        flat = len(gram) * at[:, rows, None] + at[:, None, rows.start :]
+        found[:, rows, rows.start :] = gram.take(flat, mode="wrap")  # the quickest bounds check
+    return found

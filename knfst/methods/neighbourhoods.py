@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.linalg.lapack import dposv
 
-from knfst.methods.blocks import slices, squared_norms
+from knfst.methods.blocks import mirror_upper, slices, squared_norms
 from knfst.methods.errors import FitError
 from knfst.methods.ridge import SINGULAR, solve_ridge
 from knfst.methods.sampling import probe
@@ -21,7 +21,8 @@ def solve_neighbourhoods(
     """Each test row's novelty and nearest class, and the largest alpha that was needed.
 
     `neighbours` (m × k) indexes training rows, `similar` holds the kernel values against them, and
-    `grams` gives new kernel matrices (b × k × k) for b rows of `neighbours`.
+    `grams` gives new kernel matrices (b × k × k) for b rows of `neighbours`. Only their upper
+    triangles are read.
     """
     m, k = neighbours.shape
     labels = codes[neighbours]
@@ -69,6 +70,7 @@ def _solve(
     with np.errstate(over="ignore", invalid="ignore"):
         failed |= ~(squared_norms(z) < z @ r)
     for at in np.flatnonzero(failed):
-        _, A, used = solve_ridge(grams(neighbours[at, None])[0], Yt[at].T, alpha, scales[at, 0])
+        whole = mirror_upper(grams(neighbours[at, None])[0])
+        _, A, used = solve_ridge(whole, Yt[at].T, alpha, scales[at, 0])
         At[at], largest = A.T, max(largest, used)
     return At, largest

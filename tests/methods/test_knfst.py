@@ -230,6 +230,16 @@ def test_local_knfst_equals_the_textbook_row_by_row(digits, close, k, n_test):
     close(model.novelty_score(Z[:n_test]), textbook_local(K, y, K_test, k))
 
 
+def test_singular_neighbourhoods_score_alike_singly_and_together(digits, close):
+    X, y, Z, _ = digits
+    X, Z = (rows[:, 18:30] + np.random.default_rng(0).random((len(rows), 12)) for rows in (X, Z))
+    model = LocalKNFST(30, "linear", false_alarm_rate=None).fit(X, y)
+    with pytest.warns(UserWarning, match="singular"):
+        singly = [model.novelty_score(row[None])[0] for row in Z[:40]]
+    with pytest.warns(UserWarning, match="singular"):
+        close(model.novelty_score(Z[:40]), singly, share=1e-4)
+
+
 def test_local_knfst_on_all_rows_is_knfst(digits, close):
     X, y, Z, _ = digits
     local, whole = LocalKNFST(200).fit(X, y), KNFST().fit(X, y)
