@@ -1,5 +1,6 @@
 """Writing a run's `figures/` folder and its page, from stored results alone."""
 
+import gc
 from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
@@ -37,7 +38,8 @@ def write_figures(results: Results, settings: dict[str, Any], threads: int = 1) 
     workers = max(1, min(threads, len(plots) // _PLOTS_PER_WORKER))
     with atomic(results.folder / "figures") as folder:
         folder.mkdir()
-        images = Parallel(workers)(delayed(_save)(plot, style, folder.resolve()) for plot in plots)
+        parallel = Parallel(workers, initializer=_start_worker)
+        images = parallel(delayed(_save)(plot, style, folder.resolve()) for plot in plots)
     page = render_page(analysis, list(zip(plots, images, strict=True)), style)
     write_text(results.folder / "report.html", page)
 
@@ -51,6 +53,10 @@ def all_plots(analysis: Analysis, max_detailed: int) -> Iterator[Plot]:
         yield from score_plots(analysis, task, stem, section, looks)
         yield from grid_plots(rows_of(analysis.metrics, task), stem, section, looks)
     yield from experiment_plots(analysis.results)
+
+
+def _start_worker() -> None:
+    gc.freeze()  # this module's imports stay, so the collector need not walk them
 
 
 def _save(plot: Plot, style: Style, folder: Path) -> bytes:

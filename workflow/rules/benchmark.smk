@@ -33,5 +33,9 @@ use rule draw_figures as figures with:
     localrule: True
 
 
+onstart:
+    drop_stock_rate_limit()
+
+
 onsuccess:
     print_summary()

@@ -104,6 +104,16 @@ def report_needs(wildcards, input):
     return needs.Needs(size=2**30 + 2**20 * len(PLAN.fits), seconds=len(PLAN.fits))
 
 
+def drop_stock_rate_limit():
+    """Under a limit, Snakemake 9.27's scheduler wakes once a second for every job that has ended.
+
+    No option turns off its stock limit of 100 jobs a second, which these jobs never reach.
+    """
+    limit = workflow.scheduling_settings.max_jobs_per_timespan
+    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None
+
+
 def print_summary():
     summary = Path(OUT, "tables", "summary.txt")
     if summary.exists():
