@@ -1,0 +1,20 @@
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+RELEASE = Path(__file__).parents[1] / "released" / "ad12c8d"
+
+
+@pytest.mark.slow
+def test_a_released_config_gives_its_old_aucs(new_project):
+    project = new_project()
+    for name in ("study.yaml", "parts.csv"):
+        shutil.copy(RELEASE / name, project.folder)
+    project.tabulate()
+    theirs = pd.read_csv(RELEASE / "study" / "tables" / "metrics.csv")
+    columns = ["dataset", "features", "protocol", "split", "method", "params", "status"]
+    columns += ["is_default", "is_selected", "auc", "validation_auc", "accuracy"]
+    ours = project.table("metrics")[columns]
+    pd.testing.assert_frame_equal(ours, theirs[columns], rtol=0, atol=1e-9)
