@@ -14,7 +14,7 @@ from knfst import KNFST, KNFSTCV, LocalKNFST, OneClassKNFST, calculate_knfst
 from knfst.methods.kernels import KERNELS, Kernel
 from knfst.methods.nullspace import fit_null_space
 
-REFERENCES = sorted((Path(__file__).parents[1] / "data").glob("knfst_*.npz"))
+REFERENCES = sorted((Path(__file__).parents[1] / "reference").glob("knfst_*.npz"))
 seeds = st.integers(0, 10_000)
 
 
@@ -26,6 +26,10 @@ def problem(seed):
 
 def rbf(X, Z=None):
     return pairwise.rbf_kernel(X, Z, gamma=0.1)
+
+
+def test_no_reference_is_missing():
+    assert len(REFERENCES) == 9
 
 
 @pytest.mark.parametrize("file", REFERENCES, ids=lambda file: file.stem)

@@ -11,7 +11,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from knfst import KernelPCA, KPCANovelty, gaussian_clusters
 from knfst.methods import eigen
 
-CASE = dict(np.load(Path(__file__).parents[1] / "data" / "kpca_three_clusters.npz"))
+CASE = dict(np.load(Path(__file__).parents[1] / "reference" / "kpca_three_clusters.npz"))
 X, Z = CASE["X_train"], CASE["X_test"]
 
 
