@@ -12,7 +12,7 @@ from scipy.spatial.distance import cdist
 from benchmarks.measure import Figure, mnist, peak_bytes, race, ratio
 from benchmarks.textbook import nearest_target, textbook_knfst, textbook_local
 from knfst import KNFST, LocalKNFST, calculate_knfst
-from knfst.methods.kernels import Kernel, resolve_kernel
+from knfst.methods.kernels.named import Kernel, resolve_kernel
 
 
 def speed() -> Iterator[Figure]:

@@ -14,7 +14,7 @@ from knfst.data.load import load_dataset
 from knfst.evaluation.detectors.kpca import kpca
 from knfst.evaluation.fold import Fold
 from knfst.experiments.digits import draw_images, usual_gamma, with_noise
-from knfst.methods.kernels import resolve_kernel
+from knfst.methods.kernels.named import resolve_kernel
 from knfst.planning.methods import COMPONENTS, WIDTHS
 
 

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from knfst.data.clusters import gaussian_clusters
-    from knfst.methods.cv import KNFSTCV
-    from knfst.methods.knfst import KNFST, OneClassKNFST
-    from knfst.methods.kpca import KernelPCA
-    from knfst.methods.kpca_novelty import KPCANovelty
-    from knfst.methods.local import LocalKNFST
-    from knfst.methods.projection import calculate_knfst
+    from knfst.methods.estimators.cv import KNFSTCV
+    from knfst.methods.estimators.knfst import KNFST, OneClassKNFST
+    from knfst.methods.estimators.kpca import KernelPCA
+    from knfst.methods.estimators.kpca_novelty import KPCANovelty
+    from knfst.methods.estimators.local import LocalKNFST
+    from knfst.methods.null_space.calculate import calculate_knfst
     from knfst.results import Results
 
 __version__ = "0.1.0"
@@ -29,14 +29,14 @@ __all__ = [
 
 # Loaded on first use: planning a workflow imports this package and needs no scikit-learn.
 _MODULES = {
-    "KNFST": "methods.knfst",
-    "KNFSTCV": "methods.cv",
-    "KPCANovelty": "methods.kpca_novelty",
-    "KernelPCA": "methods.kpca",
-    "LocalKNFST": "methods.local",
-    "OneClassKNFST": "methods.knfst",
+    "KNFST": "methods.estimators.knfst",
+    "KNFSTCV": "methods.estimators.cv",
+    "KPCANovelty": "methods.estimators.kpca_novelty",
+    "KernelPCA": "methods.estimators.kpca",
+    "LocalKNFST": "methods.estimators.local",
+    "OneClassKNFST": "methods.estimators.knfst",
     "Results": "results",
-    "calculate_knfst": "methods.projection",
+    "calculate_knfst": "methods.null_space.calculate",
     "gaussian_clusters": "data.clusters",
 }
 

@@ -11,7 +11,7 @@ from knfst.experiments.specs import EXPERIMENTS
 from knfst.features.specs import FEATURES
 from knfst.files import write_text
 from knfst.planning.methods import METHODS
-from knfst.planning.schema import HOME
+from knfst.schema import HOME
 
 # The Snakefiles that `knfst init` has written include this.
 WORKFLOW = str(HOME / "workflow" / "rules" / "benchmark.smk")

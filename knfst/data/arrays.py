@@ -64,7 +64,7 @@ def _find(arrays: dict[str, Any], given: str | None, usual: Sequence[str], key: 
 
 def _numbers(array: Any, name: str) -> np.ndarray:
     if hasattr(array, "toarray"):
-        from knfst.methods.gram import dense
+        from knfst.methods.linalg.checks import dense
 
         array = dense(array)
     if array.dtype.kind not in "biuf":
@@ -91,9 +91,9 @@ def _labels(array: Any) -> np.ndarray:
 
 def _kernel_dataset(K: np.ndarray, labels: np.ndarray) -> Dataset:
     from knfst.methods.errors import FitError
-    from knfst.methods.gram import check_gram
-    from knfst.methods.repeats import equal_groups
-    from knfst.methods.ridge import require_semidefinite
+    from knfst.methods.kernels.repeats import equal_groups
+    from knfst.methods.linalg.checks import check_gram
+    from knfst.methods.linalg.ridge import require_semidefinite
 
     if K.shape != (len(labels), len(labels)):
         raise InputError(

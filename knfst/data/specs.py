@@ -13,7 +13,7 @@ from zipfile import ZipFile, is_zipfile
 import yaml
 
 from knfst.errors import InputError
-from knfst.planning.schema import choose
+from knfst.schema import choose
 
 TABLE, ARRAYS, IMAGES = "table:read_table", "arrays:read_arrays", "images:read_images"
 CLUSTERS = "clusters:read_clusters"

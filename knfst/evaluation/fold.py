@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knfst.evaluation.splits import Rows
-from knfst.methods.kernels import KERNELS, Kernel, median_distance, pairwise
-from knfst.methods.memory import require_memory
+from knfst.methods.kernels.named import KERNELS, Kernel, median_distance, pairwise
+from knfst.methods.linalg.memory import require_memory
 
 Matrix = NDArray[np.float64]
 Point = dict[str, Any]

@@ -4,7 +4,7 @@ from itertools import product
 from typing import Any
 
 from knfst.evaluation.fold import Point
-from knfst.methods.kernels import KERNELS
+from knfst.methods.kernels.named import KERNELS
 
 KERNEL_KEYS = ("kernel", "gamma", "width", "degree", "coef0")
 

@@ -1,14 +1,12 @@
 """A split's training and test features, learned from its training rows."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from knfst.data.dataset import Dataset
 from knfst.evaluation.fold import Matrix
-from knfst.evaluation.splits import Split, load_splits
-from knfst.files import atomic
+from knfst.evaluation.splits import Split
 from knfst.references import resolve
 
 
@@ -51,16 +49,3 @@ class Inputs:
             **self.learn["options"],
         )
         return train, test, None
-
-
-def store_features(
-    source: str, splits: str, values: str | None, task: dict[str, Any], target: str
-) -> None:
-    """Learn a costly feature once for each split of a batch, for all methods to read."""
-    inputs = Inputs(Dataset.load(Path(source)), task["learn"], values)
-    arrays: dict[str, Any] = {}
-    for number, split in load_splits(splits, *task["batch"]).items():
-        train, test, _ = inputs.matrices(number, split, split_seed(task["seed"], number))
-        arrays |= {f"train_{number}": train, f"test_{number}": test}
-    with atomic(target) as partial:
-        np.savez_compressed(partial, **arrays)

@@ -1,7 +1,6 @@
 """The protocols: which rows train a detector, and which test rows count as novel."""
 
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,10 +13,8 @@ from knfst.evaluation.splits import (
     Split,
     claim_groups,
     sample,
-    save_splits,
     thin,
 )
-from knfst.files import write_json
 
 SMALLEST_KNOWN_CLASS = 4
 NORMAL = np.array(["normal"])
@@ -246,11 +243,3 @@ def draw_splits(
         "own_division": dataset.divisions is not None,
         "notices": notices,
     }
-
-
-def write_splits(
-    source: str, name: str, protocol: dict[str, Any], seed: int, rows: str, facts: str
-) -> None:
-    splits, summary = draw_splits(Dataset.load(Path(source)), name, protocol, seed)
-    save_splits(rows, splits)
-    write_json(facts, summary)

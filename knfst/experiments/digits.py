@@ -6,7 +6,7 @@ import numpy as np
 
 from knfst.data.dataset import TEST, TRAIN, Dataset
 from knfst.errors import InputError
-from knfst.methods.kpca import KernelPCA
+from knfst.methods.estimators.kpca import KernelPCA
 
 SHOWN = 10
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from knfst.data.dataset import Dataset
 from knfst.errors import InputError
-from knfst.methods.knfst import KNFST
-from knfst.methods.kpca import KernelPCA
-from knfst.methods.kpca_novelty import KPCANovelty
+from knfst.methods.estimators.knfst import KNFST
+from knfst.methods.estimators.kpca import KernelPCA
+from knfst.methods.estimators.kpca_novelty import KPCANovelty
 
 RESOLUTION = 120
 NOISY_POINTS = 36

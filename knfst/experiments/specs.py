@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from knfst.planning.schema import choose
+from knfst.schema import choose
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from knfst.data.clusters import gaussian_clusters
-from knfst.methods.kpca import KernelPCA
+from knfst.methods.estimators.kpca import KernelPCA
 
 CLUSTERS, DIMENSIONS, TRAIN_ROWS, TEST_ROWS = 11, 10, 100, 33
 

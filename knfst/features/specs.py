@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from knfst.errors import InputError
-from knfst.planning.schema import choose
+from knfst.schema import choose
 
 _PACKAGE = "knfst.features"
 

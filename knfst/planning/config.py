@@ -13,7 +13,7 @@ from knfst.experiments.specs import resolve_experiment
 from knfst.features.specs import resolve_feature
 from knfst.planning.methods import DEFAULT_METHODS, require_plugin, resolve_method
 from knfst.planning.protocols import default_protocols, resolve_protocol
-from knfst.planning.schema import check, check_names, choose, defaults_of, load_schema, number
+from knfst.schema import check, check_names, choose, defaults_of, load_schema, number
 
 Named = dict[str, dict[str, Any]]
 BUNDLED = ["digits", "wine", "breast_cancer"]

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from knfst.errors import InputError
-from knfst.planning.schema import check, choose, number
+from knfst.schema import check, choose, number
 
 WIDTHS = [0.0625, 0.125, 0.25, 0.5, 1.0, 2.0]
 COMPONENTS = [4, 16, 64, 128]
@@ -242,7 +242,7 @@ def _checked_grid(grid: dict[str, list[Any]], method: Method, where: str) -> dic
                 raise InputError(f"{where}: grid: {key}: {value} is not a finite number.")
             check(value, PARAMETERS[key], f"{where}: grid: {key}")
     if "kernel" in grid:
-        from knfst.methods.kernels import KERNELS  # costs SciPy's import, so only when needed
+        from knfst.methods.kernels.named import KERNELS  # costs SciPy's import, so only when needed
 
         for name in grid["kernel"]:
             choose(name, KERNELS, f"{where}: grid: kernel")

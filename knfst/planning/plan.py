@@ -91,7 +91,7 @@ class Plan:
             "learn": learn,
             "batch": [int(job["batch"]), self.batches(job)],
             "seed": self.seed,
-            "code": code_digest("knfst.evaluation.inputs", learn["function"]),
+            "code": code_digest("knfst.jobs.features", learn["function"]),
         }
 
     def fitting(self, job: Any) -> dict[str, Any]:
@@ -102,7 +102,7 @@ class Plan:
             "method": method,
             "max_held_out": 1 if one_class else int(self.config.settings["max_held_out_classes"]),
             "method_code": code_digest(
-                "knfst.evaluation.job",
+                "knfst.jobs.fit",
                 method["function"],
                 plugin["path"].rpartition(".")[0],
                 folder=plugin["folder"],

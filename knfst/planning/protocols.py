@@ -3,7 +3,7 @@
 from typing import Any
 
 from knfst.errors import InputError
-from knfst.planning.schema import choose, defaults_of
+from knfst.schema import choose, defaults_of
 
 _SIZES = ("repeats", "train_fraction", "max_train", "max_test")
 SETTINGS = {

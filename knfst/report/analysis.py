@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from knfst.evaluation.statistics import corrected_interval
 from knfst.report.standings import Standing
+from knfst.report.statistics import corrected_interval
 from knfst.report.summary import METHOD, TASK, mean_over_datasets, summarise, tuned_splits
 from knfst.results import Results
 

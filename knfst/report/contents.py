@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from knfst.evaluation.statistics import MIN_DATASETS
 from knfst.report.analysis import Analysis
 from knfst.report.standings import PAIR_COLUMNS, Standing
+from knfst.report.statistics import MIN_DATASETS
 from knfst.report.summary import METHOD, TASK
 from knfst.report.table import FAILED, Table
 

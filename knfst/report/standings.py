@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from knfst.evaluation import statistics
+from knfst.report import statistics
 from knfst.report.summary import strict_mean
 
 PAIR_COLUMNS = ["protocol", "method", "other", "wins", "losses", "p", "p_holm", "significant"]

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from knfst.evaluation.statistics import bootstrap_interval
+from knfst.report.statistics import bootstrap_interval
 from knfst.results import CELL
 
 TASK = ["dataset", "features", "protocol"]

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knfst.evaluation.statistics import LEVEL, MIN_DATASETS, datasets_needed
 from knfst.report.analysis import Analysis
 from knfst.report.standings import Standing
+from knfst.report.statistics import LEVEL, MIN_DATASETS, datasets_needed
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ import pytest
 
 from knfst.data.load import load_dataset
 from knfst.evaluation.inputs import Inputs
-from knfst.evaluation.job import evaluate
 from knfst.evaluation.protocols import draw_splits
+from knfst.jobs.fit import evaluate
 from knfst.planning.config import read_config
 
 PLUGINS = Path(__file__).parents[1] / "plugins"

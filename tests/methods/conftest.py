@@ -25,5 +25,5 @@ def close():
 @pytest.fixture
 def small_tiles(monkeypatch):
     """Take the paths for very large matrices with small ones."""
-    monkeypatch.setattr("knfst.methods.blocks.SAFE_SIZE", 50)
-    monkeypatch.setattr("knfst.methods.blocks.TILE", 32)
+    monkeypatch.setattr("knfst.methods.linalg.blocks.SAFE_SIZE", 50)
+    monkeypatch.setattr("knfst.methods.linalg.blocks.TILE", 32)

@@ -15,8 +15,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from knfst import KNFST, KNFSTCV, KernelPCA, KPCANovelty, LocalKNFST, OneClassKNFST
-from knfst.methods import memory
-from knfst.methods.detector import conformal_threshold
+from knfst.methods.estimators.detector import conformal_threshold
+from knfst.methods.linalg import memory
 
 DETECTORS = [
     KNFST(),
@@ -205,5 +205,5 @@ def test_a_parent_cgroups_limit_counts(tmp_path, monkeypatch):
 def test_the_library_loads_no_workflow_or_plotting_package():
     code = "import sys; from knfst import *; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "knfst.methods.knfst" in loaded
+    assert "knfst.methods.estimators.knfst" in loaded
     assert not {"snakemake", "matplotlib", "torch"} & set(loaded)

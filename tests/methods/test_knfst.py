@@ -11,8 +11,8 @@ from sklearn.metrics import pairwise, roc_auc_score
 
 from benchmarks.textbook import nearest_target, textbook_knfst, textbook_local, textbook_scores
 from knfst import KNFST, KNFSTCV, LocalKNFST, OneClassKNFST, calculate_knfst
-from knfst.methods.kernels import KERNELS, Kernel
-from knfst.methods.nullspace import fit_null_space
+from knfst.methods.kernels.named import KERNELS, Kernel
+from knfst.methods.null_space.exact import fit_null_space
 
 REFERENCES = sorted((Path(__file__).parents[1] / "reference").glob("knfst_*.npz"))
 seeds = st.integers(0, 10_000)

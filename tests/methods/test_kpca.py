@@ -9,7 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import rbf_kernel
 
 from knfst import KernelPCA, KPCANovelty, gaussian_clusters
-from knfst.methods import eigen
+from knfst.methods.linalg import eigen
 
 CASE = dict(np.load(Path(__file__).parents[1] / "reference" / "kpca_three_clusters.npz"))
 X, Z = CASE["X_train"], CASE["X_test"]

@@ -9,7 +9,7 @@ from knfst.evaluation.grids import grid_points
 from knfst.planning.config import read_config
 from knfst.planning.plan import Plan
 from knfst.planning.resources import Needs, fitting_needs
-from knfst.planning.schema import load_schema
+from knfst.schema import load_schema
 
 CONFIGS = Path(__file__).parents[2] / "config"
 

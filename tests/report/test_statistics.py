@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from knfst.evaluation import statistics
+from knfst.report import statistics
 
 
 def test_the_bootstrap_agrees_with_scipy():

@@ -52,9 +52,9 @@ def test_another_seed_refits_everything(project):
 @pytest.mark.parametrize(
     ("file", "methods"),
     [
-        ("knfst/methods/nullspace.py", ["knfst"]),
-        ("knfst/methods/kpca_basis.py", ["kpca"]),
-        ("knfst/methods/kernels.py", ["knfst", "kpca"]),
+        ("knfst/methods/null_space/exact.py", ["knfst"]),
+        ("knfst/methods/kernel_pca/basis.py", ["kpca"]),
+        ("knfst/methods/kernels/named.py", ["knfst", "kpca"]),
     ],
 )
 def test_editing_the_algebra_refits_the_methods_that_use_it(project, file, methods):

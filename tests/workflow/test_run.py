@@ -61,7 +61,7 @@ def test_a_copied_folder_is_redrawn_without_datasets_or_fits(finished, new_proje
     (elsewhere.folder / "my parts.csv").unlink()
     skipped = shutil.ignore_patterns("work", "logs", "tables", "figures", "report.html")
     shutil.copytree(finished.results, elsewhere.results, ignore=skipped)
-    elsewhere.edit("knfst/methods/nullspace.py")
+    elsewhere.edit("knfst/methods/null_space/exact.py")
     elsewhere.configure(figures={"formats": ["svg"], "max_detailed": 1})
     output = elsewhere.run("tables", "figures")
     assert "rule fit" not in output

@@ -59,7 +59,7 @@ rule splits:
     params:
         protocol=lambda wildcards: CONFIG.protocols[wildcards.protocol],
         seed=PLAN.seed,
-        code=code_digest("knfst.evaluation.protocols"),
+        code=code_digest("knfst.jobs.splits"),
     script:
         "../scripts/splits.py"
 

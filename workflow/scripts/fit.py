@@ -1,4 +1,4 @@
-from knfst.evaluation.job import run_job
+from knfst.jobs.fit import run_job
 from knfst.jobs.log import logged
 
 with logged(snakemake.log[0]):

@@ -1,4 +1,4 @@
-from knfst.evaluation.inputs import store_features
+from knfst.jobs.features import store_features
 from knfst.jobs.log import logged
 
 with logged(snakemake.log[0]):

@@ -1,5 +1,5 @@
-from knfst.evaluation.protocols import write_splits
 from knfst.jobs.log import logged
+from knfst.jobs.splits import write_splits
 
 with logged(snakemake.log[0]):
     write_splits(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from knfst.evaluation.fold import Fold, Point, Scored
-from knfst.methods.kernels import KERNELS
+from knfst.methods.kernels.named import KERNELS
 
 
 def parzen(fold: Fold, point: Point) -> Scored:

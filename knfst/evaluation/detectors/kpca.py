@@ -2,7 +2,7 @@
 
 from knfst.evaluation.detectors.estimator import fit_and_score
 from knfst.evaluation.fold import Fold, Matrix, Point, Scored, by_class
-from knfst.methods.kpca_basis import fit_basis
+from knfst.methods.kernel_pca.basis import fit_basis
 
 
 def kpca(fold: Fold, point: Point) -> Scored:
@@ -14,7 +14,7 @@ def kpca_per_class(fold: Fold, point: Point) -> Scored:
 
 
 def kpca_nystrom(fold: Fold, point: Point) -> Scored:
-    from knfst.methods.kpca_novelty import KPCANovelty
+    from knfst.methods.estimators.kpca_novelty import KPCANovelty
 
     return fit_and_score(KPCANovelty, fold, {"per_class": False} | point)
 

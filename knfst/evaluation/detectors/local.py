@@ -2,7 +2,7 @@
 
 from knfst.evaluation.detectors.estimator import fit_and_score
 from knfst.evaluation.fold import Fold, Point, Scored
-from knfst.methods.local import LocalKNFST
+from knfst.methods.estimators.local import LocalKNFST
 
 
 def local(fold: Fold, point: Point) -> Scored:

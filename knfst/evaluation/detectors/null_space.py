@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from knfst.evaluation.detectors.estimator import fit_and_score
 from knfst.evaluation.fold import Fold, Matrix, Point, Scored
-from knfst.methods.nullspace import NullSpace, fit_null_space
+from knfst.methods.null_space.exact import NullSpace, fit_null_space
 
 
 def knfst(fold: Fold, point: Point) -> Scored:
@@ -25,7 +25,7 @@ def knfst(fold: Fold, point: Point) -> Scored:
 
 
 def knfst_estimator(fold: Fold, point: Point) -> Scored:
-    from knfst.methods.knfst import KNFST, OneClassKNFST
+    from knfst.methods.estimators.knfst import KNFST, OneClassKNFST
 
     return fit_and_score(OneClassKNFST if fold.n_classes == 1 else KNFST, fold, point)
 

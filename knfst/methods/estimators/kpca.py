@@ -1,0 +1,183 @@
+"""Kernel PCA, with the way back from kernel space."""
+
+import warnings
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.validation import check_array, check_is_fitted
+
+from knfst.methods.errors import FitError
+from knfst.methods.estimators.detector import KernelEstimator
+from knfst.methods.kernel_pca.basis import Moments, fit_basis
+from knfst.methods.kernel_pca.preimage import Convergence, FixedPoint
+from knfst.methods.kernels.landmarks import draw_landmarks
+from knfst.methods.kernels.named import Kernel, pairwise
+from knfst.methods.kernels.rows import FeatureRows
+from knfst.methods.linalg.blocks import row_blocks
+from knfst.methods.linalg.checks import require_finite
+from knfst.methods.linalg.memory import require_matrices
+from knfst.methods.linalg.ridge import require_semidefinite
+from knfst.methods.parameters import check_count, check_number
+
+
+class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelEstimator):
+    """Principal components in kernel space (Schölkopf, Smola and Müller 1998), and de-noising.
+
+    Parameters
+    ----------
+    n_components : at most this many; None keeps all whose eigenvalue is not negligible
+    kernel, gamma, width, n_landmarks, random_state, degree, coef0 : as in `KNFST`
+    tol : a pre-image has converged when a step is shorter than tol / √gamma
+    max_iter : the steps of one attempt at a pre-image
+    max_restarts : further attempts, from the nearest training rows in turn
+
+    Attributes
+    ----------
+    eigenvalues_ : (n_components_,) of the centred kernel matrix, descending, not divided by n
+    """
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        kernel: Any = "rbf",
+        gamma: float | None = None,
+        width: float = 0.25,
+        n_landmarks: int | None = None,
+        random_state: Any = 0,
+        *,
+        degree: int = 3,
+        coef0: float = 1,
+        tol: float = 1e-8,
+        max_iter: int = 500,
+        max_restarts: int = 2,
+    ) -> None:
+        self.n_components, self.kernel, self.gamma, self.width = n_components, kernel, gamma, width
+        self.degree, self.coef0 = degree, coef0
+        self.n_landmarks, self.random_state = n_landmarks, random_state
+        self.tol, self.max_iter, self.max_restarts = tol, max_iter, max_restarts
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Fit on rows X (n, n_features), or their kernel matrix (n, n). y is ignored."""
+        if self.n_components is not None:
+            check_count("n_components", self.n_components)
+        X = self._training_input(X)
+        rows, everyone = self._bind_kernel(X), np.arange(len(X))
+        if landmarks := draw_landmarks(rows, X, None, self.n_landmarks, self.random_state):
+            rows = landmarks.rows
+            self._basis = Moments.of(landmarks, X, everyone).basis(landmarks, self.n_components)
+        else:
+            require_matrices(len(X))
+            if rows.is_foreign:
+                require_semidefinite(rows.gram(X))
+            self._basis = fit_basis(rows.gram(X), self.n_components)
+            rows = rows.take(everyone)
+        self.eigenvalues_ = self._basis.eigenvalues
+        if not len(self.eigenvalues_):
+            raise FitError("All training rows are equal under this kernel: there is no component.")
+        self.n_components_ = self._n_features_out = len(self.eigenvalues_)
+        self._rows = rows
+        return self
+
+    def transform(self, X: Any, *, n_components: int | None = None) -> np.ndarray:
+        """Coordinates on the components, or on just the first `n_components`."""
+        return self._coordinates(self._test_input(X), n_components)
+
+    def denoise(
+        self,
+        X: Any,
+        add_mean: bool = True,
+        *,
+        n_components: int | None = None,
+        return_convergence: bool = False,
+    ) -> Any:
+        """The pre-image of each row's projection on the first `n_components` (Mika et al. 1999).
+
+        For the rbf and linear kernels. `add_mean=False` leaves out the kernel-space mean, as many
+        implementations do. Rows that do not converge are finite too, and cause a warning; with
+        `return_convergence` the result is (rows, Convergence) instead.
+        """
+        X = self._test_input(X)
+        return self._preimages(self._coordinates(X, n_components), X, add_mean, return_convergence)
+
+    def inverse_transform(
+        self, X: Any, add_mean: bool = True, *, return_convergence: bool = False
+    ) -> Any:
+        """Like `denoise`, from the leading coordinates X alone."""
+        check_is_fitted(self)
+        coordinates = check_array(X, dtype=np.float64)
+        if coordinates.shape[1] > self.n_components_:
+            raise ValueError(
+                f"X has {coordinates.shape[1]} coordinates, and the model {self.n_components_}."
+            )
+        return self._preimages(coordinates, None, add_mean, return_convergence)
+
+    def preimage_paths(
+        self, X: Any, steps: int = 20, *, n_components: int | None = None
+    ) -> np.ndarray:
+        """The first iterates of `denoise` under the rbf kernel: (steps + 1, rows, n_features)."""
+        X = self._test_input(X)
+        fixed_point, path = self._fixed_point(["rbf"]), [X]
+        weights = self._basis.expansion(self._coordinates(X, n_components), add_mean=True)
+        for _ in range(steps):
+            moved = fixed_point.step(path[-1], weights)
+            path.append(np.where(np.isfinite(moved), moved, path[-1]))
+        return np.stack(path)
+
+    def _coordinates(self, X: np.ndarray, count: int | None) -> np.ndarray:
+        if count is not None:
+            check_count("n_components", count)
+            if count > (self.n_components or count):
+                raise ValueError(
+                    f"n_components can be lowered from {self.n_components}, not raised."
+                )
+        return self._rows.map(self._basis.coordinates, X)[:, :count]
+
+    def _fixed_point(self, kernels: Iterable[str]) -> FixedPoint:
+        rows = self._rows
+        if not (
+            isinstance(rows, FeatureRows)
+            and isinstance(rows.kernel, Kernel)
+            and rows.kernel.name in kernels
+        ):
+            raise ValueError(
+                f"This pre-image needs the {' or '.join(kernels)} kernel, not {self.kernel!r}."
+            )
+        check_number("tol", self.tol)
+        check_count("max_iter", self.max_iter)
+        check_count("max_restarts", self.max_restarts, minimum=0)
+        return FixedPoint(rows.kernel, rows.values, self.tol, self.max_iter, self.max_restarts)
+
+    def _preimages(
+        self, coordinates: np.ndarray, starts: np.ndarray | None, add_mean: bool, record: bool
+    ) -> Any:
+        fixed_point = self._fixed_point(["rbf", "linear"])
+        train, count = fixed_point.rows, coordinates.shape[1]
+        is_linear = fixed_point.kernel.name == "linear"
+        own = self._coordinates(train, count) if starts is None and not is_linear else train
+        parts: list[tuple[np.ndarray, ...]] = []
+        for block in row_blocks(len(coordinates), 4 * len(train)):
+            weights = self._basis.expansion(coordinates[block], add_mean)
+            if is_linear:
+                none = np.zeros(len(weights), dtype=int)
+                parts.append((require_finite(weights @ train), none == 0, none, none))
+                continue
+            distances = pairwise(
+                "sqeuclidean", (coordinates if starts is None else starts)[block], own
+            )
+            first = train[distances.argmin(axis=1)] if starts is None else starts[block]
+            parts.append(fixed_point.solve(first, weights, distances))
+        rows, *fields = map(np.concatenate, zip(*parts, strict=True))
+        convergence = Convergence(*fields)
+        if record:
+            return rows, convergence
+        if len(failed := np.flatnonzero(~convergence.converged)):
+            warnings.warn(
+                f"The pre-images of {len(failed)} rows did not converge, the first at row "
+                f"{failed[0]}. Raise max_iter, or see return_convergence=True.",
+                ConvergenceWarning,
+                stacklevel=3,
+            )
+        return rows

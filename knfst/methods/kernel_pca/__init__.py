@@ -1,0 +1,1 @@
+"""Principal axes in kernel space, and pre-images."""

@@ -1,0 +1,71 @@
+"""Nyström features: with landmarks m and K_mm = RRᵀ, a row has the features f = R⁻¹k."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from knfst.methods.kernels.rows import KernelRows
+from knfst.methods.linalg.blocks import matmul, mirror_upper, row_blocks, upper_gram
+from knfst.methods.linalg.checks import require_finite
+from knfst.methods.linalg.cholesky import Cholesky
+from knfst.methods.linalg.memory import require_matrices
+from knfst.methods.linalg.pivoted import pivoted_factor
+from knfst.methods.linalg.sampling import distinct_rows
+from knfst.methods.parameters import check_count
+
+CALIBRATION_ROWS = 2_000
+# Landmarks that others span to this share add nothing, and would magnify rounding.
+_SPANNED = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Landmarks:
+    """`drawn` and `others` divide the distinct training rows, and are in random order."""
+
+    rows: KernelRows
+    factor: Cholesky
+    drawn: np.ndarray
+    others: np.ndarray
+
+    def features(self, X: np.ndarray, indices: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
+        """(indices, F) for blocks of those rows of X, where F has one column for each."""
+        for block in row_blocks(len(indices), max(len(self.rows), X.shape[1])):
+            K = require_finite(self.rows.against(X[indices[block]]))
+            yield indices[block], self.factor.forward(np.ascontiguousarray(K.T))
+
+    def moments(
+        self, X: np.ndarray, indices: np.ndarray, codes: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """FFᵀ, and FY for the one-hot `codes`, over those rows of X."""
+        m, classes = len(self.rows), np.arange(codes.max() + 1)
+        scatter, sums = np.zeros((m, m)), np.zeros((m, len(classes)))
+        for block, F in self.features(X, indices):
+            scatter += upper_gram(F)
+            sums += matmul(F, (codes[block, None] == classes).astype(float))
+        return mirror_upper(scatter), sums
+
+    def weights(self, W: np.ndarray) -> np.ndarray:
+        """R⁻ᵀW: what W does to features, this does to kernel values against the landmarks."""
+        return self.factor.backward(np.array(W, order="C"))
+
+
+def draw_landmarks(
+    rows: KernelRows, X: np.ndarray, codes: np.ndarray | None, count: int | None, random_state: Any
+) -> Landmarks | None:
+    """`count` landmarks, or None if that would be all distinct rows: the exact fit is then due."""
+    from sklearn.utils import check_random_state  # the exact algebra loads no scikit-learn
+
+    if count is None:
+        return None
+    check_count("n_landmarks", count)
+    shuffled = check_random_state(random_state).permutation(distinct_rows(X, codes))
+    if len(shuffled) <= count:
+        return None
+    require_matrices(count, 5, "Lower n_landmarks.")
+    drawn = shuffled[:count]
+    K = rows.take(drawn).gram(X)
+    spanning = pivoted_factor(K, _SPANNED)[1]
+    factor = Cholesky.of(np.ascontiguousarray(K[np.ix_(spanning, spanning)]))
+    return Landmarks(rows.take(drawn[spanning]), factor, drawn, shuffled[count:])

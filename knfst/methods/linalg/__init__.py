@@ -1,0 +1,1 @@
+"""Factorisations and block-wise matrix work, with their memory and input checks."""

@@ -1,0 +1,135 @@
+"""A Cholesky factor that is made in place, in tiles when it is large, and can grow."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg.blas import dtrsm
+from scipy.linalg.lapack import dpotrf, dpotri, dpotrs, dtrtri
+
+from knfst.methods.linalg import blocks
+from knfst.methods.linalg.blocks import matmul, mirror_upper, slices, squared_norms
+
+_SMALL_PANEL = 256
+
+
+@dataclass(frozen=True, eq=False)
+class _Panel:
+    """Consecutive rows of L: the part left of the diagonal, and the triangle on it.
+
+    What `corner` holds above its diagonal is not part of L.
+    """
+
+    left: np.ndarray
+    corner: np.ndarray
+
+    @property
+    def rows(self) -> slice:
+        return slice(self.left.shape[1], sum(self.left.shape))
+
+
+def _factor_corner(S: np.ndarray) -> np.ndarray:
+    corner, info = dpotrf(S.T, lower=True, clean=False, overwrite_a=True)
+    if info:
+        raise np.linalg.LinAlgError("The matrix is not positive definite.")
+    return corner
+
+
+@dataclass(frozen=True, eq=False)
+class Cholesky:
+    """L, with K = LLᵀ and P = K⁻¹, held as panels of rows so that adding one copies no other."""
+
+    panels: tuple[_Panel, ...] = ()
+
+    @classmethod
+    def of(cls, K: np.ndarray) -> "Cholesky":
+        """Factor a C-ordered K in its own upper triangle; the strict lower one is left alone.
+
+        Raises LinAlgError if K is not positive definite.
+        """
+        if len(K) <= blocks.SAFE_SIZE:
+            return cls((_Panel(K[:, :0], _factor_corner(K)),))
+        factor = cls()
+        for rows in slices(len(K), blocks.TILE):
+            panel = factor._next_panel(K[: rows.start, rows], K[rows, rows])
+            factor = cls((*factor.panels, panel))
+        return factor
+
+    def __len__(self) -> int:
+        return self.panels[-1].rows.stop
+
+    def extended(self, cross: np.ndarray, block: np.ndarray) -> "Cholesky":
+        """The factor of [[K, cross], [crossᵀ, block]], in O(n²m) for at most a tile of new rows."""
+        *others, last = self.panels
+        new = self._next_panel(np.array(cross, order="C"), block)
+        if len(last.corner) > _SMALL_PANEL:
+            return Cholesky((*others, last, new))
+        # Joining small panels keeps solves fast after many updates of a few rows.
+        start = last.rows.start
+        gap = np.zeros((len(last.corner), len(new.corner)))
+        corner = np.block([[last.corner, gap], [new.left[:, start:], new.corner]])
+        left = np.vstack([last.left, new.left[:, :start]])
+        return Cholesky((*others, _Panel(left, np.asfortranarray(corner))))
+
+    def _next_panel(self, cross: np.ndarray, block: np.ndarray) -> _Panel:
+        left = self.forward(cross).T
+        return _Panel(left, _factor_corner(block - matmul(left, left.T)))
+
+    def forward(self, B: np.ndarray) -> np.ndarray:
+        """Overwrite B with L⁻¹B."""
+        for panel in self.panels:
+            rows = panel.rows
+            if rows.start:
+                B[rows] -= matmul(panel.left, B[: rows.start])
+            _solve_corner(panel.corner, B[rows], transposed=False)
+        return B
+
+    def backward(self, B: np.ndarray) -> np.ndarray:
+        """Overwrite B with L⁻ᵀB."""
+        for panel in reversed(self.panels):
+            rows = panel.rows
+            _solve_corner(panel.corner, B[rows], transposed=True)
+            if rows.start:
+                B[: rows.start] -= matmul(panel.left.T, B[rows])
+        return B
+
+    def solve(self, B: np.ndarray) -> np.ndarray:
+        """PB, as a new array."""
+        if len(self.panels) == 1:
+            return np.ascontiguousarray(dpotrs(self.panels[0].corner, B, lower=True)[0])
+        return self.backward(self.forward(np.array(B, dtype=np.float64, order="C")))
+
+    def into_inverse(self) -> np.ndarray:
+        """P. The factor is used up; a tiled one needs room for a second matrix."""
+        if len(self.panels) > 1:
+            return self.backward(self.forward(np.eye(len(self))))
+        P, _ = dpotri(self.panels[0].corner, lower=True, overwrite_c=True)
+        return mirror_upper(P.T)
+
+    def into_inverse_diagonal(self) -> np.ndarray:
+        """diag P, the squared column norms of L⁻¹, with no second matrix. The factor is used up."""
+        return np.concatenate([self._column_norms(i) for i in range(len(self.panels))])
+
+    def _column_norms(self, index: int) -> np.ndarray:
+        panel, *later = self.panels[index:]
+        inverse, _ = dtrtri(panel.corner, lower=True, overwrite_c=True)
+        size = len(inverse)
+        if not later:
+            return np.concatenate(
+                [
+                    squared_norms(np.tril(inverse[part, part]).T)
+                    + squared_norms(inverse[part.stop :, part].T)
+                    for part in slices(size, _SMALL_PANEL)
+                ]
+            )
+        start = panel.rows.start
+        trailing = Cholesky(tuple(_Panel(p.left[:, start:], p.corner) for p in later))
+        columns = np.zeros((len(self) - start, size))
+        columns[:size] = np.tril(inverse)
+        return squared_norms(trailing.forward(columns).T)
+
+
+def _solve_corner(corner: np.ndarray, B: np.ndarray, transposed: bool) -> None:
+    # A C-ordered B is Bᵀ to BLAS, so solving from the right needs no copy.
+    solved = dtrsm(1.0, corner, B.T, side=1, lower=True, trans_a=not transposed, overwrite_b=True)
+    if not np.may_share_memory(solved, B):
+        B[:] = solved.T

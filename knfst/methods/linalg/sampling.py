@@ -1,0 +1,58 @@
+"""Choices of rows that depend on the rows' values, never on their order."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from knfst.methods.linalg.blocks import strips
+
+
+@lru_cache(maxsize=8)
+def probe(n: int) -> np.ndarray:
+    """A fixed vector in general position, with entries between 0.5 and 1.5 in size."""
+    values = np.random.default_rng(0).uniform(-1, 1, n)
+    values += np.copysign(0.5, values)
+    values.flags.writeable = False
+    return values
+
+
+def distinct_rows(X: np.ndarray, codes: np.ndarray | None = None) -> np.ndarray:
+    """The index of one copy of each row (of each row and label, with `codes`).
+
+    They are sorted by their projection on a fixed direction. Unlike a hash of the bytes, that
+    order also survives shifting or scaling the features.
+    """
+    order, first = _sorted_rows(X, codes)
+    return order[first]
+
+
+def row_ranks(X: np.ndarray) -> np.ndarray:
+    """Each row's position in `distinct_rows`, which its copies share."""
+    order, first = _sorted_rows(X, None)
+    ranks = np.empty_like(order)
+    ranks[order] = np.cumsum(first) - 1
+    return ranks
+
+
+def _sorted_rows(X: np.ndarray, codes: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+    origin, direction = X.min(axis=0), probe(X.shape[1])
+    keys = np.empty(len(X))
+    for rows, _ in strips(X.shape, upper=False):
+        keys[rows] = ((X[rows] - origin) * direction).sum(axis=1)
+    order = np.argsort(keys, kind="stable") if codes is None else np.lexsort((codes, keys))
+    repeats = keys[order[1:]] == keys[order[:-1]]
+    if codes is not None:
+        repeats &= codes[order[1:]] == codes[order[:-1]]
+    # One huge feature can round the others out of the key, so equal keys are only candidates.
+    candidates = np.flatnonzero(repeats)
+    for rows, _ in strips((len(candidates), X.shape[1]), upper=False):
+        at = candidates[rows]
+        repeats[at] = (X[order[at]] == X[order[at + 1]]).all(axis=1)
+    return order, np.r_[True, ~repeats]
+
+
+def evenly_spaced(indices: np.ndarray, count: int) -> np.ndarray:
+    """At most `count` of `indices`, from the middles of equal parts."""
+    if len(indices) <= count:
+        return indices
+    return indices[(2 * np.arange(count) + 1) * len(indices) // (2 * count)]

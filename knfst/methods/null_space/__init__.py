@@ -1,0 +1,1 @@
+"""KNFST in its exact, landmark, incremental and local forms."""

@@ -1,0 +1,56 @@
+"""From A = PY and G = YᵀA to null-space coordinates and distances.
+
+The functions accept stacks of problems along leading axes.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from knfst.methods.linalg.blocks import matmul, squared_norms
+
+
+def class_targets(G: np.ndarray) -> np.ndarray:
+    """T (C × (C-1)) with 1ᵀGT = 0 and TᵀGT = I; for one class, 1/√G.
+
+    A symmetric inverse root fixes the rotation and the signs. Directions in which G vanishes,
+    as it can with few landmarks, get zero.
+    """
+    C = G.shape[-1]
+    if C == 1:
+        return 1 / np.sqrt(G)
+    sums = G.sum(axis=-2, keepdims=True)
+    total = sums.sum(axis=-1, keepdims=True)
+    basis = np.eye(C, C - 1) - sums[..., :-1] / np.where(total > 0, total, np.inf)
+    values, vectors = np.linalg.eigh(basis.mT @ G @ basis)
+    kept = values > 4 * C * np.finfo(float).eps * np.abs(values[..., -1:])
+    roots = np.where(kept, values, np.inf) ** -0.5
+    return basis @ (vectors * roots[..., None, :]) @ vectors.mT
+
+
+def target_distances(coordinates: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """The distance of each row to each target, shape (m, C)."""
+    squares = [squared_norms(coordinates - targets[..., c, :]) for c in range(targets.shape[-2])]
+    return np.sqrt(np.stack(squares, axis=-1))
+
+
+def indicator_novelty(indicators: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """The novelty of rows whose k·A are `indicators`."""
+    return target_distances(matmul(indicators, targets), targets).min(axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """All that scoring needs: `weights` = AT, the `targets` T, and the alpha that was used."""
+
+    weights: np.ndarray
+    targets: np.ndarray
+    alpha: float
+
+    def project(self, K_test: np.ndarray) -> np.ndarray:
+        """Null-space coordinates, from kernel values against the training rows."""
+        return matmul(K_test, self.weights)
+
+    def distances(self, K_test: np.ndarray) -> np.ndarray:
+        """Distances to the targets: the least is the novelty, and its column the class."""
+        return target_distances(self.project(K_test), self.targets)

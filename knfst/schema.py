@@ -1,0 +1,70 @@
+"""Checking config values, with errors that name the key and the valid choices."""
+
+import re
+from collections.abc import Iterable
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import yaml
+from jsonschema import Draft202012Validator
+from jsonschema.exceptions import best_match
+
+from knfst.errors import InputError
+
+_PACKAGE = Path(__file__).parent
+# A wheel carries the workflow inside the package; a checkout has it beside the package.
+HOME = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+NAME_RULE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,79}")
+
+
+def load_schema(name: str) -> dict[str, Any]:
+    text = (HOME / "workflow" / "schemas" / f"{name}.schema.yaml").read_bytes()
+    return dict(yaml.safe_load(text))
+
+
+def defaults_of(schema: dict[str, Any]) -> dict[str, Any]:
+    return {key: rule["default"] for key, rule in schema["properties"].items() if "default" in rule}
+
+
+def check(value: Any, schema: dict[str, Any], where: str) -> None:
+    error = best_match(Draft202012Validator(schema).iter_errors(value))
+    if error is None:
+        return
+    place = ": ".join([where, *(key for key in error.absolute_path if isinstance(key, str))])
+    rule: Any = error.schema
+    if error.validator == "additionalProperties":
+        for key in error.instance:
+            choose(key, rule["properties"], f"{place}: key")
+    raise InputError(f"{place}: {error.message}. {rule.get('description', '')}".strip())
+
+
+def choose(name: Any, choices: Iterable[str], what: str) -> str:
+    valid = list(choices)
+    if name in valid:
+        return str(name)
+    close = get_close_matches(str(name).lower(), valid, n=1)
+    guess = f" Did you mean {close[0]!r}?" if close else ""
+    raise InputError(f"{what} {name!r} is unknown.{guess} Valid choices: {', '.join(valid)}.")
+
+
+def check_names(names: Iterable[str], where: str) -> None:
+    """Names become folder names, on file systems that may ignore letter case."""
+    seen = set()
+    for name in names:
+        if not NAME_RULE.fullmatch(name):
+            raise InputError(
+                f"{where}: the name {name!r} must start with a letter or digit, and have at most "
+                "80 of A-Z, a-z, 0-9, '_', '.' and '-'."
+            )
+        if name.lower() in seen:
+            raise InputError(f"{where}: the name {name!r} is used twice. Give each its own `name`.")
+        seen.add(name.lower())
+
+
+def number(value: Any) -> Any:
+    """YAML 1.1 reads 1e-3 as text."""
+    scientific = isinstance(value, str) and re.fullmatch(
+        r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+", value
+    )
+    return float(value) if scientific else value
