@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "config" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted([*ROOT.glob("config/**/*.md"), *ROOT.glob("docs/*.md")])]
 # Its examples need the files and results of the steps before them: tests/workflow follows it.
 TUTORIAL = ROOT / "docs" / "your-data.md"
 

@@ -28,7 +28,8 @@ def test_every_suite_plans_a_fit_for_every_dataset(file):
     "schema", ["config", "dataset", "feature", "protocol", "method", "experiment", "figures"]
 )
 def test_every_key_is_documented(schema):
-    manual = (CONFIGS / "README.md").read_text()
+    page = "top-level" if schema == "config" else f"{schema.removesuffix('s')}s"
+    manual = (CONFIGS / "keys" / f"{page}.md").read_text()
     assert [key for key in load_schema(schema)["properties"] if f"`{key}`" not in manual] == []
 
 
