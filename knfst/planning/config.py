@@ -7,6 +7,8 @@ from os.path import relpath
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from knfst.data.specs import resolve_dataset
 from knfst.errors import InputError
 from knfst.experiments.specs import resolve_experiment
@@ -59,6 +61,17 @@ class Config:
         for name, method in self.methods.items():
             if method["plugin"]:
                 require_plugin(name, method["plugin"])
+
+
+def load_config(file: str | Path) -> Config:
+    """The config in a YAML file, as a run with `--configfile` reads it."""
+    try:
+        raw = yaml.safe_load(Path(file).read_bytes())
+    except (OSError, yaml.YAMLError) as error:
+        raise InputError(f"The config {file} cannot be read: {error}") from None
+    if not isinstance(raw, dict):
+        raise InputError(f"The config {file} must be a mapping of keys such as `datasets`.")
+    return read_config(raw, [file])
 
 
 def read_config(raw: dict[str, Any], files: Sequence[str | Path] = ()) -> Config:
