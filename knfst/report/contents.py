@@ -7,7 +7,7 @@ from knfst.report.analysis import Analysis
 from knfst.report.standings import PAIR_COLUMNS, Standing
 from knfst.report.statistics import MIN_DATASETS
 from knfst.report.summary import METHOD, TASK
-from knfst.report.table import FAILED, Table
+from knfst.report.table_formats import FAILED, Table
 
 # A protocol with more datasets and features is shown by its means alone.
 MAX_STANDING_COLUMNS = 6

@@ -14,13 +14,13 @@ from matplotlib.font_manager import FontProperties, findfont
 from knfst.errors import InputError
 from knfst.files import atomic, write_text
 from knfst.report.analysis import Analysis, rows_of
-from knfst.report.experiment_plots import experiment_plots
-from knfst.report.grid_plots import grid_plots
-from knfst.report.overview import overview_plots
 from knfst.report.page import render_page
-from knfst.report.plot import Plot
-from knfst.report.score_plots import score_plots
-from knfst.report.style import Style, method_looks
+from knfst.report.plots.experiments import experiment_plots
+from knfst.report.plots.grids import grid_plots
+from knfst.report.plots.overview import overview_plots
+from knfst.report.plots.plot import Plot
+from knfst.report.plots.scores import score_plots
+from knfst.report.plots.style import Style, method_looks
 from knfst.results import Results
 
 # Without a date in them, equal results give equal files.

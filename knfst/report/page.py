@@ -10,9 +10,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from knfst.report.analysis import Analysis
 from knfst.report.contents import benchmark_tables, standing_table
 from knfst.report.experiment_tables import experiment_tables
-from knfst.report.plot import Plot
-from knfst.report.style import Style
-from knfst.report.table import Table
+from knfst.report.plots.plot import Plot
+from knfst.report.plots.style import Style
+from knfst.report.table_formats import Table
 from knfst.report.verdict import judge
 
 _OPEN_TABLES = ("headline", "published", "failures")

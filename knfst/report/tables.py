@@ -6,7 +6,7 @@ from knfst.files import atomic
 from knfst.report.analysis import Analysis
 from knfst.report.contents import benchmark_tables, standing_table
 from knfst.report.experiment_tables import experiment_tables
-from knfst.report.table import csv_text
+from knfst.report.table_formats import csv_text
 from knfst.report.verdict import counted, judge
 from knfst.results import Results
 

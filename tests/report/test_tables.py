@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from knfst.files import read_json, write_json
-from knfst.report.table import Table, csv_text
+from knfst.report.table_formats import Table, csv_text
 from knfst.report.tables import write_tables
 from knfst.results import METRIC_COLUMNS
 

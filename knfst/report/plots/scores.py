@@ -10,9 +10,9 @@ from matplotlib.figure import Figure
 
 from knfst.evaluation.metrics import roc_counts
 from knfst.report.analysis import Analysis, Task, rows_of
-from knfst.report.axes import legend, list_height, name_rows, panel_rows, panels, short
-from knfst.report.plot import Plot
-from knfst.report.style import INK, KNOWN, MARKERS, NOVEL, PALETTE, Look, Looks
+from knfst.report.plots.axes import legend, list_height, name_rows, panel_rows, panels, short
+from knfst.report.plots.plot import Plot
+from knfst.report.plots.style import INK, KNOWN, MARKERS, NOVEL, PALETTE, Look, Looks
 
 GALLERY = 8
 NAMED_CLASSES = 10

@@ -7,9 +7,9 @@ from functools import partial
 import pandas as pd
 from matplotlib.figure import Figure
 
-from knfst.report.axes import legend, panel_rows, panels, plain_ticks, short
-from knfst.report.plot import Plot
-from knfst.report.style import Look
+from knfst.report.plots.axes import legend, panel_rows, panels, plain_ticks, short
+from knfst.report.plots.plot import Plot
+from knfst.report.plots.style import Look
 
 MAX_TICKS = 12
 

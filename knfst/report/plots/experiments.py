@@ -9,10 +9,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from knfst.report.axes import legend, panel_rows, panels, plain_ticks
 from knfst.report.experiment_tables import NOISES, toy_ratios
-from knfst.report.plot import Plot
-from knfst.report.style import INK, LOOKS, MARKERS, NOVEL, PALETTE
+from knfst.report.plots.axes import legend, panel_rows, panels, plain_ticks
+from knfst.report.plots.plot import Plot
+from knfst.report.plots.style import INK, LOOKS, MARKERS, NOVEL, PALETTE
 from knfst.results import Results
 
 SECTION = "Kernel PCA"

@@ -10,11 +10,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 
 from knfst.report.analysis import Analysis
-from knfst.report.axes import legend, list_height, name_rows, plain_ticks, short
-from knfst.report.plot import Plot
+from knfst.report.plots.axes import legend, list_height, name_rows, plain_ticks, short
+from knfst.report.plots.plot import Plot
+from knfst.report.plots.style import FAINT, INK, Looks
 from knfst.report.standings import Standing
 from knfst.report.statistics import undivided_runs
-from knfst.report.style import FAINT, INK, Looks
 from knfst.report.summary import mean_over_datasets
 
 

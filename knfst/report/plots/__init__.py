@@ -1,0 +1,1 @@
+"""The kinds of figure, each described from stored results and drawn on demand."""
