@@ -5,7 +5,7 @@ from pathlib import Path
 from knfst.errors import InputError
 from knfst.files import read_json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CELL = ("dataset", "features", "protocol", "method")
 
 INDEX = "index.json"

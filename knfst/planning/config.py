@@ -33,6 +33,16 @@ class Config:
     protocol_entries: Named
     method_entries: Named
 
+    @property
+    def titles(self) -> dict[str, str]:
+        return {name: str(entry.get("title", name)) for name, entry in self.method_entries.items()}
+
+    @property
+    def reference(self) -> str | None:
+        """The method that the others are compared with: the config's, or else the paper's KNFST."""
+        papers = (n for n, m in self.methods.items() if m["function"].endswith(":knfst"))
+        return self.settings["reference"] or next(papers, None)
+
     def resolved(self) -> dict[str, Any]:
         """The config as provenance records it. A mirror's URL may hold a password."""
         settings = {k: v for k, v in self.settings.items() if k not in ("mirror", "cache")}
@@ -102,6 +112,8 @@ def read_config(raw: dict[str, Any], files: Sequence[str | Path] = ()) -> Config
     for entry in method_entries.values():
         for each in entry.get("features", []):
             choose(each, all_features, f"methods: {entry['name']}: features: the name")
+    if config["reference"] is not None:
+        choose(config["reference"], method_entries, "reference: the method")
     for figure in config["published"]:
         lists = {"dataset": datasets, "protocol": protocol_entries, "method": method_entries}
         for key, known in lists.items():

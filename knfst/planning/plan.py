@@ -101,6 +101,7 @@ class Plan:
         return self.learning(job) | {
             "method": method,
             "max_held_out": 1 if one_class else int(self.config.settings["max_held_out_classes"]),
+            "false_alarm_rate": self.config.settings["false_alarm_rate"],
             "method_code": code_digest(
                 "knfst.jobs.fit",
                 method["function"],
@@ -119,6 +120,8 @@ class Plan:
     def listing(self) -> dict[str, Any]:
         """The files of the run, relative to its folder, with what each one holds."""
         return {
+            "titles": self.config.titles,
+            "reference": self.config.reference,
             "datasets": {
                 name: {
                     "card": layout.CARD.format(dataset=name),

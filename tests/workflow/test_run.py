@@ -44,7 +44,7 @@ def test_stored_scores_give_the_tables_aucs(finished):
 
 def test_provenance_records_code_data_and_one_thread_a_job(finished):
     provenance = Results(finished.results).provenance()
-    assert provenance["format_version"] == 1
+    assert provenance["format_version"] == 2
     assert {"knfst", "numpy", "scikit-learn", "snakemake"} <= set(provenance["packages"])
     assert provenance["checksums"]["line_3.v2"]
     assert {machine["blas_threads"] for machine in provenance["machines"]} == {1}

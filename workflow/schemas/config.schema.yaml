@@ -42,6 +42,21 @@ properties:
         auc: {type: number, minimum: 0, maximum: 1}
         source: {type: string}
         note: {type: string}
+  reference:
+    description: The name of the method that the others are compared with.
+    type: [string, "null"]
+    default: null
+  false_alarm_rate:
+    description: The share of known rows that each method's threshold may flag, such as 0.05.
+    type: [number, "null"]
+    exclusiveMinimum: 0
+    exclusiveMaximum: 1
+    default: null
+  silence:
+    description: A list of the ids of findings that you have checked.
+    type: array
+    items: {type: string}
+    default: []
   figures:
     description: A mapping with the size, font and formats of the figures.
     type: object
