@@ -46,8 +46,15 @@ class Analysis:
         low, high = np.clip(interval, -1, 1)
         return differences.mean(), low, high
 
-    @cached_property
+    def title(self, method: str) -> str:
+        return str(self.results.index.get("titles", {}).get(method) or method)
+
+    @property
     def flattery(self) -> pd.DataFrame:
+        return self.oracle_gain
+
+    @cached_property
+    def oracle_gain(self) -> pd.DataFrame:
         """Each method's mean headline and oracle AUC, selected and untuned headlines apart."""
         auc = self.summary.set_index(METHOD).groupby("tuning")["auc_mean"]
         table = self.headline.rename(columns={"auc_mean": "auc_headline"})

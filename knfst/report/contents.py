@@ -124,7 +124,7 @@ def _oracle_gain(analysis: Analysis) -> Table:
         "How much tuning on the test set flatters",
         "oracle_gain is the AUC that a method would seem to gain over its headline if its "
         "parameters were picked on the test rows. Means over datasets.",
-        analysis.flattery,
+        analysis.oracle_gain,
         required=["auc_default", "auc_headline", "auc_oracle"],
     )
 

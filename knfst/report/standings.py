@@ -25,6 +25,15 @@ class Standing:
         return len(self.headline.drop_duplicates(["dataset", "features"]))
 
     @cached_property
+    def entries(self) -> pd.DataFrame:
+        methods = self.headline["method"].unique()
+        return pd.DataFrame({"method": methods, "features": "", "title": methods}, index=methods)
+
+    @property
+    def tested_ranks(self) -> pd.Series:
+        return self.ranks
+
+    @cached_property
     def unranked(self) -> list[str]:
         """Methods that did not run everywhere: their means would be over other datasets."""
         counts = self.headline.groupby("method", sort=False).size()
@@ -32,7 +41,8 @@ class Standing:
 
     @cached_property
     def ranked(self) -> pd.DataFrame:
-        return self.headline[~self.headline["method"].isin(self.unranked)]
+        rows = self.headline[~self.headline["method"].isin(self.unranked)]
+        return rows.assign(entry=rows["method"])
 
     @cached_property
     def auc(self) -> pd.DataFrame:
