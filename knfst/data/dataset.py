@@ -3,15 +3,47 @@
 import json
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 
+from knfst.data.strings import restored, storable
 from knfst.files import atomic
 
 UNUSED, TRAIN, TEST = 0, 1, 2
-_AS_JSON = ("kind", "anomalies", "image_shape", "card")
+_AS_JSON = (
+    *("kind", "anomalies", "image_shape", "card"),
+    *("columns", "categories", "keep_duplicates", "notation"),
+)
 _IMAGE_FILES = ("encoded", "offsets")
+
+
+class Card(TypedDict, total=False):
+    """What the report says of a dataset. A reader gives `dropped` and `remarks` at most."""
+
+    rows: int
+    features: int | None
+    classes: dict[str, int]
+    duplicates: int
+    missing: int
+    dropped: list[str]
+    remarks: list[str]  # on how the file was read; they join the `note`
+    categories: dict[str, int]
+    credit: str
+    licence: str
+    note: str
+    checksums: dict[str, str]
+
+
+class Notation(TypedDict, total=False):
+    """How a table's file wrote its rows, so that new rows can be read alike."""
+
+    file_columns: list[str]  # all of them, in the file's order
+    label: str
+    id: str
+    text: str
+    decimal: str
+    units: dict[str, str]
 
 
 def _empty() -> np.ndarray:
@@ -22,9 +54,9 @@ def _empty() -> np.ndarray:
 class Dataset:
     """Labelled rows. `load.read_dataset` fills in what a reader leaves out."""
 
-    values: np.ndarray  # features (NaN if missing), a kernel matrix, or no columns for images
+    values: np.ndarray  # features (NaN if missing), a kernel matrix, or no columns
     labels: np.ndarray
-    kind: str = "table"  # or "kernel", or "images"
+    kind: str = "table"  # or "kernel", "images" or "text"
     ids: np.ndarray = field(default_factory=_empty)
     groups: np.ndarray | None = None
     categorical: np.ndarray | None = None  # marks the columns that hold codes of text values
@@ -35,12 +67,19 @@ class Dataset:
     encoded: np.ndarray | None = None  # the image files' bytes, end to end
     offsets: np.ndarray | None = None
     thumbnails: np.ndarray | None = None  # not saved: they go with the results
-    card: dict[str, Any] = field(default_factory=dict)
+    card: Card = field(default_factory=Card)
+    columns: list[str] = field(default_factory=list)  # a table's feature names
+    categories: dict[str, list[str]] = field(default_factory=dict)  # each text column's, by code
+    times: np.ndarray | None = None  # numbers, or dates as seconds since 1970
+    texts: np.ndarray | None = None  # an array of objects
+    keep_duplicates: bool = False
+    notation: Notation = field(default_factory=Notation)
 
     def save(self, path: Path) -> None:
         content = {each.name: getattr(self, each.name) for each in fields(self)}
         header = json.dumps({key: content.pop(key) for key in _AS_JSON})
-        arrays = {k: v for k, v in content.items() if v is not None and k != "thumbnails"}
+        del content["thumbnails"]
+        arrays: dict[str, Any] = {k: storable(v) for k, v in content.items() if v is not None}
         with atomic(path) as partial:
             np.savez(partial, header=header, **arrays)
 
@@ -48,7 +87,9 @@ class Dataset:
     def load(cls, path: Path, with_images: bool = False) -> "Dataset":
         with np.load(path) as archive:
             skipped = ("header", *(() if with_images else _IMAGE_FILES))
-            arrays = {key: archive[key] for key in archive if key not in skipped}
+            arrays: dict[str, Any] = {
+                key: restored(archive[key]) for key in archive if key not in skipped
+            }
             return cls(**arrays, **json.loads(archive["header"].item()))
 
 

@@ -62,8 +62,12 @@ def _completed(dataset: Dataset, spec: dict[str, Any], paths: list[Path]) -> Dat
         labels=labels,
         ids=dataset.ids if len(dataset.ids) else np.arange(n).astype(f"U{len(str(n))}"),
         copies=copies,
-        anomalies=spec["anomalies"],
+        anomalies=[c for c in classes.tolist() if c not in spec["normal"]]
+        if spec["normal"]
+        else spec["anomalies"],
         image_shape=spec["image_shape"],
+        columns=dataset.columns or [str(at + 1) for at in range(card["features"] or 0)],
+        keep_duplicates=spec["keep_duplicates"],
         card=card,
     )
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from hashlib import file_digest, sha256
 from pathlib import Path
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 from urllib.parse import unquote, urlsplit
 from zipfile import ZipFile, is_zipfile
 
@@ -28,12 +28,53 @@ OPTIONS = {
         *("separator", "decimal", "encoding", "header_row", "sheet"),
     ),
     ARRAYS: ("label", "rows", "kernel"),
-    IMAGES: ("skip", "class_depth", "max_gigabytes"),
+    IMAGES: ("group", "id", "split", "skip", "class_depth", "max_gigabytes"),
     CLUSTERS: ("centres", "deviations", "rows_per_cluster", "dimensions", "seed"),
 }
 KERNEL_NAMES = ("k", "kernel", "gram")
-_GENERAL = ("name", "dataset", "path", "checksum", "features", "anomalies", "credit", "licence")
+_GENERAL = (
+    "name",
+    "dataset",
+    "path",
+    "checksum",
+    "features",
+    "anomalies",
+    "credit",
+    "licence",
+    "normal",
+    "duplicates",
+)
 _HASHED_BYTES = 2**26
+
+
+class RemoteFile(TypedDict):
+    name: str  # its path in a mirror
+    url: str
+    checksum: str
+    own: NotRequired[bool]  # the user's URL, for which no mirror stands in
+
+
+class DatasetSpec(TypedDict):
+    """All that reading a dataset needs, and what is known of it before it is read."""
+
+    name: str
+    reader: str
+    options: dict[str, Any]  # the reader's keyword arguments
+    path: str | None  # the first of `paths`
+    paths: list[str]  # every local file or folder that is read
+    files: list[RemoteFile]
+    features: list[Any]
+    images: str | None  # "files" or "rows" for images, by how they are held; "text" for texts
+    image_shape: list[int] | None
+    classes: int | None
+    anomalies: list[str]
+    normal: list[str]
+    split: bool  # it comes divided into training and test rows
+    time: bool
+    keep_duplicates: bool
+    credit: str
+    licence: str
+    note: str
 
 
 @cache
@@ -73,7 +114,11 @@ def resolve_dataset(entry: str | dict[str, Any], folders: Sequence[Path] = ()) -
         "reader": f"knfst.data.{reader}",
         "options": options,
         "path": path,
+        "paths": [path] if path else [],
         "files": files,
+        "normal": [str(label) for label in entry.get("normal", [])],
+        "time": False,
+        "keep_duplicates": entry.get("duplicates") == "keep",
         "features": chosen.get("features", [usual]),
         "images": "files" if reader == IMAGES else "rows" if base.get("image_shape") else None,
         "image_shape": base.get("image_shape"),

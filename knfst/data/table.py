@@ -65,6 +65,7 @@ def read_table(
         ids=named["id"].to_numpy(str) if "id" in named else np.empty(0),
         groups=groups,
         categorical=np.array(is_text, dtype=bool),
+        columns=list(values),
         divisions=None if division is None else division[None],
         card={"dropped": dropped, "categories": values.loc[:, is_text].nunique().to_dict()},
     )

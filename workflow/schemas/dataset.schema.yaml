@@ -12,6 +12,8 @@ properties:
     pattern: "^((sha256:)?[0-9a-fA-F]{64}|md5:[0-9a-fA-F]{32})$"
   features: {description: A list of features., type: array, minItems: 1, items: {type: [string, object]}}
   anomalies: {description: A list of the anomalous labels., type: array, items: {type: [string, integer]}}
+  normal: {description: A list of the normal labels., type: array, items: {type: [string, integer]}}
+  duplicates: {description: Whether drawn splits keep repeated rows., enum: [keep, drop]}
   credit: {description: Shown in the report., type: string}
   licence: {description: Shown in the report., type: string}
   label: {description: The column or variable that holds the classes., type: [string, integer]}
