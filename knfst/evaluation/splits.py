@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from math import isnan, nan
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from knfst.files import atomic
 
 Rows = NDArray[np.intp]
-SMALLEST_TEST_SIDE = 100
+Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,12 @@ class Split:
     codes: Rows  # each training row's position in `classes`
     classes: NDArray[np.str_]
     test: Rows
-    novel: NDArray[np.bool_]
+    novel: Mask
+    novel_share: float = nan  # among all rows that could be tested, before `max_test`
+
+    def __post_init__(self) -> None:
+        share = np.mean(self.novel) if isnan(self.novel_share) else self.novel_share
+        object.__setattr__(self, "novel_share", float(share))
 
 
 def save_splits(path: str | Path, splits: Sequence[Split]) -> None:
@@ -71,9 +77,14 @@ def sample(rows: Rows, count: int | None, rng: np.random.Generator) -> Rows:
     return np.sort(rng.choice(rows, count, replace=False))
 
 
-def thin(parts: Sequence[Rows], cap: int | None, floor: int, rng: np.random.Generator) -> Rows:
-    """Shrink the parts in proportion to `cap` rows in all, but none below `floor` rows."""
-    total = sum(map(len, parts))
-    if cap is not None and total > cap:
-        parts = [sample(rows, max(floor, len(rows) * cap // total), rng) for rows in parts]
-    return np.sort(np.concatenate(parts))
+def capped_sizes(sizes: Sequence[int], cap: int | None, floor: int) -> list[int]:
+    """The sizes, reduced in proportion to about `cap` in all, but none to less than `floor`."""
+    total = sum(sizes)
+    if cap is None or total <= cap:
+        return list(sizes)
+    return [min(size, max(floor, size * cap // total)) for size in sizes]
+
+
+def sample_each(parts: Sequence[Rows], counts: Sequence[int], rng: np.random.Generator) -> Rows:
+    samples = [sample(rows, count, rng) for rows, count in zip(parts, counts, strict=True)]
+    return np.sort(np.concatenate(samples))

@@ -1,16 +1,16 @@
 """Dividing a dataset under one protocol, into rows for the fits and facts for the report."""
 
 from pathlib import Path
-from typing import Any
 
 from knfst.data.dataset import Dataset
+from knfst.evaluation.protocol_spec import ProtocolSpec
 from knfst.evaluation.protocols import draw_splits
 from knfst.evaluation.splits import save_splits
 from knfst.files import write_json
 
 
 def write_splits(
-    source: str, name: str, protocol: dict[str, Any], seed: int, rows: str, facts: str
+    source: str, name: str, protocol: ProtocolSpec, seed: int, rows: str, facts: str
 ) -> None:
     splits, summary = draw_splits(Dataset.load(Path(source)), name, protocol, seed)
     save_splits(rows, splits)

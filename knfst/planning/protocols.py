@@ -1,20 +1,25 @@
 """Reading a config's protocol entries."""
 
-from typing import Any
+from collections.abc import Mapping
+from math import inf
+from typing import Any, cast
 
+from knfst.data.specs import DatasetSpec
 from knfst.errors import InputError
+from knfst.evaluation.protocol_spec import ProtocolSpec, Settings
 from knfst.schema import choose, defaults_of
 
 _SIZES = ("repeats", "train_fraction", "max_train", "max_test")
 SETTINGS = {
     "one_class": (*_SIZES, "train_per_class", "normal_classes"),
     "multi_class": (*_SIZES, "train_per_class", "known_classes", "min_novel_classes", "class_sets"),
-    "anomaly": (*_SIZES, "contamination"),
-    "predefined": (),
+    "anomaly": (*_SIZES, "contamination", "anomaly_fraction"),
+    "predefined": ("contaminated",),
 }
 REPEATS = {"one_class": 3, "multi_class": 10, "anomaly": 5}
 ONE_KNOWN_CLASS = ("one_class", "anomaly")
-_GENERAL = ("name", "protocol", "datasets", "methods")
+SWEPT = ("train_per_class", "max_train", "known_classes", "contamination")
+_GENERAL = ("name", "protocol", "datasets", "methods", "sweep")
 _EITHER_OR = (
     ("known_classes", "class_sets"),
     ("min_novel_classes", "class_sets"),
@@ -24,8 +29,32 @@ _EITHER_OR = (
 _ASSUMED_CLASSES = 10
 
 
-def resolve_protocol(entry: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any]:
-    where = f"protocols: {entry['name']}"
+def expand_sweep(entry: dict[str, Any]) -> list[dict[str, Any]]:
+    """One entry for each value of a listed setting, named such as `curve-10`."""
+    keys = [key for key in SWEPT if isinstance(entry.get(key), list)]
+    if not keys:
+        return [entry]
+    name, key = entry["name"], keys[0]
+    if len(keys) > 1:
+        raise InputError(
+            f"protocols: {name}: `{key}` and `{keys[1]}` are both lists, and a sweep varies one "
+            "setting. Write a protocol for each value of the other."
+        )
+    values = sorted(map(_whole, entry[key]), key=lambda value: inf if value is None else value)
+    return [
+        entry
+        | {
+            "name": f"{name}-{'all' if value is None else value}",
+            "protocol": entry.get("protocol", name),
+            key: value,
+            "sweep": {"name": name, "key": key, "value": value, "largest": values[-1]},
+        }
+        for value in values
+    ]
+
+
+def resolve_protocol(entry: dict[str, Any], schema: dict[str, Any]) -> ProtocolSpec:
+    where = f"protocols: {entry.get('sweep', entry)['name']}"
     kind = choose(entry.get("protocol", entry["name"]), SETTINGS, f"{where}: protocol")
     for key in entry:
         choose(key, (*_GENERAL, *SETTINGS[kind]), f"{where}: for {kind}, the key")
@@ -37,15 +66,16 @@ def resolve_protocol(entry: dict[str, Any], schema: dict[str, Any]) -> dict[str,
     return {
         "name": entry["name"],
         "kind": kind,
-        "settings": {key: _whole(settings[key]) for key in SETTINGS[kind]},
+        "settings": cast(Settings, {key: _whole(settings[key]) for key in SETTINGS[kind]}),
+        "sweep": entry.get("sweep"),
     }
 
 
-def default_protocols(datasets: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:
+def default_protocols(datasets: Mapping[str, DatasetSpec]) -> list[dict[str, Any]]:
     """Datasets with anomalies are tested on those; all others by class."""
-    anomalous = [name for name, spec in datasets.items() if spec.get("anomalies")]
+    anomalous = [name for name, spec in datasets.items() if spec["anomalies"] or spec["normal"]]
     by_class = [name for name in datasets if name not in anomalous]
-    divided = [name for name, spec in datasets.items() if spec.get("split")]
+    divided = [name for name, spec in datasets.items() if spec["split"]]
     users = {
         "one_class": by_class,
         "multi_class": by_class,
@@ -55,7 +85,7 @@ def default_protocols(datasets: dict[str, dict[str, Any]]) -> list[dict[str, Any
     return [{"name": kind, "datasets": names} for kind, names in users.items() if names]
 
 
-def expected_splits(protocol: dict[str, Any], classes: int | None) -> int:
+def expected_splits(protocol: ProtocolSpec, classes: int | None) -> int:
     """How many splits to plan jobs for, before any data is read. Only zero must be exact."""
     settings = protocol["settings"]
     if protocol["kind"] == "multi_class" and classes is not None and classes < 3:

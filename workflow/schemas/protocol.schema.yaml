@@ -18,9 +18,10 @@ properties:
     type: array
     items: {type: string}
   repeats:
-    description: How often the splits are drawn.
+    description: How often the splits are drawn; at most 1000.
     type: integer
     minimum: 1
+    maximum: 1000
   train_fraction:
     description: The share of each known class that trains.
     type: number
@@ -29,13 +30,21 @@ properties:
     default: 0.6
   train_per_class:
     description: Training rows of each known class, in place of train_fraction and max_train.
-    type: [integer, "null"]
+    type: [integer, "null", array]
     minimum: 2
+    minItems: 1
+    maxItems: 50
+    uniqueItems: true
+    items: {type: integer, minimum: 2}
     default: null
   max_train:
     description: A cap on training rows, or null for none.
-    type: [integer, "null"]
+    type: [integer, "null", array]
     minimum: 2
+    minItems: 1
+    maxItems: 50
+    uniqueItems: true
+    items: {type: [integer, "null"], minimum: 2}
     default: 2000
   max_test:
     description: A cap on test rows, or null for none.
@@ -51,8 +60,12 @@ properties:
     default: null
   known_classes:
     description: How many classes are known; two or more. The default is half of them.
-    type: [integer, "null"]
+    type: [integer, "null", array]
     minimum: 2
+    minItems: 1
+    maxItems: 50
+    uniqueItems: true
+    items: {type: integer, minimum: 2}
     default: null
   min_novel_classes:
     description: Fewer classes are known on a dataset that would have fewer novel ones than this.
@@ -67,7 +80,21 @@ properties:
     default: null
   contamination:
     description: The share of the training rows that are anomalies.
-    type: number
+    type: [number, array]
     minimum: 0
     exclusiveMaximum: 0.5
+    minItems: 1
+    maxItems: 50
+    uniqueItems: true
+    items: {type: number, minimum: 0, exclusiveMaximum: 0.5}
     default: 0
+  anomaly_fraction:
+    description: The share of the anomalies that may train. Fewer normal rows train if need be.
+    type: [number, "null"]
+    exclusiveMinimum: 0
+    exclusiveMaximum: 1
+    default: null
+  contaminated:
+    description: Whether labelled anomalies on a division's training side are trained on.
+    type: [boolean, "null"]
+    default: null

@@ -1,0 +1,142 @@
+"""Drawing one split, once a protocol has said which rows are known."""
+
+from collections.abc import Sequence
+from typing import cast
+
+import numpy as np
+
+from knfst.data.dataset import Dataset
+from knfst.errors import InputError
+from knfst.evaluation.nesting import anomalies_among, nested_mixture, nested_rows
+from knfst.evaluation.protocol_spec import ProtocolSpec, Settings
+from knfst.evaluation.sides import Sides
+from knfst.evaluation.splits import (
+    Mask,
+    Rows,
+    Split,
+    capped_sizes,
+    claim_groups,
+    sample,
+    sample_each,
+)
+
+SMALLEST_TEST_SIDE = 100
+NORMAL = np.array(["normal"])
+_MORE_TEST_ROWS = {
+    "drawn": "Know fewer classes, train on fewer rows, or use smaller groups.",
+    "own": "Know fewer classes, or put such rows on the test side of its division.",
+    "time": "Test rows come after the training rows by `time`, and share no `group` with them. "
+    "Lower train_fraction, or choose the known classes.",
+}
+
+
+class Drawing:
+    """Draws splits of one dataset. In a sweep, `settings` are those of the largest point."""
+
+    def __init__(self, dataset: Dataset, protocol: ProtocolSpec, seed: int) -> None:
+        self.dataset, self.seed, self.sweep = dataset, seed, protocol["sweep"]
+        self.contamination = protocol["settings"].get("contamination", 0)
+        largest = {self.sweep["key"]: self.sweep["largest"]} if self.sweep else {}
+        self.settings = cast(Settings, {**protocol["settings"], **largest})
+        self.sides = Sides(dataset, self.settings.get("train_fraction", 1), seed)
+        self.names, self.codes = np.unique(dataset.labels, return_inverse=True)
+        ends = np.cumsum(np.bincount(self.codes))[:-1]
+        members = np.split(np.argsort(self.codes, kind="stable"), ends)
+        self.members = dict(zip(map(str, self.names), members, strict=True))
+        self.anomalous = np.isin(dataset.labels, dataset.anomalies)
+        self.notices: list[str] = []
+
+    def rng(self, *position: int) -> np.random.Generator:
+        return np.random.default_rng([self.seed, *position])
+
+    def with_known(self, known: Sequence[str], repeat: int, rng: np.random.Generator) -> Split:
+        members = {str(label): self.members[label] for label in known}
+        trainable, testable = self._sides(list(members.values()), repeat, rng)
+        classes = self._training_rows(members, trainable, rng)
+        novel = ~np.isin(self.names, known)[self.codes]
+        test = self._test_rows(testable, novel, rng)
+        split = self.by_class(nested_rows(classes, self.sweep, rng), test, testable)
+        if split.novel.all():
+            raise InputError("no test row is of a class known at this point. Raise max_test.")
+        return split
+
+    def with_normal(self, repeat: int, rng: np.random.Generator) -> Split:
+        members = np.flatnonzero(~self.anomalous)
+        trainable, testable = self._sides([members], repeat, rng)
+        (normal,) = self._training_rows({"normal": members}, trainable, rng)
+        anomalies = normal[:0]
+        if share := self.settings["contamination"]:
+            normal = sample(normal, self._most_normal_rows(trainable, testable, share), rng)
+            wanted = anomalies_among(len(normal), share)
+            spare = np.flatnonzero(testable & self.anomalous)
+            lacking = wanted - (trainable & self.anomalous).sum()
+            if self.sides.kind == "drawn" and len(spare) and lacking > 0:
+                claimed = claim_groups([spare], [lacking], self.sides.groups, rng) & testable
+                trainable, testable = trainable | claimed, testable & ~claimed
+            available = np.flatnonzero(trainable & self.anomalous)
+            if len(available) < wanted:
+                raise InputError(
+                    f"contamination {share} needs {wanted} anomalies to train on, and it can spare "
+                    f"{len(available)}. Lower contamination or max_train, or set anomaly_fraction."
+                )
+            anomalies = sample(available, wanted, rng)
+        test = self._test_rows(testable, self.anomalous, rng)
+        train = nested_mixture(normal, anomalies, self.contamination, self.sweep, rng)
+        return self.by_anomaly(train, test, testable)
+
+    def by_class(self, train: Rows, test: Rows, testable: Mask) -> Split:
+        """The split in which the classes that training lacks are novel."""
+        known, codes = np.unique(self.codes[train], return_inverse=True)
+        novel = ~np.isin(self.codes, known)
+        return Split(train, codes, self.names[known], test, novel[test], _share(novel, testable))
+
+    def by_anomaly(self, train: Rows, test: Rows, testable: Mask) -> Split:
+        """The split in which all training rows pass as normal, and the anomalies are novel."""
+        share = _share(self.anomalous, testable)
+        return Split(train, np.zeros_like(train), NORMAL, test, self.anomalous[test], share)
+
+    def _sides(
+        self, members: Sequence[Rows], repeat: int, rng: np.random.Generator
+    ) -> tuple[Mask, Mask]:
+        if self.sides.kind == "drawn":
+            return self.sides.drawn(members, self.settings.get("train_per_class"), repeat, rng)
+        timed = members[0] if len(members) == 1 else np.arange(len(self.codes))
+        return self.sides.given(timed, repeat)
+
+    def _training_rows(
+        self, members: dict[str, Rows], trainable: Mask, rng: np.random.Generator
+    ) -> list[Rows]:
+        """Each class's training rows."""
+        wanted = self.settings.get("train_per_class")
+        pools = [rows[trainable[rows]] for rows in members.values()]
+        for label, pool in zip(members, pools, strict=True):
+            if len(pool) < (wanted or 1):
+                raise InputError(
+                    f"class {label!r} has {len(pool)} rows to train on, and needs "
+                    f"{wanted or 1}. Lower train_per_class, or choose other classes."
+                )
+        capped = capped_sizes(list(map(len, pools)), self.settings["max_train"], floor=2)
+        return [sample(pool, wanted or size, rng) for pool, size in zip(pools, capped, strict=True)]
+
+    def _most_normal_rows(self, trainable: Mask, testable: Mask, share: float) -> int | None:
+        """How many normal rows the anomalies that may train can contaminate."""
+        fraction = self.settings["anomaly_fraction"]
+        if fraction is None:
+            return None
+        allowed = int(((trainable | testable) & self.anomalous).sum() * fraction)
+        if self.sides.kind != "drawn":
+            allowed = min(allowed, (trainable & self.anomalous).sum())
+        return max(2, int(max(1, allowed) * (1 - share) / share + 1e-9))
+
+    def _test_rows(self, testable: Mask, novel: Mask, rng: np.random.Generator) -> Rows:
+        sides = [np.flatnonzero(testable & ~novel), np.flatnonzero(testable & novel)]
+        for name, rows in zip(("known", "novel"), sides, strict=True):
+            if not len(rows):
+                advice = _MORE_TEST_ROWS[self.sides.kind]
+                raise InputError(f"a split leaves no {name} rows to test on. {advice}")
+        sizes = capped_sizes(list(map(len, sides)), self.settings["max_test"], SMALLEST_TEST_SIDE)
+        return sample_each(sides, sizes, rng)
+
+
+def _share(novel: Mask, testable: Mask) -> float:
+    return float((novel & testable).sum() / max(1, testable.sum()))

@@ -1,0 +1,36 @@
+"""A protocol as planning hands it to a job. config/keys/protocols.md explains each setting."""
+
+from typing import TypedDict
+
+
+class Settings(TypedDict, total=False):
+    """Each kind of protocol has only the settings that apply to it."""
+
+    repeats: int
+    train_fraction: float
+    train_per_class: int | None
+    max_train: int | None
+    max_test: int | None
+    normal_classes: list[str | int] | None
+    known_classes: int | None
+    min_novel_classes: int | None
+    class_sets: list[list[str | int]] | None
+    contamination: float
+    anomaly_fraction: float | None
+    contaminated: bool | None
+
+
+class Sweep(TypedDict):
+    """One point of a sweep. A `max_train` of None is no cap, and so the largest value."""
+
+    name: str
+    key: str
+    value: float | None
+    largest: float | None
+
+
+class ProtocolSpec(TypedDict):
+    name: str
+    kind: str
+    settings: Settings
+    sweep: Sweep | None
