@@ -1,26 +1,73 @@
 """Reading a results folder. `docs/results.md` describes the format."""
 
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
+from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from knfst.data.strings import restored
 from knfst.errors import InputError
 from knfst.files import read_json
+from knfst.findings import Finding
 from knfst.layout import CELL, INDEX, refuse_newer_format
 
+OPERATING_POINTS = ("tpr_at_1", "tpr_at_5", "oscr", "false_alarms", "detected")
+_MEASURED = (
+    *("auc", "aupr", "fpr95", "accuracy"),
+    *("fit_seconds", "score_seconds", "select_seconds", "validation_auc"),
+)
 METRIC_COLUMNS = (
     *("dataset", "features", "protocol", "split", "method", "params"),
-    *("is_default", "is_selected", "status", "auc", "aupr", "fpr95", "accuracy"),
-    *("fit_seconds", "score_seconds", "select_seconds", "validation_auc"),
-    *("n_known", "n_train", "n_test", "reason"),
+    *("is_default", "is_selected", "status", *_MEASURED),
+    *("n_known", "n_train", "n_test", "reason", *OPERATING_POINTS),
 )
+Cell = tuple[str, str, str, str]  # dataset, features, protocol and method
+
+
+class Fit(TypedDict):
+    """The files of one method on one dataset, features and protocol: one for each batch."""
+
+    dataset: str
+    features: str
+    protocol: str
+    method: str
+    metrics: list[str]
+    scores: list[str]
+
+
+class Index(TypedDict):
+    """The content of `index.json`. Cards, split facts and experiments are as jobs wrote them."""
+
+    format_version: int
+    name: str
+    methods: list[str]
+    titles: dict[str, str]
+    reference: str | None
+    false_alarm_rate: float | None
+    datasets: dict[str, Any]
+    splits: list[Any]
+    fits: list[Fit]
+    experiments: list[Any]
+    published: list[Any]
+    notices: list[str]
+    findings: list[Finding]
+
+
+def cell_of(fit: Fit) -> Cell:
+    return fit["dataset"], fit["features"], fit["protocol"], fit["method"]
 
 
 class Results:
-    """The stored results of one run, such as `Results("results/quick")`."""
+    """The stored results of one run, such as `Results("results/quick")`.
+
+    What an older format did not store is empty, None or NaN.
+    """
 
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
@@ -29,50 +76,82 @@ class Results:
                 f"{self.folder} holds no finished run: index.json is missing. Run the benchmark "
                 "first, or name the run with --configfile or --config name=..."
             )
+        stored = self.record(INDEX)
         refuse_newer_format(self.folder)
-        self.index: dict[str, Any] = read_json(self.folder / INDEX)
-        self._fits = {tuple(fit[key] for key in CELL): fit for fit in self.index["fits"]}
+        self.index: Index = {"findings": [], "false_alarm_rate": None, "titles": {}} | stored
+        self.index["titles"] = {name: name for name in stored["methods"]} | self.index["titles"]
+        for facts in self.index["splits"]:
+            facts.setdefault("division", "own" if facts["own_division"] else "drawn")
+            for key in ("contaminated", "sweep", "digest"):
+                facts.setdefault(key, None)
+        self._fits = {cell_of(fit): fit for fit in self.index["fits"]}
 
     def provenance(self) -> dict[str, Any]:
-        return dict(read_json(self._stored("provenance.json")))
+        return dict(self.record("provenance.json"))
 
     def metrics(self) -> pd.DataFrame:
         """One row per grid point and split, in the order of the config."""
         rows = []
         for cell, fit in self._fits.items():
-            own = [row for file in fit["metrics"] for row in read_json(self._stored(file))["rows"]]
+            own = [row for file in fit["metrics"] for row in self.record(file)["rows"]]
             own.sort(key=lambda row: row["split"])
-            rows += [dict(zip(CELL, cell, strict=True)) | row for row in own]
+            names = dict(zip(CELL, cell, strict=True))
+            rows += [names | row for row in own]
         table = pd.DataFrame(rows, columns=list(METRIC_COLUMNS))
-        measured = METRIC_COLUMNS[METRIC_COLUMNS.index("auc") : METRIC_COLUMNS.index("n_known")]
-        return table.astype(dict.fromkeys(measured, float))
+        return table.astype(dict.fromkeys([*_MEASURED, *OPERATING_POINTS], float))
 
     def scores(self, dataset: str, features: str, protocol: str, method: str) -> pd.DataFrame:
         """Each test row's `split, id, label, novel`, and its `default` and `selected` score.
 
         Higher is more novel. A score is NaN where its point failed or nothing was selected.
+        A dataset with groups also has the column `group`.
         """
-        files = self._fits[dataset, features, protocol, method]["scores"]
-        table = pd.concat(pd.DataFrame(self.arrays(file)) for file in files)
-        return table.sort_values("split", kind="stable", ignore_index=True)
+        return pd.DataFrame(self.score_arrays((dataset, features, protocol, method)))
+
+    def score_arrays(self, cell: Cell, only: Sequence[str] = ()) -> dict[str, NDArray[Any]]:
+        """The columns of `scores`, in the order of the splits. Reading `only` some is quicker."""
+        parts = [self.arrays(file, only and ["split", *only]) for file in self._fit(cell)["scores"]]
+        order = np.argsort(np.concatenate([part["split"] for part in parts]), kind="stable")
+        return {key: np.concatenate([part[key] for part in parts])[order] for key in parts[0]}
 
     def null_space(
         self, dataset: str, features: str, protocol: str, method: str
     ) -> dict[str, Any] | None:
         """The first split's `targets` and `classes`, and test `coordinates` and `labels`."""
-        first = self._fits[dataset, features, protocol, method]["metrics"][0]
-        picture: dict[str, Any] | None = read_json(self._stored(first))["null_space"]
+        first = self._fit((dataset, features, protocol, method))["metrics"][0]
+        picture: dict[str, Any] | None = self.record(first)["null_space"]
         return picture
 
-    def arrays(self, file: str) -> dict[str, NDArray[Any]]:
-        """The content of an `.npz` file that the index lists."""
-        with np.load(self._stored(file)) as archive:
-            return dict(archive)
+    def record(self, file: str) -> Any:
+        """The content of a JSON file of the folder."""
+        with self._reading(file) as path:
+            return read_json(path)
 
-    def _stored(self, file: str) -> Path:
-        if not (self.folder / file).is_file():
+    def arrays(self, file: str, only: Sequence[str] = ()) -> dict[str, NDArray[Any]]:
+        """The content of an `.npz` file that the index lists."""
+        with self._reading(file) as path, path.open("rb") as stream, np.load(stream) as archive:
+            return {key: restored(archive[key]) for key in only or archive}
+
+    def _fit(self, cell: Cell) -> Fit:
+        if cell not in self._fits:
+            raise InputError(
+                f"{self.folder} has no fit of {', '.join(cell)}. tables/summary.csv lists its "
+                "datasets, features, protocols and methods."
+            )
+        return self._fits[cell]
+
+    @contextmanager
+    def _reading(self, file: str) -> Iterator[Path]:
+        path = self.folder / file
+        if not path.is_file():
             raise InputError(
                 f"{self.folder} is incomplete: {file} is missing. Copy the whole folder, "
                 "or finish the run."
             )
-        return self.folder / file
+        try:
+            yield path
+        except (ValueError, EOFError, BadZipFile, zlib.error):
+            raise InputError(
+                f"{path} is cut short or damaged. Copy it again, or delete it and run the "
+                "benchmark again."
+            ) from None
