@@ -8,31 +8,47 @@ from knfst.report.standings import PAIR_COLUMNS, Standing
 from knfst.report.statistics import MIN_DATASETS
 from knfst.report.summary import METHOD, TASK
 from knfst.report.table_formats import FAILED, Table
+from knfst.results import OPERATING_POINTS
 
-# A protocol with more datasets and features is shown by its means alone.
+# A protocol with more datasets is shown by its means alone.
 MAX_STANDING_COLUMNS = 6
 
 
 def benchmark_tables(analysis: Analysis) -> list[Table]:
-    makers = (_headline, _summary, _ranks, _tests, _comparisons, _oracle_gain, _published)
-    return [make(analysis) for make in (*makers, _failures, _warnings)]
+    makers = (
+        *(_headline, _findings, _summary, _operating_points, _ranks, _tests, _reference_tests),
+        *(_comparisons, _sweeps, _classes, _selected, _oracle_gain, _published),
+        *(_failures, _warnings),
+    )
+    return [make(analysis) for make in makers]
 
 
 def standing_table(standing: Standing) -> Table:
-    """The short table that goes with a verdict."""
-    methods = [*standing.ranks.index, *standing.unranked]
+    """The short table that goes with a verdict. Its methods are titles."""
+    keys = [*standing.ranks.index, *standing.unranked]
     columns = [
-        pd.Series(methods, index=methods, name="method"),
+        standing.entries["title"].rename("method"),
         standing.ranks.rename("mean_rank"),
         _or_failed(standing.means).rename("auc_mean"),
     ]
-    if 1 < standing.n_tasks <= MAX_STANDING_COLUMNS:
-        tasks = standing.headline.groupby(["dataset", "features"], sort=False)
-        for (dataset, features), rows in tasks:
-            name = dataset if standing.n_tasks == len(standing.auc) else f"{dataset} ({features})"
-            columns.append(_or_failed(rows.set_index("method")["auc_mean"]).rename(name))
-    frame = pd.concat([column.reindex(methods) for column in columns], axis=1)
+    if 1 < len(standing.datasets) <= MAX_STANDING_COLUMNS:
+        by_dataset = dict(iter(standing.rows.set_index("entry").groupby("dataset")["auc_mean"]))
+        columns += [_or_failed(by_dataset[name]).rename(name) for name in standing.datasets]
+    frame = pd.concat([column.reindex(keys) for column in columns], axis=1)
     return Table(f"standing-{standing.protocol}", standing.protocol, "", frame)
+
+
+def sweep_table(analysis: Analysis, name: str) -> Table:
+    """The short table of one sweep, with a column for each value. Its methods are titles."""
+    rows = analysis.sweeps[analysis.sweeps["sweep"] == name]
+    rows = rows.set_index(["dataset", "features", "method"])
+    columns = [
+        _or_failed(own["auc_mean"]).rename("all" if pd.isna(value) else str(value))
+        for value, own in rows.groupby("value", sort=False, dropna=False)
+    ]
+    frame = pd.concat(columns, axis=1).reset_index()
+    frame["method"] = frame["method"].map(analysis.title)
+    return Table(f"sweep-{name}", name, "", frame)
 
 
 def _or_failed(auc: pd.Series) -> pd.Series:
@@ -60,61 +76,145 @@ def _summary(analysis: Analysis) -> Table:
         "Every tuning",
         "default is untuned, selected is chosen from training rows, and oracle is each split's "
         "best grid point on its test rows: an upper bound, not a result. auc_low and auc_high "
-        "are a 95% bootstrap interval over these splits. They overlap, so it understates how "
-        "much new data would differ. Lower is better for fpr95.",
+        "are a 95% interval that allows for the sampling of test rows and the overlap of splits; "
+        "auc_std is the deviation between splits. Lower is better for fpr95.",
         analysis.summary,
         required=["auc_mean"],
+    )
+
+
+def _findings(analysis: Analysis) -> Table:
+    frame = pd.DataFrame(
+        analysis.findings, columns=["id", "dataset", "protocol", "method", "message"]
+    )
+    return Table(
+        "findings",
+        "Findings",
+        "Reasons why a number may mislead. To hide one that you have checked, list its id under "
+        "silence in the config.",
+        frame,
+    )
+
+
+def _operating_points(analysis: Analysis) -> Table:
+    rate = analysis.results.index["false_alarm_rate"]
+    frame = analysis.headline[[*METHOD, "tuning", "auc_mean", *OPERATING_POINTS]]
+    return Table(
+        "operating_points",
+        "Detection at few false alarms",
+        "tpr_at_1 and tpr_at_5 are the shares of novel rows caught when 1% and 5% of the known "
+        "test rows are flagged. oscr also needs the known rows to be rightly classified."
+        + (
+            f" false_alarms and detected are what each method's own threshold, set for {rate:g} "
+            "on training rows, did on the test rows."
+            if rate
+            else ""
+        ),
+        frame.dropna(subset=list(OPERATING_POINTS), how="all"),
     )
 
 
 def _ranks(analysis: Analysis) -> Table:
     rows = [
         (
-            *(standing.protocol, method, rank, standing.means[method], len(standing.auc)),
-            *(int(standing.auc[method].isna().sum()), standing.friedman_p),
+            *(standing.protocol, standing.entries["method"][key], rank, standing.means[key]),
+            *(len(standing.auc), int(standing.auc[key].isna().sum()), standing.friedman_p),
+            standing.entries["features"][key],
         )
         for standing in analysis.standings
-        for method, rank in standing.ranks.items()
+        for key, rank in standing.ranks.items()
     ]
     columns = ["protocol", "method", "mean_rank", "auc_mean", "n_datasets", "n_failed"]
     return Table(
         "ranks",
         "Mean ranks",
         "Methods are ranked by headline AUC on each dataset; 1 is best, and a failure is last. "
-        f"Friedman's test needs {MIN_DATASETS} datasets and three methods.",
-        pd.DataFrame(rows, columns=[*columns, "friedman_p"]),
+        "Where a dataset has several features, each pair of method and features is ranked. "
+        f"Friedman's test needs {MIN_DATASETS} datasets and three methods that never failed.",
+        pd.DataFrame(rows, columns=[*columns, "friedman_p", "features"]),
         required=["auc_mean"],
     )
 
 
 def _tests(analysis: Analysis) -> Table:
-    pairs = [standing.pairs for standing in analysis.standings if standing.is_tested]
     return Table(
         "tests",
         "Tests across datasets",
-        "Wilcoxon's signed-rank test for each pair of methods, with one headline AUC per dataset. "
-        "wins and losses count datasets, and p_holm allows for all the pairs of the protocol.",
-        pd.concat(pairs) if pairs else pd.DataFrame(columns=PAIR_COLUMNS),
+        "Wilcoxon's signed-rank test for each pair of methods that never failed, with one headline "
+        "AUC per dataset. wins and losses count datasets, is_ahead is the side that the test leans "
+        "to, and p_holm allows for all the pairs of the protocol.",
+        _by_name([(each, each.pairs) for each in analysis.standings]),
     )
 
 
+def _reference_tests(analysis: Analysis) -> Table:
+    reference = analysis.title(analysis.reference or "")
+    return Table(
+        "reference_tests",
+        f"Tests of {reference} across datasets",
+        f"Wilcoxon's signed-rank test of {reference} against each other method that never failed. "
+        "p_holm allows for just these tests, which is fair only if the reference was chosen "
+        "before the results were seen.",
+        _by_name([(each, each.reference_tests) for each in analysis.standings]),
+    )
+
+
+def _by_name(tests: list[tuple[Standing, pd.DataFrame]]) -> pd.DataFrame:
+    """The tests of all protocols, with each entry's method and features in columns apart."""
+    parts = [
+        own.assign(
+            method=own["method"].map(standing.entries["method"]),
+            other=own["other"].map(standing.entries["method"]),
+            features=own["method"].map(standing.entries["features"]),
+            other_features=own["other"].map(standing.entries["features"]),
+        )
+        for standing, own in tests
+        if len(own)
+    ]
+    return pd.concat(parts) if parts else pd.DataFrame(columns=PAIR_COLUMNS)
+
+
 def _comparisons(analysis: Analysis) -> Table:
-    reference = analysis.reference or ""
-    rows = []
-    for row in analysis.headline.itertuples():
-        task = row.dataset, row.features, row.protocol
-        if row.method != reference and (*task, reference) in analysis.headline_splits:
-            lead = analysis.lead(task, row.method, reference)
-            rows.append((*task, row.method, reference, row.tuning, *lead, row.n_splits))
-    columns = [*METHOD, "reference", "tuning", "difference", "low", "high", "n_splits"]
+    reference = analysis.title(analysis.reference or "")
     return Table(
         "comparisons",
         f"Paired differences to {reference}",
         f"Headline AUC minus that of {reference} on the same splits: above zero, the method did "
-        "better. The 95% interval is widened for the overlap of splits (Nadeau and Bengio), and "
-        "is not adjusted for the number of rows.",
-        pd.DataFrame(rows, columns=columns),
+        "better. The 95% interval allows for the sampling of test rows and the overlap of splits, "
+        "and holds for one row at a time. p_holm allows for all the methods on the same dataset, "
+        "features and protocol.",
+        analysis.comparisons,
         required=["difference"],
+    )
+
+
+def _sweeps(analysis: Analysis) -> Table:
+    return Table(
+        "sweeps",
+        "Sweeps",
+        "The headline AUC at each value of the swept setting, with its 95% interval.",
+        analysis.sweeps,
+        required=["auc_mean"],
+    )
+
+
+def _classes(analysis: Analysis) -> Table:
+    return Table(
+        "classes",
+        "Each novel class",
+        "The headline AUC of one novel class against the known test rows, and the share of it that "
+        "is caught at 5% false alarms. Means over the splits in which the class is novel; n_rows "
+        "is the most test rows that it has in one.",
+        analysis.classes,
+    )
+
+
+def _selected(analysis: Analysis) -> Table:
+    return Table(
+        "selected",
+        "Selected parameters",
+        "In how many of the splits each grid point was selected from the training rows.",
+        analysis.selected,
     )
 
 

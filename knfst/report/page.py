@@ -24,7 +24,7 @@ def render_page(analysis: Analysis, images: list[tuple[Plot, bytes]], style: Sty
     for plot, png in images:
         shown = {"plot": plot, "png": b64encode(png).decode()}
         sections.setdefault(plot.section, []).append(shown)
-    tables = [*benchmark_tables(analysis), _splits(index)]
+    tables = [*benchmark_tables(analysis), _splits(index["splits"])]
     templates = Environment(
         loader=PackageLoader("knfst.report"),
         autoescape=True,
@@ -46,12 +46,12 @@ def render_page(analysis: Analysis, images: list[tuple[Plot, bytes]], style: Sty
     )
 
 
-def _splits(index: dict[str, Any]) -> Table:
+def _splits(facts: list[Any]) -> Table:
     return Table(
         "splits",
         "Splits",
         "Sizes are the largest of any split. repeats_removed counts the repeated rows taken out "
         "before splits were drawn. A dataset's own division is kept as it is, and overlap counts "
         "its test rows that equal a training row.",
-        pd.DataFrame(index["splits"]),
+        pd.DataFrame(facts),
     )

@@ -1,5 +1,10 @@
-"""Ranks and tests across the datasets of one protocol."""
+"""Ranks and tests across the datasets of one protocol.
 
+What is ranked is an entry: a method with one kind of features. Its key is the method's name, or
+`knfst (hog)` where a dataset has several kinds. A dataset with one kind counts for every entry.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -8,51 +13,84 @@ import numpy as np
 import pandas as pd
 
 from knfst.report import statistics
-from knfst.report.summary import strict_mean
+from knfst.results import Cell
 
-PAIR_COLUMNS = ["protocol", "method", "other", "wins", "losses", "p", "p_holm", "significant"]
+PAIR_COLUMNS = [
+    *("protocol", "method", "other", "wins", "losses"),
+    *("p", "p_holm", "significant", "is_ahead"),
+]
+NOT_EVERYWHERE, BARRED = "Not run on every dataset", "Shown by a finding to have unreliable scores"
 
 
 @dataclass(frozen=True)
 class Standing:
-    """`headline` holds the protocol's headline rows of the summary."""
+    """`headline` holds the protocol's headline means; a finding bars the methods in `barred`."""
 
     protocol: str
     headline: pd.DataFrame
+    titles: Mapping[str, str]
+    reference: str | None
+    barred: Collection[str]
 
     @cached_property
-    def n_tasks(self) -> int:
-        return len(self.headline.drop_duplicates(["dataset", "features"]))
+    def datasets(self) -> list[str]:
+        return list(self.headline["dataset"].unique())
+
+    @cached_property
+    def varied(self) -> list[str]:
+        """The datasets that have several kinds of features."""
+        counts = self.headline.groupby("dataset", sort=False)["features"].nunique()
+        return list(counts.index[counts > 1])
+
+    @cached_property
+    def rows(self) -> pd.DataFrame:
+        """The headline rows, each once for every `entry` that it counts for."""
+        rows = self.headline
+        if not self.varied:
+            return rows.assign(entry=rows["method"], variant=None)
+        is_varied = rows["dataset"].isin(self.varied)
+        own = rows[is_varied].assign(variant=_variants(rows[is_varied]))
+        variants = own[["method", "variant"]].drop_duplicates()
+        rows = pd.concat([own, rows[~is_varied].merge(variants, how="left")], ignore_index=True)
+        return rows.assign(entry=rows["method"] + (" (" + rows["variant"] + ")").fillna(""))
 
     @cached_property
     def entries(self) -> pd.DataFrame:
-        methods = self.headline["method"].unique()
-        return pd.DataFrame({"method": methods, "features": "", "title": methods}, index=methods)
+        """By key: `method`, `features` (missing where the key has none) and `title`."""
+        first = self.rows.drop_duplicates("entry").set_index("entry").rename_axis(None)
+        titles = [self.titles[name] + key[len(name) :] for key, name in first["method"].items()]
+        return first[["method"]].assign(features=first["variant"], title=titles)
 
-    @property
-    def tested_ranks(self) -> pd.Series:
-        return self.ranks
+    def title(self, entry: str) -> str:
+        return str(self.entries["title"][entry])
+
+    def cell(self, dataset: str, entry: str) -> Cell:
+        """The fit that counts for an entry on a dataset."""
+        row = self.rows[(self.rows["dataset"] == dataset) & (self.rows["entry"] == entry)].iloc[0]
+        return dataset, row["features"], self.protocol, row["method"]
 
     @cached_property
-    def unranked(self) -> list[str]:
-        """Methods that did not run everywhere: their means would be over other datasets."""
-        counts = self.headline.groupby("method", sort=False).size()
-        return list(counts.index[counts < self.n_tasks])
+    def all_auc(self) -> pd.DataFrame:
+        """Datasets x all entries. NaN is a failure, or a dataset on which the entry did not run."""
+        table = self.rows.pivot(index="dataset", columns="entry", values="auc_mean")
+        return table.reindex(index=self.datasets, columns=self.entries.index)
+
+    @cached_property
+    def unranked(self) -> dict[str, str]:
+        """Why each entry that has no rank has none."""
+        counts = self.rows.groupby("entry", sort=False).size()
+        missing = dict.fromkeys(counts.index[counts < len(self.datasets)], NOT_EVERYWHERE)
+        barred = self.entries.index[self.entries["method"].isin(self.barred)]
+        return missing | dict.fromkeys(barred, BARRED)
 
     @cached_property
     def ranked(self) -> pd.DataFrame:
-        rows = self.headline[~self.headline["method"].isin(self.unranked)]
-        return rows.assign(entry=rows["method"])
+        return self.rows[~self.rows["entry"].isin(self.unranked)]
 
     @cached_property
     def auc(self) -> pd.DataFrame:
-        """Datasets x ranked methods, best rank first, averaged over features. NaN is a failure."""
-        means = strict_mean(self.ranked, ["dataset", "method"], ["auc_mean"])["auc_mean"]
-        table = means.unstack().reindex(
-            index=self.headline["dataset"].unique(), columns=self.ranked["method"].unique()
-        )
-        mean_auc = statistics.failures_lowest(table).mean(axis=0)
-        return table.iloc[:, np.lexsort((-mean_auc, statistics.mean_ranks(table)))]
+        """Datasets x ranked entries, best rank first. NaN is a failure, which ranks last."""
+        return _best_first(self.all_auc.drop(columns=list(self.unranked)))
 
     @cached_property
     def ranks(self) -> pd.Series:
@@ -64,29 +102,75 @@ class Standing:
 
     @cached_property
     def untuned(self) -> list[str]:
-        """The datasets whose headline is the default point."""
-        return list(self.headline.loc[self.headline["tuning"] == "default", "dataset"].unique())
+        """The datasets on which nothing was selected, so that the headline is the default point."""
+        tuned = set(self.headline.loc[self.headline["tuning"] == "selected", "dataset"])
+        return [name for name in self.datasets if name not in tuned]
+
+    @cached_property
+    def complete(self) -> pd.DataFrame:
+        """`auc` without the entries that failed anywhere. Only results that exist are tested."""
+        return _best_first(self.auc.dropna(axis=1))
+
+    @cached_property
+    def tested_ranks(self) -> pd.Series:
+        return pd.Series(statistics.mean_ranks(self.complete), index=self.complete.columns)
 
     @property
     def is_tested(self) -> bool:
-        return len(self.auc) >= statistics.MIN_DATASETS and len(self.ranks) > 1
+        return len(self.datasets) >= statistics.MIN_DATASETS and self.complete.shape[1] > 1
 
     @cached_property
     def friedman_p(self) -> float:
-        return statistics.friedman_p(self.auc) if self.is_tested else np.nan
+        return statistics.friedman_p(self.complete) if self.is_tested else np.nan
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
-        """Wilcoxon-Holm for every pair of methods, the better ranked first."""
-        auc = dict(zip(self.auc.columns, statistics.failures_lowest(self.auc).T, strict=True))
-        pairs = list(combinations(auc, 2)) if self.is_tested else []
+        """Wilcoxon-Holm for every pair of entries, the better ranked first."""
+        table = self._wilcoxon_holm(list(combinations(self.complete, 2)))
+        # Two entries have no Friedman test, and need none.
+        any_differ = not self.friedman_p >= statistics.LEVEL
+        return table.assign(significant=table["significant"] & any_differ)
+
+    @cached_property
+    def reference_pairs(self) -> list[tuple[str, str]]:
+        """The reference with each other method's entry: on the same features, if it has them."""
+        entries = self.entries.loc[self.complete.columns]
+        is_reference = entries["method"] == self.reference
+        own, pairs = entries["features"][is_reference], []
+        for other, features in entries["features"][~is_reference].items():
+            pairs += [(key, other) for key in list(own.index[own == features]) or own.index]
+        return pairs
+
+    @cached_property
+    def reference_tests(self) -> pd.DataFrame:
+        """Wilcoxon's test of each of `reference_pairs`, with Holm's correction over just those."""
+        return self._wilcoxon_holm(self.reference_pairs)
+
+    def _wilcoxon_holm(self, pairs: Sequence[tuple[str, str]]) -> pd.DataFrame:
+        pairs = pairs if self.is_tested else []
+        values = self.complete.to_numpy().round(statistics.DECIMALS)
+        auc = dict(zip(self.complete.columns, values.T, strict=True))
         leads = [auc[method] - auc[other] for method, other in pairs]
         raw = [statistics.wilcoxon_p(lead) for lead in leads]
-        # Two methods have no Friedman test, and need none.
-        any_differ = not self.friedman_p >= statistics.LEVEL
         rows = []
         for pair, lead, p, adjusted in zip(pairs, leads, raw, statistics.holm(raw), strict=True):
             counts = int((lead > 0).sum()), int((lead < 0).sum())
-            significant = bool(any_differ and adjusted < statistics.LEVEL)
-            rows.append((self.protocol, *pair, *counts, p, adjusted, significant))
-        return pd.DataFrame(rows, columns=PAIR_COLUMNS).astype({"significant": bool})
+            is_ahead = statistics.signed_rank_sum(lead) > 0
+            significant = adjusted < statistics.LEVEL
+            rows.append((self.protocol, *pair, *counts, p, adjusted, significant, is_ahead))
+        table = pd.DataFrame(rows, columns=PAIR_COLUMNS)
+        return table.astype({"significant": bool, "is_ahead": bool})
+
+
+def _best_first(auc: pd.DataFrame) -> pd.DataFrame:
+    mean_auc = statistics.failures_lowest(auc).mean(axis=0)
+    return auc.iloc[:, np.lexsort((-mean_auc, statistics.mean_ranks(auc)))]
+
+
+def _variants(rows: pd.DataFrame) -> pd.Series:
+    """The features' names. If the datasets have none in common, their first ones count as one."""
+    by_dataset = rows.groupby("dataset")["features"]
+    if set.intersection(*by_dataset.agg(set)):
+        return rows["features"]
+    first = by_dataset.transform("first")
+    return rows["features"].mask(rows["features"] == first, "/".join(first.unique()))

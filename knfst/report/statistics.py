@@ -1,42 +1,23 @@
-"""Intervals over splits, and tests across datasets. `docs/report.md` states their limits."""
+"""Ranks and tests across datasets. `docs/statistics.md` states their limits."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import stats
+from scipy.special import chdtrc  # importing scipy.stats would take longer than all the tests
 
 LEVEL = 0.05
-RESAMPLES = 4000
 # With fewer, a method that wins every time still has a two-sided Wilcoxon p above LEVEL.
 MIN_DATASETS = 6
 # AUCs that are equal but for the order of a sum must tie.
 DECIMALS = 10
 
 
-def bootstrap_interval(values: ArrayLike) -> tuple[float, float]:
-    """The 95% percentile interval of the mean; it depends on the values alone, in any order."""
-    values = np.sort(np.asarray(values, dtype=float))
-    if len(values) < 2:
-        return np.nan, np.nan
-    means = np.random.default_rng(0).choice(values, (RESAMPLES, len(values))).mean(axis=1)
-    low, high = np.quantile(means, [LEVEL / 2, 1 - LEVEL / 2])
-    return float(low), float(high)
-
-
-def corrected_interval(differences: ArrayLike, test_to_train: float) -> tuple[float, float]:
-    """The 95% t interval of a mean paired difference over n overlapping splits.
-
-    The variance of the mean is s² (1/n + test rows / training rows), after Nadeau and Bengio
-    (2003). Differences that do not vary say nothing of their spread, and give no interval.
-    """
-    differences = np.asarray(differences, dtype=float)
-    n = len(differences)
-    if n < 2 or np.ptp(differences).round(DECIMALS) == 0:
-        return np.nan, np.nan
-    error = np.sqrt(differences.var(ddof=1) * (1 / n + test_to_train))
-    half = stats.t.ppf(1 - LEVEL / 2, n - 1) * error
-    return float(differences.mean() - half), float(differences.mean() + half)
+def average_ranks(values: ArrayLike) -> NDArray[np.float64]:
+    """Ranks from 1 along the last axis, which equal values share."""
+    values = np.asarray(values, dtype=float)
+    own, others = values[..., :, None], values[..., None, :]
+    return np.asarray((others < own).sum(axis=-1) + ((others == own).sum(axis=-1) + 1) / 2)
 
 
 def failures_lowest(auc: ArrayLike) -> NDArray[np.float64]:
@@ -46,17 +27,27 @@ def failures_lowest(auc: ArrayLike) -> NDArray[np.float64]:
 
 def mean_ranks(auc: ArrayLike) -> NDArray[np.float64]:
     """Each column's mean rank in a datasets x methods table. 1 is best, and ties share a rank."""
-    return np.asarray(stats.rankdata(-failures_lowest(auc), axis=1).mean(axis=0))
+    return np.asarray(average_ranks(-failures_lowest(auc)).mean(axis=0))
 
 
 def friedman_p(auc: ArrayLike) -> float:
     """Friedman's test on a datasets x methods table; NaN for fewer than three methods."""
-    table = failures_lowest(auc)
-    if table.shape[1] < 3:
+    ranks = average_ranks(np.asarray(auc, dtype=float).round(DECIMALS))
+    n_methods = ranks.shape[1]
+    if n_methods < 3:
         return np.nan
-    if not np.ptp(table, axis=1).any():
+    centred = ranks - (n_methods + 1) / 2
+    if not centred.any():
         return 1.0
-    return float(stats.friedmanchisquare(*table.T).pvalue)
+    statistic = (n_methods - 1) * (centred.sum(axis=0) ** 2).sum() / (centred**2).sum()
+    return float(chdtrc(n_methods - 1, statistic))
+
+
+def signed_rank_sum(differences: ArrayLike) -> float:
+    """Above zero where Wilcoxon's test leans to positive differences."""
+    differences = np.asarray(differences, dtype=float).round(DECIMALS)
+    differences = differences[differences != 0]
+    return float(np.sign(differences) @ average_ranks(abs(differences)))
 
 
 def wilcoxon_p(differences: ArrayLike) -> float:
@@ -67,7 +58,7 @@ def wilcoxon_p(differences: ArrayLike) -> float:
     """
     differences = np.asarray(differences, dtype=float).round(DECIMALS)
     differences = differences[differences != 0]
-    doubled_ranks = (2 * stats.rankdata(abs(differences))).astype(int)
+    doubled_ranks = (2 * average_ranks(abs(differences))).astype(int)
     chance = np.zeros(doubled_ranks.sum() + 1)
     chance[0] = 1
     for rank in doubled_ranks:
@@ -84,10 +75,9 @@ def holm(p_values: Sequence[float]) -> NDArray[np.float64]:
     return np.minimum(adjusted, 1)
 
 
-def datasets_needed(n_methods: int) -> int:
-    """The fewest datasets on which any pair of so many methods can pass Wilcoxon-Holm."""
-    pairs = n_methods * (n_methods - 1) / 2
-    return int(np.log2(2 * pairs / LEVEL)) + 1
+def datasets_needed(n_tests: int) -> int:
+    """The fewest datasets on which any of so many Wilcoxon tests can pass Holm's correction."""
+    return int(np.log2(2 * n_tests / LEVEL)) + 1
 
 
 def undivided_runs(differ: NDArray[np.bool_]) -> list[tuple[int, int]]:

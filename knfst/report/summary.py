@@ -3,15 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from knfst.report.statistics import bootstrap_interval
-from knfst.results import CELL
+from knfst.layout import CELL
+from knfst.results import OPERATING_POINTS
 
 TASK = ["dataset", "features", "protocol"]
 METHOD = list(CELL)
 AVERAGED = ["aupr", "fpr95", "accuracy", "fit_seconds", "score_seconds", "select_seconds"]
 SUMMARY_COLUMNS = [
     *(*CELL, "tuning", "auc_mean", "auc_median", "auc_low", "auc_high", "n_splits", "n_failed"),
-    *(*AVERAGED, "is_headline"),
+    *(*AVERAGED, "is_headline", "auc_std", *OPERATING_POINTS),
 ]
 
 
@@ -37,8 +37,12 @@ def tuned_splits(metrics: pd.DataFrame) -> pd.DataFrame:
 
 
 def summarise(splits: pd.DataFrame) -> pd.DataFrame:
-    """Means over splits. A tuning with a failed split has none: the rest would flatter it."""
-    measures = splits[["auc", *AVERAGED]].to_numpy(dtype=float)
+    """Means over splits. A tuning with a failed split has none: the rest would flatter it.
+
+    The interval's columns are left empty, since it needs the scores.
+    """
+    averaged = [*AVERAGED, *OPERATING_POINTS]
+    measures = splits[["auc", *averaged]].to_numpy(dtype=float)
     is_headline = splits["is_headline"].to_numpy()
     groups = splits.groupby([*METHOD, "tuning"], sort=False).indices
     rows = []
@@ -46,10 +50,14 @@ def summarise(splits: pd.DataFrame) -> pd.DataFrame:
         auc = measures[own, 0]
         n_failed = int(np.isnan(auc).sum())
         means = measures[own].mean(axis=0) + (np.nan if n_failed else 0)
-        spread = np.median(auc), *bootstrap_interval(auc)
-        rows.append((*key, means[0], *spread, len(own), n_failed, *means[1:], is_headline[own[0]]))
-    numbers = dict.fromkeys(["auc_mean", *AVERAGED], float)
-    return pd.DataFrame(rows, columns=SUMMARY_COLUMNS).astype(numbers | {"is_headline": bool})
+        spread = np.median(auc), auc.std(ddof=1) if len(auc) > 1 else np.nan
+        rows.append((*key, is_headline[own[0]], len(own), n_failed, *spread, *means))
+    numbers = ["auc_median", "auc_std", "auc_mean", *averaged]
+    table = pd.DataFrame(
+        rows, columns=[*METHOD, "tuning", "is_headline", "n_splits", "n_failed", *numbers]
+    )
+    table = table.astype(dict.fromkeys(numbers, float) | {"is_headline": bool})
+    return table.reindex(columns=SUMMARY_COLUMNS)
 
 
 def strict_mean(table: pd.DataFrame, keys: list[str], columns: list[str]) -> pd.DataFrame:
@@ -63,4 +71,5 @@ def mean_over_datasets(table: pd.DataFrame, keys: list[str], columns: list[str])
     """Means in which each dataset counts once, however many features it has."""
     by_dataset = strict_mean(table, [*keys, "dataset"], columns).reset_index()
     means = strict_mean(by_dataset, keys, columns)
-    return means.assign(n_datasets=by_dataset.groupby(keys, sort=False).size()).reset_index()
+    names = by_dataset.groupby(keys, sort=False)["dataset"]
+    return means.assign(n_datasets=names.size(), datasets=names.agg(", ".join)).reset_index()

@@ -1,20 +1,18 @@
 """Writing a run's `tables/` folder."""
 
-from textwrap import fill
-
 from knfst.files import atomic
 from knfst.report.analysis import Analysis
-from knfst.report.contents import benchmark_tables, standing_table
+from knfst.report.closing import closing_text
+from knfst.report.contents import benchmark_tables
 from knfst.report.experiment_tables import experiment_tables
 from knfst.report.table_formats import csv_text
-from knfst.report.verdict import counted, judge
 from knfst.results import Results
 
 
 def write_tables(results: Results) -> None:
     """Replace `tables/`. Apart from metrics and summary, a table with no rows has no file."""
     analysis = Analysis(results)
-    files = {"metrics.csv": csv_text(analysis.metrics), "summary.txt": _closing_text(analysis)}
+    files = {"metrics.csv": csv_text(analysis.metrics), "summary.txt": closing_text(analysis)}
     for table in [*benchmark_tables(analysis), *experiment_tables(results)]:
         if len(table.frame) or table.name == "summary":
             files[f"{table.name}.csv"] = csv_text(table.frame)
@@ -24,17 +22,3 @@ def write_tables(results: Results) -> None:
         folder.mkdir()
         for name, text in files.items():
             (folder / name).write_text(text, encoding="utf-8")
-
-
-def _closing_text(analysis: Analysis) -> str:
-    parts = []
-    for standing in analysis.standings:
-        verdict = judge(analysis, standing)
-        sentences = [f"{standing.protocol}:", verdict.outcome, verdict.certainty, *verdict.remarks]
-        parts += [fill(" ".join(sentences), 100) + "\n", standing_table(standing).plain()]
-    if not analysis.standings:
-        parts.append("This run compares no detectors.\n")
-    if n_failed := int((analysis.metrics["status"] != "ok").sum()):
-        fits = counted(len(analysis.metrics), "fit")
-        parts.append(f"{n_failed} of {fits} failed: see tables/failures.csv.\n")
-    return "\n".join(parts)

@@ -1,125 +1,173 @@
 """Which method won and how surely, in sentences that claim no more than the tests show."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from knfst.report.analysis import Analysis
-from knfst.report.standings import Standing
+from knfst.report.standings import BARRED, NOT_EVERYWHERE, Standing
 from knfst.report.statistics import LEVEL, MIN_DATASETS, datasets_needed
+from knfst.report.wording import counted, listed, p_value
+
+# The share of a dataset's rows from which their removal as repeats is worth a remark.
+MANY_DROPPED = 0.1
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """`findings` holds the messages of the findings that weaken it."""
+
     outcome: str
     certainty: str
     remarks: list[str]
+    findings: list[str]
 
 
 def judge(analysis: Analysis, standing: Standing) -> Verdict:
-    remarks = list(_remarks(analysis, standing))
+    remarks = [
+        *_on_methods(standing),
+        *_on_reference(standing),
+        *_on_gaps(standing),
+        *on_data(analysis, standing.protocol, standing.datasets),
+    ]
+    findings = analysis.findings_of(standing.protocol, standing.datasets)
+    messages = list(dict.fromkeys(each["message"] for each in findings))
+    return Verdict(*_claims(analysis, standing), remarks, messages)
+
+
+def _claims(analysis: Analysis, standing: Standing) -> tuple[str, str]:
     if standing.ranks.empty:
-        return Verdict("No method ran on every dataset.", "There is no ranking.", remarks)
+        is_barred = BARRED in standing.unranked.values()
+        outcome = "No method can be ranked." if is_barred else "No method ran on every dataset."
+        return outcome, "There is no ranking."
     if standing.auc.isna().all(axis=None):
-        return Verdict("Every method failed.", "There is no ranking.", remarks)
+        return "Every method failed.", "There is no ranking."
     if len(standing.ranks) == 1:
         only = standing.ranks.index[0]
-        outcome = f"{only} is the only ranked method{_mean_auc(standing, only)}."
-        return Verdict(outcome, "There is nothing to compare it with.", remarks)
+        outcome = f"{standing.title(only)} is the only ranked method{_mean_auc(standing, only)}."
+        return outcome, "There is nothing to compare it with."
+    if standing.complete.shape[1] < 2:
+        return _outcome(standing), "No test is possible: fewer than two methods have every result."
     certainty = _tested(standing) if standing.is_tested else _untested(analysis, standing)
-    return Verdict(_outcome(standing), certainty, remarks)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
-def _listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return _outcome(standing), certainty
 
 
 def _leaders(standing: Standing) -> list[str]:
     return list(standing.ranks.index[standing.ranks == standing.ranks.min()])
 
 
-def _mean_auc(standing: Standing, method: str) -> str:
-    mean = standing.means[method]
+def _mean_auc(standing: Standing, entry: str) -> str:
+    mean = standing.means[entry]
     return ", but it has failed splits" if np.isnan(mean) else f", with mean AUC {mean:.4f}"
 
 
 def _outcome(standing: Standing) -> str:
-    leaders = _leaders(standing)
-    datasets = standing.auc.index
+    leaders, datasets = _leaders(standing), standing.datasets
     where = datasets[0] if len(datasets) == 1 else f"{len(datasets)} datasets"
-    field = f"of {len(standing.ranks)} methods on {where}"
+    what = "pairs of method and features" if standing.varied else "methods"
+    field = f"of {len(standing.ranks)} {what} on {where}"
     if len(leaders) > 1:
-        return f"{_listed(leaders)} share the first rank {field}."
-    return f"{leaders[0]} ranks first {field}{_mean_auc(standing, leaders[0])}."
+        return f"{listed(map(standing.title, leaders))} share the first rank {field}."
+    return f"{standing.title(leaders[0])} ranks first {field}{_mean_auc(standing, leaders[0])}."
 
 
 def _untested(analysis: Analysis, standing: Standing) -> str:
     sentence = (
         f"This is no evidence of a winner in general: tests across datasets need {MIN_DATASETS}, "
-        f"and this protocol has {len(standing.auc)}."
+        f"and this protocol has {len(standing.datasets)}."
     )
-    if standing.n_tasks > 1 or len(_leaders(standing)) > 1:
+    if len(standing.datasets) > 1 or len(_leaders(standing)) > 1:
         return sentence
     first, second = standing.ranks.index[:2]
-    row = standing.headline.iloc[0]
-    lead, low, high = analysis.lead((row.dataset, row.features, row.protocol), first, second)
-    if np.isnan(low):
+    lead = analysis.lead(*(standing.cell(standing.datasets[0], key) for key in (first, second)))
+    if np.isnan(lead.low):
         return sentence
     reading = (
         "excludes zero, but does not allow for having picked the best of several"
-        if low > 0
+        if lead.low > 0
         else "includes zero"
     )
     return (
-        f"Its lead over {second} is {lead:.4f}; the 95% interval, {low:.4f} to {high:.4f}, "
-        f"{reading}. {sentence}"
+        f"Its lead over {standing.title(second)} is {lead.mean:.4f}; the 95% interval, "
+        f"{lead.low:.4f} to {lead.high:.4f}, {reading}. {sentence}"
     )
 
 
 def _tested(standing: Standing) -> str:
-    first = standing.ranks.index[0]
+    first, count = standing.tested_ranks.index[0], len(standing.tested_ranks)
+    friedman = f"(Friedman {p_value(standing.friedman_p)})"
     if standing.friedman_p >= LEVEL:
-        return f"The methods do not differ significantly (Friedman p = {standing.friedman_p:.2g})."
+        return f"The methods do not differ significantly {friedman}."
     sentences = []
     if not np.isnan(standing.friedman_p):
-        sentences.append(f"The methods are not all alike (Friedman p = {standing.friedman_p:.2g}).")
+        sentences.append(f"The methods are not all alike {friedman}.")
     own = standing.pairs[standing.pairs["method"] == first]
-    beaten = own["significant"] & (own["wins"] > own["losses"])
+    others, beaten = own["other"].map(standing.title), own["significant"] & own["is_ahead"]
     if beaten.all():
-        claim = "is significantly better than every other ranked method"
+        field = "ranked method" if count == len(standing.ranks) else "method that never failed"
+        claim = f"is significantly better than every other {field}"
     elif beaten.any():
         claim = (
-            f"is significantly better than {_listed(list(own['other'][beaten]))}, "
-            f"but not than {_listed(list(own['other'][~beaten]))}"
+            f"is significantly better than {listed(others[beaten])}, "
+            f"but not than {listed(others[~beaten])}"
         )
     else:
         claim = "is not significantly better than any other method"
-    sentences.append(f"{first} {claim} (Wilcoxon-Holm at {LEVEL:.0%}).")
-    needed = datasets_needed(len(standing.ranks))
-    if len(standing.auc) < needed:
-        sentences.append(
-            f"With {len(standing.ranks)} methods, no pair can pass on fewer than {needed} datasets."
-        )
+    sentences.append(f"{standing.title(first)} {claim} (Wilcoxon-Holm at {LEVEL:.0%}).")
+    if len(standing.datasets) < (needed := datasets_needed(len(standing.pairs))):
+        sentences.append(f"With {count} methods, no pair can pass on fewer than {needed} datasets.")
     return " ".join(sentences)
 
 
-def _remarks(analysis: Analysis, standing: Standing) -> Iterator[str]:
-    means, ranks, reference = standing.means.dropna(), standing.ranks, analysis.reference
-    if len(means) and means.idxmax() not in _leaders(standing):
-        yield f"{means.idxmax()} has the highest mean AUC, {means.max():.4f}."
-    if len(means) and reference in ranks.index and reference not in _leaders(standing):
-        place = int((ranks < ranks[reference]).sum()) + 1
-        yield f"{reference} is in place {place}{_mean_auc(standing, str(reference))}."
+def _on_methods(standing: Standing) -> Iterator[str]:
+    means, ranks, leaders = standing.means.dropna(), standing.ranks, _leaders(standing)
+    if means.empty:
+        return
+    if (best := means.idxmax()) not in leaders:
+        yield f"{standing.title(best)} has the highest mean AUC, {means.max():.4f}."
+    own = [key for key in ranks.index if standing.entries["method"][key] == standing.reference]
+    if own and own[0] not in leaders:
+        place = int((ranks < ranks[own[0]]).sum()) + 1
+        yield f"{standing.title(own[0])} is in place {place}{_mean_auc(standing, own[0])}."
+
+
+def _on_reference(standing: Standing) -> Iterator[str]:
+    tests = standing.reference_tests
+    if not 0 < len(tests) < len(standing.pairs):
+        return
+    is_ahead = tests["is_ahead"][tests["significant"]]
+    counts = {"better": is_ahead.sum(), "worse": (~is_ahead).sum()}
+    found = [f"significantly {side} in {count}" for side, count in counts.items() if count]
+    yield (
+        f"Of the {counted(len(tests), 'test')} of {standing.titles[str(standing.reference)]} "
+        "against the others, corrected for just those, "
+        f"{f'it is {listed(found)}' if found else 'none finds a difference'}."
+    )
+
+
+def _on_gaps(standing: Standing) -> Iterator[str]:
     if standing.untuned:
-        everywhere = len(standing.untuned) == len(standing.auc)
-        where = "" if everywhere else f" on {_listed(standing.untuned)}"
+        where = "" if standing.untuned == standing.datasets else f" on {listed(standing.untuned)}"
         yield f"Untuned{where}: with fewer than three known classes, nothing can be selected."
-    if failed := list(standing.means.index[standing.means.isna()]):
-        yield f"Ranked last where a split failed: {_listed(failed)}."
-    if standing.unranked:
-        yield f"Not run on every dataset and feature, so not ranked: {_listed(standing.unranked)}."
+    if failed := list(map(standing.title, standing.means.index[standing.means.isna()])):
+        yield f"Ranked last where a split failed, and left out of the tests: {listed(failed)}."
+    for reason in (NOT_EVERYWHERE, BARRED):
+        if names := [
+            standing.title(key) for key, own in standing.unranked.items() if own == reason
+        ]:
+            yield f"{reason}, so not ranked: {listed(names)}."
+    if standing.varied and (plain := [x for x in standing.datasets if x not in standing.varied]):
+        yield f"On {listed(plain)}, the only features count for each pair of the method."
+
+
+def on_data(analysis: Analysis, protocol: str, datasets: list[str]) -> Iterator[str]:
+    """What a reader of these results must know about the rows, even with the findings silenced."""
+    facts = {name: analysis.facts[name, protocol] for name in datasets}
+    if contaminated := [name for name in datasets if facts[name]["contaminated"]]:
+        where = "every dataset" if len(contaminated) == len(datasets) > 1 else listed(contaminated)
+        yield f"Training is contaminated on {where}: anomalies are among the training rows."
+    cards = analysis.results.index["datasets"]
+    shares = {name: facts[name]["repeats_removed"] / cards[name]["rows"] for name in datasets}
+    if many := [f"{part:.0%} of {name}" for name, part in shares.items() if part >= MANY_DROPPED]:
+        yield f"Many rows were dropped as repeats before splitting: {listed(many)}."

@@ -2,36 +2,17 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 from scipy import stats
 
 from knfst.report import statistics
 
 
-def test_the_bootstrap_agrees_with_scipy():
-    values = np.random.default_rng(1).beta(8, 2, 20)
-    expected = stats.bootstrap([values], np.mean, method="percentile", random_state=1)
-    assert statistics.bootstrap_interval(values) == pytest.approx(
-        tuple(expected.confidence_interval), abs=0.003
-    )
-
-
-@given(st.lists(st.floats(0, 1), min_size=2, max_size=10))
-def test_the_bootstrap_ignores_order_and_stays_within_the_values(values):
-    low, high = statistics.bootstrap_interval(values)
-    assert (low, high) == statistics.bootstrap_interval(values[::-1])
-    assert min(values) - 1e-12 <= low <= high <= max(values) + 1e-12
-
-
-def test_without_overlap_the_corrected_interval_is_students():
-    differences = [0.02, -0.01, 0.04, 0.03]
-    expected = stats.ttest_1samp(differences, 0).confidence_interval()
-    assert statistics.corrected_interval(differences, 0) == pytest.approx(tuple(expected))
-
-
-def test_no_interval_comes_from_one_split_or_equal_differences():
-    assert np.isnan(statistics.bootstrap_interval([0.9])).all()
-    assert np.isnan(statistics.corrected_interval([0.1], 1)).all()
-    assert np.isnan(statistics.corrected_interval([0.3, 0.1 + 0.2], 1)).all()
+@given(arrays(int, (6, 4), elements=st.integers(0, 3)))
+def test_ranks_and_friedmans_test_agree_with_scipy_under_ties(table):
+    np.testing.assert_array_equal(statistics.average_ranks(table), stats.rankdata(table, axis=1))
+    expected = stats.friedmanchisquare(*table.T).pvalue if np.ptp(table, axis=1).any() else 1
+    assert statistics.friedman_p(table) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("n", [6, 15, 37])
@@ -64,11 +45,11 @@ def test_failures_rank_last_and_rounding_noise_ties():
     assert list(statistics.mean_ranks([[np.nan, 0.0, 0.3, 0.1 + 0.2]])) == [4, 3, 1.5, 1.5]
 
 
-@pytest.mark.parametrize("n_methods", [2, 3, 12, 16])
-def test_the_datasets_needed_are_the_fewest_on_which_a_clean_sweep_passes(n_methods):
-    needed, pairs = statistics.datasets_needed(n_methods), n_methods * (n_methods - 1) / 2
+@pytest.mark.parametrize("n_tests", [1, 3, 13, 66, 120])
+def test_the_datasets_needed_are_the_fewest_on_which_a_clean_sweep_passes(n_tests):
+    needed = statistics.datasets_needed(n_tests)
     fewer, enough = (stats.wilcoxon(np.arange(n) + 1).pvalue for n in (needed - 1, needed))
-    assert enough * pairs < 0.05 <= fewer * pairs
+    assert enough * n_tests < 0.05 <= fewer * n_tests
     assert needed >= statistics.MIN_DATASETS
 
 

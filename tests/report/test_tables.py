@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
 
 from knfst.files import read_json, write_json
 from knfst.report.table_formats import Table, csv_text
@@ -86,15 +85,6 @@ def test_a_row_does_not_depend_on_what_else_ran(make_results):
     among = tables(make_results(datasets=["wine", "digits"]))["summary"]
     own = among.query("dataset == 'digits' and method == 'knfst'").reset_index(drop=True)
     pd.testing.assert_frame_equal(alone, own, check_exact=True)
-
-
-def test_paired_differences_carry_the_overlap_correction(make_results):
-    gaps = [0.01, 0.02, 0.06]
-    results = make_results(auc=lambda d, m, s, p: 0.5 + s / 10 + (m == "kpca") * gaps[s])
-    row = tables(results)["comparisons"].set_index("method").loc["kpca"]
-    plain = stats.ttest_1samp(gaps, 0).confidence_interval()
-    assert row["difference"] == pytest.approx(0.03)
-    assert row["high"] - row["low"] == pytest.approx((plain.high - plain.low) * (1 + 3 / 2) ** 0.5)
 
 
 def test_features_and_splits_are_not_counted_as_datasets(make_results):

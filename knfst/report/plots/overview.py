@@ -23,6 +23,7 @@ def overview_plots(analysis: Analysis, looks: Looks) -> Iterator[Plot]:
         if standing.auc.isna().all(axis=None):
             continue
         name, count = standing.protocol, len(standing.ranks)
+        looks = looks | {key: looks[own] for key, own in standing.entries["method"].items()}
         section = f"Overview: {name}"
         if len(standing.auc) > 1:
             yield Plot(
@@ -34,21 +35,18 @@ def overview_plots(analysis: Analysis, looks: Looks) -> Iterator[Plot]:
                 partial(_across_datasets, standing, looks),
                 (1, list_height(count)),
             )
-        if count > 1:
+        if standing.is_tested:
             yield Plot(
                 f"ranks-{name}",
                 section,
                 "Critical-difference diagram",
                 "Mean rank over the datasets; 1 is best. A bar joins methods among which "
-                "Wilcoxon-Holm finds no difference, which does not show that they are equal."
-                + (
-                    "" if standing.is_tested else " There are too few datasets to test, so no bars."
-                ),
+                "Wilcoxon-Holm finds no difference, which does not show that they are equal.",
                 partial(_critical_difference, standing, looks),
                 (1, 0.3 + 0.022 * count),
             )
-        flattery = analysis.flattery[analysis.flattery["protocol"] == name].dropna()
-        for tuning, rows in flattery[~flattery["method"].isin(standing.unranked)].groupby("tuning"):
+        gains = analysis.oracle_gain[analysis.oracle_gain["protocol"] == name].dropna()
+        for tuning, rows in gains[~gains["method"].isin(standing.unranked)].groupby("tuning"):
             yield Plot(
                 f"oracle-{tuning}-{name}",
                 section,
@@ -60,7 +58,7 @@ def overview_plots(analysis: Analysis, looks: Looks) -> Iterator[Plot]:
                 (1, 0.08 + list_height(len(rows))),
             )
         columns = ["auc_mean", "fit_seconds", "score_seconds"]
-        if len(costs := mean_over_datasets(standing.ranked, ["method"], columns).dropna()):
+        if len(costs := mean_over_datasets(standing.ranked, ["entry"], columns).dropna()):
             yield Plot(
                 f"time-{name}",
                 section,
@@ -83,12 +81,12 @@ def _across_datasets(standing: Standing, looks: Looks, figure: Figure) -> None:
 
 
 def _critical_difference(standing: Standing, looks: Looks, figure: Figure) -> None:
-    axes, ranks = figure.subplots(), standing.ranks
+    axes, ranks = figure.subplots(), standing.tested_ranks
     count, place = len(ranks), {method: at for at, method in enumerate(ranks.index)}
     differ = np.zeros((count, count), dtype=bool)
     for pair in standing.pairs.itertuples():
         differ[place[pair.method], place[pair.other]] = pair.significant
-    runs = undivided_runs(differ) if standing.is_tested else []
+    runs = undivided_runs(differ)
     top, half = 1 + 0.5 * len(runs), (count + 1) // 2
     for level, (first, last) in enumerate(runs):
         ends = ranks.iloc[first] - 0.04, ranks.iloc[last] + 0.04
@@ -139,7 +137,7 @@ def _against_time(costs: pd.DataFrame, looks: Looks, figure: Figure) -> None:
     axes = figure.subplots()
     for row in costs.itertuples():
         seconds = row.fit_seconds + row.score_seconds
-        axes.plot(seconds, row.auc_mean, **looks[row.method].points(), markersize=7)
+        axes.plot(seconds, row.auc_mean, **looks[row.entry].points(), markersize=7)
     seconds = costs["fit_seconds"] + costs["score_seconds"]
     axes.set(xscale="log", xlabel="Seconds to fit and score one split", ylabel="Mean AUC")
     axes.set_xlim(seconds.min() / 2, seconds.max() * 2)
@@ -147,4 +145,4 @@ def _against_time(costs: pd.DataFrame, looks: Looks, figure: Figure) -> None:
         axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     plain_ticks(axes.xaxis)
     axes.grid()
-    legend(figure, {method: looks[method].points() for method in costs["method"]})
+    legend(figure, {method: looks[method].points() for method in costs["entry"]})

@@ -1,0 +1,133 @@
+"""95% intervals for a mean AUC over splits, or for the difference of two methods' means.
+
+The variance has two parts. The test rows' part is that of DeLong et al. (1988), with each row's
+influence added up over the splits that test it. The training rows' part comes from the spread over
+splits, widened for their overlap in the manner of Nadeau and Bengio (2003). `docs/statistics.md`
+gives the formula and the coverage that `benchmarks/coverage.py` measures.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.special import stdtrit
+
+from knfst.report.statistics import LEVEL
+
+Numbers = NDArray[np.float64]
+Rows = NDArray[np.intp]
+SMALLEST_P = 1e-12
+
+
+def placements(novel: NDArray[np.bool_], scores: Numbers) -> Numbers:
+    """For each row, the share of the other side that it is rightly ordered with; ties count half.
+
+    The mean over either side is the AUC.
+    """
+    levels = np.unique(scores, return_inverse=True)[1]
+    known, others = (np.bincount(levels, side) / side.sum() for side in (~novel, novel))
+    known_below = known.cumsum() - known / 2
+    novel_above = 1 - others.cumsum() + others / 2
+    return np.where(novel, known_below[levels], novel_above[levels])
+
+
+def rows_by_split(split: NDArray[np.integer]) -> dict[int, Rows]:
+    order = np.argsort(split, kind="stable")
+    numbers, starts = np.unique(split[order], return_index=True)
+    return dict(zip(numbers.tolist(), np.split(order, starts[1:]), strict=True))
+
+
+@dataclass(frozen=True)
+class Interval:
+    """`p` is two-sided, against a value of zero. All but `mean` are NaN if there is no interval."""
+
+    mean: float = np.nan
+    low: float = np.nan
+    high: float = np.nan
+    p: float = np.nan
+
+
+class Design:
+    """The test rows of one dataset under one protocol, which all methods share.
+
+    The arrays have an entry for each test row of each split. `unit` names what was sampled
+    independently: the row's group, or else the row. `by_class` says that the splits go through
+    the known classes in turn, so that a difference between classes is no sampling error.
+    `n_train` is the mean number of training rows, or 0 where a given division fixes them.
+    """
+
+    def __init__(
+        self,
+        split: NDArray[np.integer],
+        unit: NDArray[np.generic],
+        label: NDArray[np.generic],
+        novel: NDArray[np.bool_],
+        by_class: bool,
+        n_train: float,
+    ) -> None:
+        self.rows, self.novel = rows_by_split(split), novel
+        self.units = pd.factorize(unit)[0]
+        self.labels, self.classes = pd.factorize(label, sort=True)
+        self.sides = [len(np.unique(self.units[side])) for side in (novel, ~novel)]
+        known = {number: self.labels[rows[~novel[rows]]] for number, rows in self.rows.items()}
+        self.strata = {number: int(labels[0]) for number, labels in known.items()}
+        if by_class and len(set(self.strata.values())) < len(self.strata):
+            untrained = (~novel).sum()
+        else:
+            self.strata = dict.fromkeys(self.rows, 0)
+            untrained = np.isin(self.labels, self.labels[~novel]).sum()
+        # Two training sets share the part r = n_train / (n_train + rows that could have trained
+        # instead), and equal correlations r add r / (1 - r) times the variance between splits.
+        self.overlap = float(n_train * len(self.rows) / untrained)
+
+    def influence(self, scores: Mapping[int, Numbers]) -> Numbers:
+        """How far each unit moves the mean AUC over the splits whose scores are given."""
+        total = np.zeros(self.units.max() + 1)
+        for number, own in scores.items():
+            rows = self.rows[number]
+            novel = self.novel[rows]
+            placed = placements(novel, own)
+            sizes = np.where(novel, novel.sum(), (~novel).sum())
+            total += np.bincount(self.units[rows], (placed - placed.mean()) / sizes, len(total))
+        return total / len(scores)
+
+    def interval(
+        self, splits: NDArray[np.integer], values: Numbers, influence: Numbers, lowest: float = 0
+    ) -> Interval:
+        """For the mean of `values`: AUCs, or with `lowest=-1` their paired differences."""
+        mean, fewest = float(values.mean()), min(self.sides)
+        if fewest < 2 or np.isnan(mean):
+            return Interval(mean)
+        # A sample without a hard row does not show that there are none, so allow on each side for
+        # one more that is placed by chance. A perfect AUC would otherwise have no uncertainty.
+        unseen = sum((0.5 / count) ** 2 for count in self.sides)
+        parts = [(float(influence @ influence) * fewest / (fewest - 1) + unseen, fewest - 1)]
+        strata = np.unique([self.strata[number] for number in splits], return_inverse=True)[1]
+        sizes = np.bincount(strata)
+        if freedom := len(values) - len(sizes):
+            residuals = values - (np.bincount(strata, values) / sizes)[strata]
+            share = 1 / len(values) + self.overlap / len(sizes)
+            parts.append((float(residuals @ residuals) / freedom * share, freedom))
+        half = _half_width(parts, LEVEL)
+        low, high = max(lowest, mean - half), min(1.0, mean + half)
+        return Interval(mean, low, high, _p_value(parts, mean))
+
+
+def _half_width(parts: list[tuple[float, int]], level: float) -> float:
+    """Each variance with the t quantile of its own degrees of freedom (Banerjee 1961).
+
+    Satterthwaite's pooled degrees of freedom covered too seldom with two repeats.
+    """
+    return float(np.sqrt(sum(part * stdtrit(freedom, level / 2) ** 2 for part, freedom in parts)))
+
+
+def _p_value(parts: list[tuple[float, int]], mean: float) -> float:
+    """The level at which the interval just reaches zero, by bisection of its logarithm."""
+    low, high = np.log(SMALLEST_P), 0.0
+    for _ in range(25):
+        middle = (low + high) / 2
+        reaches_zero = _half_width(parts, np.exp(middle)) >= abs(mean)
+        low, high = (middle, high) if reaches_zero else (low, middle)
+    return float(np.exp(high))
