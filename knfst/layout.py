@@ -1,5 +1,6 @@
 """Where a results folder keeps what, and the version of that format."""
 
+import os
 from pathlib import Path
 
 from knfst.errors import InputError
@@ -9,12 +10,15 @@ FORMAT_VERSION = 2
 CELL = ("dataset", "features", "protocol", "method")
 
 INDEX = "index.json"
+PROVENANCE = "provenance.json"
 CARD = "stored/datasets/{dataset}.json"
 THUMBNAILS = "stored/datasets/{dataset}.npz"
 SPLIT_FACTS = "stored/splits/{dataset}/{protocol}.json"
 METRICS = "stored/fits/{dataset}/{features}/{protocol}/{method}/{batch}.json"
 EXPERIMENT = "stored/experiments/{experiment}.npz"
 SCORES = "scores/{dataset}/{features}/{protocol}/{method}/{batch}.npz"
+RECORD = "stored/made_from/{job}.json"
+WORK = "work"
 WEIGHTS = "work/weights/{descriptor}.json"
 
 
@@ -26,3 +30,12 @@ def refuse_newer_format(folder: Path) -> None:
                 f"{folder} has result format {version}, and this release of knfst knows formats "
                 f"up to {FORMAT_VERSION}. Upgrade knfst."
             )
+
+
+def require_writable(folder: Path) -> None:
+    existing = next(each for each in (folder, *folder.resolve().parents) if each.exists())
+    if not os.access(existing, os.W_OK):
+        raise InputError(
+            f"the folder {existing.resolve()} is read-only. Allow writing to it, or copy it and "
+            "run there."
+        )

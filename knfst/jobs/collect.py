@@ -5,10 +5,10 @@ from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
-from knfst import __version__
 from knfst.files import read_json, write_json
 from knfst.findings import Finding
-from knfst.layout import CELL, FORMAT_VERSION
+from knfst.layout import CELL, FORMAT_VERSION, INDEX, PROVENANCE
+from knfst.planning.tasks import CollectTask, FitFiles
 
 PACKAGES = (
     *("matplotlib", "numpy", "pandas", "pillow", "pyod", "scikit-image", "scikit-learn"),
@@ -16,14 +16,13 @@ PACKAGES = (
 )
 
 
-def collect(folder: Path, listing: dict[str, Any], config: dict[str, Any]) -> None:
-    """`listing` names the run's files, relative to `folder`."""
-    splits = [read_json(folder / file) for file in listing["splits"]]
+def collect(folder: Path, task: CollectTask) -> None:
+    splits = [read_json(folder / file) for file in task["splits"]]
     notices = [notice for facts in splits for notice in facts.pop("notices")]
     findings: list[Finding] = [each for facts in splits for each in facts.pop("findings", [])]
-    fits: dict[tuple[str, ...], dict[str, Any]] = {}
+    fits: dict[tuple[object, ...], dict[str, Any]] = {}
     machines = []
-    for job in listing["fits"]:
+    for job in task["fits"]:
         record = read_json(folder / job["metrics"])
         machines.append(record["machine"])
         findings += [_placed(finding, job) for finding in record.get("findings", [])]
@@ -32,24 +31,26 @@ def collect(folder: Path, listing: dict[str, Any], config: dict[str, Any]) -> No
             for reason in record["skipped"]
         ]
         if record["rows"]:
-            cell = {key: job[key] for key in CELL}
+            cell = {key: value for key, value in job.items() if key in CELL}
             fit = fits.setdefault(tuple(cell.values()), cell | {"metrics": [], "scores": []})
-            for key in ("metrics", "scores"):
-                fit[key].append(job[key])
+            fit["metrics"].append(job["metrics"])
+            fit["scores"].append(job["scores"])
     datasets = {}
-    for name, files in listing["datasets"].items():
+    for name, files in task["datasets"].items():
         card = read_json(folder / files["card"])
         pictured = card.pop("pictured")
         datasets[name] = card | {"thumbnails": files["thumbnails"] if pictured else None}
-    weights = [read_json(folder / file) for file in listing["weights"]]
+    weights = [read_json(folder / file) for file in task["weights"]]
     installed = {package.name.lower(): package.version for package in distributions()}
 
     write_json(
-        folder / "provenance.json",
+        folder / PROVENANCE,
         {
             "format_version": FORMAT_VERSION,
-            "config": config,
-            "packages": {"knfst": __version__}
+            "config": task["config"],
+            "given_config": task["given_config"],
+            "config_files": task["config_files"],
+            "packages": {"knfst": task["version"]}
             | {name: installed[name] for name in PACKAGES if name in installed},
             "checksums": {name: card["checksums"] for name, card in datasets.items()},
             "models": {model["model"]: model["revision"] for model in weights},
@@ -57,30 +58,30 @@ def collect(folder: Path, listing: dict[str, Any], config: dict[str, Any]) -> No
         },
     )
     write_json(
-        folder / "index.json",
+        folder / INDEX,
         {
             "format_version": FORMAT_VERSION,
-            "name": config["name"],
-            "methods": [method["name"] for method in config["methods"]],
-            "reference": listing["reference"],
-            "titles": listing["titles"],
-            "false_alarm_rate": config["false_alarm_rate"],
+            "name": task["name"],
+            "methods": list(task["titles"]),
+            "reference": task["reference"],
+            "titles": task["titles"],
+            "false_alarm_rate": task["false_alarm_rate"],
             "datasets": datasets,
             "splits": splits,
             "fits": list(fits.values()),
-            "experiments": listing["experiments"],
-            "published": [{"note": ""} | figure for figure in config["published"]],
+            "experiments": task["experiments"],
+            "published": [{"note": ""} | figure for figure in task["config"]["published"]],
             "notices": _distinct(notices),
             "findings": [
                 finding
                 for finding in _distinct(findings)
-                if finding.get("unranked") or finding["id"] not in config["silence"]
+                if finding.get("unranked") or finding["id"] not in task["silence"]
             ],
         },
     )
 
 
-def _placed(finding: Finding, job: dict[str, str]) -> Finding:
+def _placed(finding: Finding, job: FitFiles) -> Finding:
     """A fit knows only the kind of what it found, and not the names in the config."""
     return {
         **finding,

@@ -1,7 +1,6 @@
 """Running a kernel PCA experiment and storing the arrays that its figures are drawn from."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -9,10 +8,11 @@ from knfst.data.dataset import Dataset
 from knfst.errors import InputError
 from knfst.files import atomic
 from knfst.methods.errors import FitError
+from knfst.planning.tasks import ExperimentTask
 from knfst.references import resolve
 
 
-def run_experiment(source: str, task: dict[str, Any], target: str) -> None:
+def run_experiment(source: str, task: ExperimentTask, target: str) -> None:
     dataset = Dataset.load(Path(source)) if source else None
     try:
         arrays = resolve(task["function"])(dataset, seed=task["seed"], **task["options"])

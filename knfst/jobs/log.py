@@ -1,6 +1,5 @@
 """A job's log file."""
 
-import gc
 import logging
 import sys
 from collections.abc import Iterator
@@ -16,14 +15,12 @@ def logged(path: str) -> Iterator[None]:
     logging.basicConfig(filename=path, filemode="w", encoding="utf-8", level=logging.INFO)
     logging.captureWarnings(True)
     start = perf_counter()
-    gc.freeze()  # imported modules stay, so the collector need not walk them again and again
     try:
         yield
-    except InputError as error:
-        logging.error("%s", error)
-        sys.exit(f"\nError: {error}\n")
+    except (InputError, OSError) as error:
+        logging.error("%s", error, exc_info=isinstance(error, OSError))
+        sys.exit(f"Error: {error}")
     except Exception:
         logging.exception("The job failed.")
         raise
     logging.info("Finished in %.1f s.", perf_counter() - start)
-    gc.freeze()  # the process ends next, and a last collection would cost up to 0.2 s

@@ -14,10 +14,12 @@ from knfst.errors import InputError
 from knfst.experiments.specs import resolve_experiment
 from knfst.features.specs import resolve_feature
 from knfst.planning.methods import DEFAULT_METHODS, require_plugin, resolve_method
-from knfst.planning.protocols import default_protocols, resolve_protocol
+from knfst.planning.protocols import default_protocols, expand_sweep, resolve_protocol
 from knfst.schema import check, check_names, choose, defaults_of, load_schema, number
 
 Named = dict[str, dict[str, Any]]
+# These change no result, and a mirror's URL may hold a password.
+SITE_SETTINGS = ("mirror", "cache", "max_runtime")
 BUNDLED = ["digits", "wine", "breast_cancer"]
 
 
@@ -32,6 +34,8 @@ class Config:
     experiments: Named
     protocol_entries: Named
     method_entries: Named
+    given: dict[str, Any]  # as the user wrote it, but for the site's settings
+    files: list[str]  # that it came from
 
     @property
     def titles(self) -> dict[str, str]:
@@ -44,8 +48,8 @@ class Config:
         return self.settings["reference"] or next(papers, None)
 
     def resolved(self) -> dict[str, Any]:
-        """The config as provenance records it. A mirror's URL may hold a password."""
-        settings = {k: v for k, v in self.settings.items() if k not in ("mirror", "cache")}
+        """The config as provenance records it."""
+        settings = {k: v for k, v in self.settings.items() if k not in SITE_SETTINGS}
         return {"name": self.name, **settings} | {
             "datasets": list(self.datasets.values()),
             "features": self.features,
@@ -57,9 +61,9 @@ class Config:
     def require_resources(self) -> None:
         """Refuse a run whose files or optional packages are missing. Redrawing needs neither."""
         for name, spec in self.datasets.items():
-            if spec["path"] and not Path(spec["path"]).exists():
+            if missing := [path for path in spec["paths"] if not Path(path).exists()]:
                 raise InputError(
-                    f"datasets: {name}: path {spec['path']!r} is neither in the working folder "
+                    f"datasets: {name}: path {missing[0]!r} is neither in the working folder "
                     "nor beside the config."
                 )
         for feature in (each for named in self.features.values() for each in named.values()):
@@ -103,7 +107,10 @@ def read_config(raw: dict[str, Any], files: Sequence[str | Path] = ()) -> Config
     )
     features = {name: _features(spec) for name, spec in datasets.items()}
     method_entries = _entries(config.get("methods", DEFAULT_METHODS), "method")
-    protocol_entries = _entries(config.get("protocols", default_protocols(datasets)), "protocol")
+    listed = _entries(config.get("protocols", default_protocols(datasets)), "protocol")
+    protocol_entries = _named(
+        [point for entry in listed.values() for point in expand_sweep(entry)], "protocols"
+    )
     for entry in protocol_entries.values():
         for key, known in (("datasets", datasets), ("methods", method_entries)):
             for each in entry.setdefault(key, list(known)):
@@ -140,6 +147,8 @@ def read_config(raw: dict[str, Any], files: Sequence[str | Path] = ()) -> Config
         experiments,
         protocol_entries,
         method_entries,
+        {"name": name} | {k: v for k, v in raw.items() if k not in SITE_SETTINGS},
+        [relpath(file) for file in files],
     )
 
 
@@ -156,12 +165,18 @@ def _checked(entries: list[Any], kind: str, where: str | None = None) -> list[An
 
     def checked(entry: dict[str, Any]) -> dict[str, Any]:
         rules = schema["properties"]
-        numeric = [key for key in entry if "string" not in rules.get(key, {}).get("type", "string")]
-        entry = entry | {key: number(entry[key]) for key in numeric}
+        entry = {key: _with_numbers(value, rules.get(key, {})) for key, value in entry.items()}
         check(entry, schema, f"{where or kind + 's'}: {entry.get('name', 'an entry')}")
         return entry
 
     return [checked(entry) if isinstance(entry, dict) else entry for entry in entries]
+
+
+def _with_numbers(value: Any, rule: dict[str, Any]) -> Any:
+    """Read 1e3 as a number wherever the schema allows no text."""
+    if isinstance(value, list):
+        return [_with_numbers(item, rule.get("items", {})) for item in value]
+    return value if "string" in rule.get("type", "string") else number(value)
 
 
 def _entries(entries: list[Any], kind: str) -> Named:

@@ -1,12 +1,23 @@
 """Digests of just the code that a job runs: Snakemake does not watch imported modules."""
 
 import ast
-from collections.abc import Iterable, Iterator
+import json
+from collections.abc import Iterator
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
 SOURCE_ROOT = Path(__file__).parents[2]
+
+
+def digest_of(*values: object) -> str:
+    """A digest of values that JSON can hold."""
+    return sha256(json.dumps(values, default=str).encode()).hexdigest()[:16]
+
+
+@cache
+def files_digest(*files: Path) -> str:
+    return sha256(b"\0".join(file.read_bytes() for file in files)).hexdigest()[:16]
 
 
 @cache
@@ -17,21 +28,20 @@ def code_digest(*references: str | None, folder: str | None = None) -> str:
     files: dict[str, Path] = {}
     while pending:
         module = pending.pop()
-        file = _source(module, (SOURCE_ROOT,) if module.split(".")[0] == "knfst" else roots)
+        is_ours = module.split(".")[0] == "knfst"
+        file = _source(module, (SOURCE_ROOT,) if is_ours else roots)
+        if not is_ours and "." in module:  # importing it first runs its package's __init__.py
+            pending.append(module.rpartition(".")[0])
         if file and module not in files:
             files[module] = file
             pending += _imports(module, file)
-    return _digest(file for _, file in sorted(files.items()))
+    return files_digest(*(file for _, file in sorted(files.items())))
 
 
 def templates_digest(package: str) -> str:
     """A digest of the files in a package that are not Python."""
     files = sorted(SOURCE_ROOT.joinpath(*package.split(".")).rglob("*"))
-    return _digest(file for file in files if file.is_file() and file.suffix not in (".py", ".pyc"))
-
-
-def _digest(files: Iterable[Path]) -> str:
-    return sha256(b"\0".join(file.read_bytes() for file in files)).hexdigest()[:16]
+    return files_digest(*(f for f in files if f.is_file() and f.suffix not in (".py", ".pyc")))
 
 
 def _source(module: str, roots: tuple[Path, ...]) -> Path | None:
@@ -46,8 +56,18 @@ def _imports(module: str, file: Path) -> list[str]:
         tree = ast.parse(file.read_bytes())
     except SyntaxError:  # a broken plug-in fails in its own job, and the rest of the run goes on
         return []
-    package = module.split(".") if file.name == "__init__.py" else module.split(".")[:-1]
-    return [name for node in ast.walk(tree) for name in _imported_by(node, package)]
+    is_package = file.name == "__init__.py"
+    package = module.split(".") if is_package else module.split(".")[:-1]
+    # Imports for the type checker never run. In a package, though, they list its lazy exports.
+    running = [node for node in tree.body if is_package or not _is_for_type_checker(node)]
+    nodes = (node for statement in running for node in ast.walk(statement))
+    return [name for node in nodes for name in _imported_by(node, package)]
+
+
+def _is_for_type_checker(node: ast.stmt) -> bool:
+    return (
+        isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"
+    )
 
 
 def _imported_by(node: ast.AST, package: list[str]) -> Iterator[str]:

@@ -1,21 +1,36 @@
 """The jobs that a config asks for, each with just its own slice of the config and the code."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from hashlib import sha256
 from math import ceil
 from pathlib import Path
 from typing import Any
 
-from knfst import layout
+from knfst import __version__, layout
 from knfst.data.specs import fingerprint
+from knfst.files import read_json
+from knfst.planning import resources
 from knfst.planning.config import Config
-from knfst.planning.digest import code_digest
+from knfst.planning.digest import code_digest, digest_of, files_digest
+from knfst.planning.methods import matrices_held
 from knfst.planning.protocols import ONE_KNOWN_CLASS, expected_splits
+from knfst.planning.tasks import (
+    CollectTask,
+    DatasetTask,
+    DescriptorTask,
+    ExperimentTask,
+    FitFiles,
+    FitTask,
+    LearningTask,
+    WeightsTask,
+)
+
+Job = Mapping[str, str]  # its wildcards
 
 
 class Plan:
-    """Jobs are mappings of wildcards; the methods that take `job` also accept Snakemake's."""
+    """`fits` are the jobs known before any data is read. The splits may call for more batches."""
 
     def __init__(self, config: Config) -> None:
         self.config = config
@@ -27,7 +42,12 @@ class Plan:
             for protocol, entry in config.protocol_entries.items()
             if dataset in entry["datasets"]
         ]
-        self.fits = [fit for splitting in self.splittings for fit in self._fits(splitting)]
+        self.cells = [cell for splitting in self.splittings for cell in self._cells(splitting)]
+        self.fits = [
+            cell | {"batch": str(batch)}
+            for cell in self.cells
+            for batch in range(self._expected_batches(cell))
+        ]
         self.descriptors = {
             _descriptor_name(feature): feature
             for features in config.features.values()
@@ -35,117 +55,214 @@ class Plan:
             if feature["describe"]
         }
         self.models = [name for name, feature in self.descriptors.items() if feature["model"]]
+        self._datasets: dict[str, DatasetTask] = {}
 
-    def _fits(self, splitting: dict[str, str]) -> Iterator[dict[str, str]]:
+    def _cells(self, splitting: dict[str, str]) -> Iterator[dict[str, str]]:
         protocol = splitting["protocol"]
         one_class = self.config.protocols[protocol]["kind"] in ONE_KNOWN_CLASS
+        if not self._expected_batches(splitting):
+            return
         for features in self.config.features[splitting["dataset"]]:
             for name, method in self.config.methods.items():
                 chosen = name in self.config.protocol_entries[protocol]["methods"]
                 suited = features in self.config.method_entries[name].get("features", [features])
                 if chosen and suited and not (one_class and method["needs_classes"]):
-                    for batch in range(self.batches(splitting)):
-                        yield splitting | {
-                            "features": features,
-                            "method": name,
-                            "batch": str(batch),
-                        }
+                    yield splitting | {"features": features, "method": name}
 
-    def batches(self, job: Any) -> int:
+    def _expected_batches(self, job: Job) -> int:
         classes = self.config.datasets[job["dataset"]]["classes"]
         splits = expected_splits(self.config.protocols[job["protocol"]], classes)
         return ceil(splits / int(self.config.settings["splits_per_job"]))
 
-    def dataset(self, job: Any) -> dict[str, Any]:
-        """What reading depends on. The fingerprint notices a file replaced by an older one."""
-        spec = self.config.datasets[job["dataset"]]
-        return {
-            "spec": {key: value for key, value in spec.items() if key != "features"},
-            "fingerprint": spec["path"] and fingerprint(Path(spec["path"])),
-            "code": code_digest("knfst.jobs.dataset", spec["reader"]),
-        }
+    def _stored(self, pattern: str, job: Job) -> Any:
+        return read_json(Path(self.folder, pattern.format_map(job)))
 
-    def feature(self, job: Any) -> dict[str, Any]:
+    def batches(self, job: Job) -> int:
+        """How many jobs share a protocol's splits. This and the next four need the splits."""
+        splits = self._stored(layout.SPLIT_FACTS, job)["n_splits"]
+        by_count = ceil(splits / int(self.config.settings["splits_per_job"]))
+        return max(by_count, self._expected_batches(job))
+
+    def split_needs(self, job: Job) -> resources.Needs:
+        """What a method takes on one split."""
+        return resources.fitting_needs(
+            self._stored(layout.SPLIT_FACTS, job),
+            self._stored(layout.CARD, job),
+            self.config.methods[job["method"]],
+            self._max_held_out(job),
+            matrices_held(self.config.method_entries[job["method"]]),
+        )
+
+    def fit_batches(self, job: Job) -> int:
+        """A multiple of `batches`, so that a fit's splits lie in one batch of stored features."""
+        batches = self.batches(job)
+        splits = self._stored(layout.SPLIT_FACTS, job)["n_splits"]
+        return batches * resources.parts(ceil(splits / batches), self.split_needs(job).seconds)
+
+    def fit_needs(self, job: Job) -> resources.Needs:
+        splits = ceil(self._stored(layout.SPLIT_FACTS, job)["n_splits"] / self.fit_batches(job))
+        each, plugin = self.split_needs(job), self.config.methods[job["method"]]["plugin"]
+        overtime = 2 * plugin["time_limit"] if plugin else 0
+        return resources.Needs(each.size, splits * each.seconds + overtime)
+
+    def all_fits(self) -> list[dict[str, str]]:
+        return [
+            cell | {"batch": str(batch)}
+            for cell in self.cells
+            for batch in range(self.fit_batches(cell))
+        ]
+
+    def feature_batch(self, job: Job) -> int:
+        """The batch of stored features that holds a fit's splits."""
+        batch = int(job["batch"])
+        return batch if batch < self._expected_batches(job) else batch % self.batches(job)
+
+    def dataset(self, job: Job) -> DatasetTask:
+        """The fingerprints notice a file replaced by an older one."""
+        name = job["dataset"]
+        if name not in self._datasets:
+            spec = self.config.datasets[name]
+            self._datasets[name] = {
+                "spec": {**spec, "features": []},  # a new feature needs no new reading
+                "made_from": digest_of(
+                    code_digest("knfst.jobs.dataset", spec["reader"]),
+                    [fingerprint(Path(path)) for path in spec["paths"]],
+                ),
+            }
+        return self._datasets[name]
+
+    def splits_made_from(self, job: Job) -> str:
+        protocol = self.config.protocols[job["protocol"]]
+        return digest_of(code_digest("knfst.jobs.splits"), self.dataset(job), protocol, self.seed)
+
+    def feature(self, job: Job) -> dict[str, Any]:
         return self.config.features[job["dataset"]][job["features"]]
 
-    def descriptor_name(self, job: Any) -> str | None:
+    def descriptor_name(self, job: Job) -> str | None:
         feature = self.feature(job)
         return _descriptor_name(feature) if feature["describe"] else None
 
-    def weights(self, job: Any) -> dict[str, Any]:
+    def weights(self, job: Job) -> WeightsTask:
         feature = self.descriptors[job["descriptor"]]
-        local = Path(feature["model"])
+        model = str(feature["model"])
         return {
-            "model": feature["model"],
+            "model": model,
             "revision": feature.get("revision"),
-            "fingerprint": local.is_dir() and fingerprint(local),
+            "made_from": digest_of(Path(model).is_dir() and fingerprint(Path(model))),
         }
 
-    def descriptor(self, job: Any) -> dict[str, Any]:
-        describe = self.descriptors[job["descriptor"]]["describe"]
-        return {**describe, "code": code_digest("knfst.jobs.descriptors", describe["function"])}
-
-    def learning(self, job: Any) -> dict[str, Any]:
-        learn = self.feature(job)["learn"]
+    def descriptor(self, job: Job) -> DescriptorTask:
+        feature = self.descriptors[job["descriptor"]]
+        describe = feature["describe"]
+        assert describe
         return {
-            "learn": learn,
-            "batch": [int(job["batch"]), self.batches(job)],
-            "seed": self.seed,
-            "code": code_digest("knfst.jobs.features", learn["function"]),
-        }
-
-    def fitting(self, job: Any) -> dict[str, Any]:
-        method = self.config.methods[job["method"]]
-        plugin = method["plugin"] or {"path": "", "folder": None}
-        one_class = self.config.protocols[job["protocol"]]["kind"] in ONE_KNOWN_CLASS
-        return self.learning(job) | {
-            "method": method,
-            "max_held_out": 1 if one_class else int(self.config.settings["max_held_out_classes"]),
-            "false_alarm_rate": self.config.settings["false_alarm_rate"],
-            "method_code": code_digest(
-                "knfst.jobs.fit",
-                method["function"],
-                plugin["path"].rpartition(".")[0],
-                folder=plugin["folder"],
+            "function": describe["function"],
+            "options": describe["options"],
+            "made_from": digest_of(
+                code_digest("knfst.jobs.descriptors", describe["function"]),
+                self.dataset(job),
+                feature["model"] and self.weights(job),
             ),
         }
 
-    def experiment(self, job: Any) -> dict[str, Any]:
-        spec = self.config.experiments[job["experiment"]]
-        return spec | {
+    def learning(self, job: Job) -> LearningTask:
+        learn, descriptor = self.feature(job)["learn"], self.descriptor_name(job)
+        return {
+            "learn": learn,
+            "batch": [int(job["batch"]), self._expected_batches(job)],
             "seed": self.seed,
-            "code": code_digest("knfst.jobs.experiment", spec["function"]),
+            "made_from": digest_of(
+                code_digest("knfst.jobs.features", learn["function"]),
+                self.splits_made_from(job),
+                descriptor and self.descriptor({**job, "descriptor": descriptor}),
+                self.config.settings["splits_per_job"],
+            ),
         }
 
-    def listing(self) -> dict[str, Any]:
-        """The files of the run, relative to its folder, with what each one holds."""
+    def fitting(self, job: Job) -> FitTask:
+        method, learning = self.config.methods[job["method"]], self.learning(job)
+        plugin = method["plugin"] or {"path": "", "folder": None}
+        code = code_digest(
+            "knfst.jobs.fit",
+            method["function"],
+            plugin["path"].rpartition(".")[0],
+            folder=plugin["folder"],
+        )
         return {
-            "titles": self.config.titles,
-            "reference": self.config.reference,
+            **learning,
+            "method": method,
+            "max_held_out": self._max_held_out(job),
+            "false_alarm_rate": self.config.settings["false_alarm_rate"],
+            # The estimates decide which splits each batch holds.
+            "made_from": digest_of(code, learning, files_digest(Path(resources.__file__))),
+        }
+
+    def _max_held_out(self, job: Job) -> int:
+        one_class = self.config.protocols[job["protocol"]]["kind"] in ONE_KNOWN_CLASS
+        return 1 if one_class else int(self.config.settings["max_held_out_classes"])
+
+    def experiment(self, job: Job) -> ExperimentTask:
+        spec = self.config.experiments[job["experiment"]]
+        return {
+            "name": spec["name"],
+            "function": spec["function"],
+            "options": spec["options"],
+            "seed": self.seed,
+            "made_from": digest_of(
+                code_digest("knfst.jobs.experiment", spec["function"]),
+                spec["dataset"] and self.dataset({"dataset": spec["dataset"]}),
+            ),
+        }
+
+    def collection(self) -> CollectTask:
+        config = self.config
+        return {
+            "name": config.name,
+            "version": __version__,
+            "config": config.resolved(),
+            "given_config": config.given,
+            "config_files": config.files,
+            "titles": config.titles,
+            "reference": config.reference,
+            "false_alarm_rate": config.settings["false_alarm_rate"],
+            "silence": config.settings["silence"],
             "datasets": {
                 name: {
                     "card": layout.CARD.format(dataset=name),
                     "thumbnails": layout.THUMBNAILS.format(dataset=name),
                 }
-                for name in self.config.datasets
+                for name in config.datasets
             },
-            "splits": [layout.SPLIT_FACTS.format(**job) for job in self.splittings],
-            "fits": [
-                job
-                | {"metrics": layout.METRICS.format(**job), "scores": layout.SCORES.format(**job)}
-                for job in self.fits
-            ],
+            "splits": [layout.SPLIT_FACTS.format_map(job) for job in self.splittings],
             "experiments": [
-                {key: spec[key] for key in ("name", "experiment", "dataset", "options")}
-                | {"file": layout.EXPERIMENT.format(experiment=name)}
-                for name, spec in self.config.experiments.items()
+                {
+                    "name": name,
+                    "experiment": spec["experiment"],
+                    "dataset": spec["dataset"],
+                    "options": spec["options"],
+                    "file": layout.EXPERIMENT.format(experiment=name),
+                }
+                for name, spec in config.experiments.items()
             ],
             "weights": [layout.WEIGHTS.format(descriptor=name) for name in self.models],
+            "made_from": digest_of(code_digest("knfst.jobs.collect"), self.cells),
         }
+
+    def fit_files(self) -> list[FitFiles]:
+        return [
+            {
+                "dataset": job["dataset"],
+                "features": job["features"],
+                "protocol": job["protocol"],
+                "method": job["method"],
+                "metrics": layout.METRICS.format_map(job),
+                "scores": layout.SCORES.format_map(job),
+            }
+            for job in self.all_fits()
+        ]
 
 
 def _descriptor_name(feature: dict[str, Any]) -> str:
     """Features that describe images alike, such as two codebook sizes, share one file."""
     settings = json.dumps([feature["describe"], feature["model"], feature.get("revision")])
-    module = feature["describe"]["function"].partition(":")[0].rpartition(".")[2]
-    return f"{module}-{sha256(settings.encode()).hexdigest()[:8]}"
+    return sha256(settings.encode()).hexdigest()[:12]

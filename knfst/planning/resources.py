@@ -9,6 +9,7 @@ from knfst.files import read_json
 
 BASE_MEGABYTES = 1500
 BASE_MINUTES = 10
+LONGEST_JOB_SECONDS = 3600
 SLOW_CORE_FLOPS = 5e9
 BLOCK_ROWS = 2000  # the size that methods without an n x n matrix work in
 
@@ -20,11 +21,20 @@ class Needs:
     size: float = 0  # bytes
     seconds: float = 0
 
+    def __add__(self, other: "Needs") -> "Needs":
+        return Needs(self.size + other.size, self.seconds + other.seconds)
+
     def mem_mb(self, attempt: int) -> int:
         return int(ceil(BASE_MEGABYTES + self.size / 2**20) * 2 ** (attempt - 1))
 
-    def runtime(self, attempt: int) -> int:
-        return int(ceil(BASE_MINUTES + self.seconds / 60) * 2 ** (attempt - 1))
+    def runtime(self, attempt: int, cap: int | None = None) -> int:
+        minutes = int(ceil(BASE_MINUTES + self.seconds / 60) * 2 ** (attempt - 1))
+        return min(minutes, int(cap or minutes))
+
+
+def parts(splits: int, seconds_each: float) -> int:
+    """Into how many jobs to divide a batch, so that none is long unless it has a single split."""
+    return max(1, ceil(splits / max(1, LONGEST_JOB_SECONDS // seconds_each)))
 
 
 def file_needs(paths: list[str], copies: float, seconds_per_megabyte: float = 0.1) -> Needs:
@@ -32,10 +42,10 @@ def file_needs(paths: list[str], copies: float, seconds_per_megabyte: float = 0.
     return Needs(copies * size, seconds_per_megabyte * size / 2**20)
 
 
-def reading_needs(path: str | None, downloads: list[str]) -> Needs:
+def reading_needs(paths: list[str], downloads: list[str]) -> Needs:
     """Compressed tables grow many times when parsed; images are read one at a time."""
     sources = [Path(file) for listing in downloads for file in read_json(listing)]
-    if path:
+    for path in paths:
         sources += Path(path).rglob("*") if Path(path).is_dir() else [Path(path)]
     size = sum(source.stat().st_size for source in sources if source.is_file())
     return Needs(min(30 * size, 4 * size + 2**31), size / 2**20)
@@ -53,20 +63,19 @@ def learning_needs(facts: str, batches: int) -> Needs:
 
 
 def fitting_needs(
-    facts: str, card: str, dataset: str, task: dict[str, Any], matrices: float
+    sizes: dict[str, Any], card: dict[str, Any], method: Any, max_held_out: int, matrices: float
 ) -> Needs:
-    sizes, method = read_json(facts), task["method"]
+    """What a method's grid takes on one split."""
     n, m = sizes["n_train"], sizes["n_test"]
-    columns = read_json(card)["features"] or BLOCK_ROWS
+    columns = card["features"] or BLOCK_ROWS
     side = n if matrices else min(n, BLOCK_ROWS)
     points = prod(map(len, method["grid"].values()))
     kernels = matrices * n * (n + m) if matrices else 8 * side**2
-    if points == 1 and method["shortcut"] and read_json(card).get("kind") != "kernel":
+    if points == 1 and method["shortcut"] and card.get("kind") != "kernel":
         kernels = 1.5 * n**2  # a lone KNFST point shares nothing, and factors in place
-    size = 8 * (kernels + 4 * (n + m) * columns) + 2 * Path(dataset).stat().st_size
+    size = 8 * (kernels + 4 * (n + m) * columns)
 
-    refits = task["max_held_out"] if points > 1 and sizes["n_known"] > 2 else 0
-    fits = ceil(sizes["n_splits"] / task["batch"][1]) * points * (1 + refits)
+    refits = max_held_out if points > 1 and sizes["n_known"] > 2 else 0
+    fits = points * (1 + refits)
     seconds = 0.5 + (n + m) * side * (side + columns) / SLOW_CORE_FLOPS
-    overtime = 2 * method["plugin"]["time_limit"] if method["plugin"] else 0
-    return Needs(size, fits * seconds + overtime)
+    return Needs(size, fits * seconds)

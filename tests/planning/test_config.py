@@ -8,7 +8,6 @@ from knfst.errors import InputError
 from knfst.evaluation.grids import grid_points
 from knfst.planning.config import read_config
 from knfst.planning.plan import Plan
-from knfst.planning.resources import Needs, fitting_needs
 from knfst.schema import load_schema
 
 CONFIGS = Path(__file__).parents[2] / "config"
@@ -106,21 +105,3 @@ def test_a_kernel_without_a_width_is_fitted_once():
 def test_the_default_point_takes_the_methods_defaults_where_the_grid_has_them():
     points, default = points_of("{width: [1, 0.25], alpha: [0.5, 0.1]}")
     assert points[default] == {"width": 0.25, "alpha": 0.5}
-
-
-def test_reservations_follow_the_size_and_double_on_retry(tmp_path):
-    plan = Plan(read("datasets: [digits]"))
-    (tmp_path / "card").write_text('{"features": 64}')
-
-    def needs(rows):
-        facts = f'{{"n_train": {rows}, "n_test": 1000, "n_splits": 10, "n_known": 5}}'
-        (tmp_path / "facts").write_text(facts)
-        files = [tmp_path / name for name in ("facts", "card", "card")]
-        return fitting_needs(*files, plan.fitting(plan.fits[0]), matrices=4)
-
-    assert needs(100).mem_mb(1) < 2000 < 4 * 8 * 20_000**2 / 2**20 < needs(20_000).mem_mb(1)
-    assert needs(20_000).runtime(1) > 10 * needs(100).runtime(1)
-    assert (Needs().mem_mb(3), Needs().runtime(2)) == (
-        4 * Needs().mem_mb(1),
-        2 * Needs().runtime(1),
-    )

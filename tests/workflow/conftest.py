@@ -22,10 +22,9 @@ class Project:
 
     @classmethod
     def create(cls, folder, **config):
-        for part in ("knfst", "workflow", "config", "profiles"):
+        for part in ("knfst", "snakemake_logger_plugin_knfst", "workflow", "config", "profiles"):
             shutil.copytree(CHECKOUT / part, folder / part)
-        for part in ("Snakefile", "environment.yml"):
-            shutil.copy2(CHECKOUT / part, folder)
+        shutil.copy2(CHECKOUT / "Snakefile", folder)
         project = cls(folder)
         project.config = {"figures": {"formats": ["png"], "dpi": 50, "max_detailed": 0}}
         project.configure(**config)
@@ -66,7 +65,15 @@ class Project:
         """The rules that would run, and the (dataset, method) pairs that would be fitted."""
         plan = self.run("--dry-run")
         fits = re.findall(r"wildcards: dataset=([^,]+),.* method=([^,]+),", plan)
-        return set(re.findall(r"^(?:local)?rule (\w+):", plan, re.M)) - {"all"}, set(fits)
+        return set(re.findall(r"^(?:local)?(?:rule|checkpoint) (\w+):", plan, re.M)) - {"all"}, set(
+            fits
+        )
+
+    def fitted(self):
+        """When each fit's record was written."""
+        return {
+            file: file.stat().st_mtime_ns for file in self.results.glob("stored/fits/**/*.json")
+        }
 
     def edit(self, file):
         with (self.folder / file).open("a") as source:

@@ -26,7 +26,9 @@ def test_editing_a_grid_refits_only_its_method(project):
 
 def test_removing_a_method_removes_it_from_the_tables_without_a_fit(project):
     project.configure(methods=["knfst"])
-    assert "rule fit:" not in project.tabulate()
+    before = project.fitted()
+    project.tabulate()
+    assert project.fitted() == before != {}
     assert set(project.table("metrics").method) == set(project.table("summary").method) == {"knfst"}
 
 

@@ -63,8 +63,9 @@ def test_a_copied_folder_is_redrawn_without_datasets_or_fits(finished, new_proje
     shutil.copytree(finished.results, elsewhere.results, ignore=skipped)
     elsewhere.edit("knfst/methods/null_space/exact.py")
     elsewhere.configure(figures={"formats": ["svg"], "max_detailed": 1})
-    output = elsewhere.run("tables", "figures")
-    assert "rule fit" not in output
+    before = elsewhere.fitted()
+    elsewhere.run("tables", "figures")
+    assert elsewhere.fitted() == before != {}
     elsewhere.assert_same_tables(finished)
     assert {file.suffix for file in (elsewhere.results / "figures").iterdir()} == {".svg"}
     assert (elsewhere.results / "report.html").exists()
@@ -91,8 +92,9 @@ def test_a_newer_format_is_refused_and_left_alone(project, target):
 def test_bad_input_stops_the_run_before_any_fit(new_project, config, message):
     project = new_project(**{"protocols": ["multi_class"]} | config)
     output = project.run("--keep-going", succeeds=False)
-    assert message in output
-    assert "Traceback" not in output and "rule fit:" not in output
+    assert output.splitlines()[-1].startswith("Error: ") and message in output.splitlines()[-1]
+    assert "Traceback" not in output and "File " not in output
+    assert not list(project.results.glob("logs/fit/**/*.log"))
 
 
 def test_a_failed_download_names_the_mirror_and_finishes_nothing(new_project, tmp_path):

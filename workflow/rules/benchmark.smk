@@ -1,4 +1,5 @@
 include: "common.smk"
+include: "running.smk"
 include: "data.smk"
 include: "features.smk"
 include: "fit.smk"
@@ -33,9 +34,16 @@ use rule draw_figures as figures with:
     localrule: True
 
 
+watch_records()
+
+
 onstart:
-    drop_stock_rate_limit()
+    start()
 
 
 onsuccess:
-    print_summary()
+    show_outcome()
+
+
+onerror:
+    exit_with_errors()

@@ -15,8 +15,8 @@ from knfst.errors import InputError
 from knfst.planning import resources as needs
 from knfst.planning.config import read_config
 from knfst.planning.digest import code_digest, templates_digest
-from knfst.planning.methods import matrices_held
 from knfst.planning.plan import Plan
+from knfst.planning.records import other_config
 
 
 @contextmanager
@@ -30,13 +30,16 @@ def user_errors():
 with user_errors():
     PLAN = Plan(read_config(config, workflow.configfiles))
     layout.refuse_newer_format(Path(PLAN.folder))
+    layout.require_writable(Path(".snakemake"))
+    if workflow.is_main_process and (rival := other_config(Path(PLAN.folder), PLAN.config.files)):
+        logger.warning(rival)
 
 CONFIG = PLAN.config
 OUT = PLAN.folder
-WORK = f"{OUT}/work"
+WORK = f"{OUT}/{layout.WORK}"
 LOGS = f"{OUT}/logs"
-FIGURE_FORMAT = CONFIG.settings["figures"].get("formats", ["png"])[0]
 ENVIRONMENT = "../../environment.yml"
+FIGURE_FORMAT = CONFIG.settings["figures"].get("formats", ["png"])[0]
 
 
 wildcard_constraints:
@@ -59,7 +62,9 @@ def reserve(estimate=lambda wildcards, input: needs.Needs()):
     """A rule's `mem_mb` and `runtime`, from an estimate made once its inputs exist."""
     return {
         "mem_mb": lambda wildcards, input, attempt: estimate(wildcards, input).mem_mb(attempt),
-        "runtime": lambda wildcards, input, attempt: estimate(wildcards, input).runtime(attempt),
+        "runtime": lambda wildcards, input, attempt: estimate(wildcards, input).runtime(
+            attempt, CONFIG.settings["max_runtime"]
+        ),
     }
 
 
@@ -84,7 +89,8 @@ def descriptors_of(wildcards):
 
 def fit_features(wildcards):
     if PLAN.feature(wildcards)["stored"]:
-        return {"stored": rules.learn_features.output.matrices}
+        job = dict(wildcards) | {"batch": PLAN.feature_batch(wildcards)}
+        return {"stored": for_each(rules.learn_features.output.matrices, [job])}
     return {"descriptors": descriptors_of(wildcards)}
 
 
@@ -93,29 +99,13 @@ def experiment_dataset(wildcards):
     return for_each(rules.dataset.output.rows, [{"dataset": name}] if name else [])
 
 
-def fit_needs(wildcards, input):
-    matrices = matrices_held(CONFIG.method_entries[wildcards.method])
-    return needs.fitting_needs(
-        input.facts, input.card, input.dataset, PLAN.fitting(wildcards), matrices
-    )
+def further_fits(wildcards):
+    """The batches that only the splits reveal: of more classes than expected, or of slow fits."""
+    checkpoints.ready.get()
+    expected = {tuple(job.values()) for job in PLAN.fits}
+    jobs = [job for job in PLAN.all_fits() if tuple(job.values()) not in expected]
+    return [file for pattern in rules.fit.output for file in for_each(pattern, jobs)]
 
 
 def report_needs(wildcards, input):
     return needs.Needs(size=2**30 + 2**20 * len(PLAN.fits), seconds=len(PLAN.fits))
-
-
-def drop_stock_rate_limit():
-    """Under a limit, Snakemake 9.27's scheduler wakes once a second for every job that has ended.
-
-    No option turns off its stock limit of 100 jobs a second, which these jobs never reach.
-    """
-    limit = workflow.scheduling_settings.max_jobs_per_timespan
-    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
-        workflow.scheduler.job_rate_limiter = None
-
-
-def print_summary():
-    summary = Path(OUT, "tables", "summary.txt")
-    if summary.exists():
-        print(f"\n{summary.read_text(encoding='utf-8')}")
-        print(f"Report:  {OUT}/report.html\nTables:  {OUT}/tables/\nFigures: {OUT}/figures/")

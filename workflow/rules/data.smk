@@ -5,8 +5,6 @@ rule download:
     log:
         f"{LOGS}/download/{{dataset}}.log",
     localrule: True
-    conda:
-        ENVIRONMENT
     threads: 1
     resources:
         **reserve(),
@@ -14,8 +12,8 @@ rule download:
         files=lambda wildcards: CONFIG.datasets[wildcards.dataset]["files"],
         mirror=lambda wildcards: CONFIG.settings["mirror"],
         cache=lambda wildcards: CONFIG.settings["cache"],
-    script:
-        "../scripts/download.py"
+    run:
+        run_script(locals())
 
 
 rule dataset:
@@ -27,19 +25,17 @@ rule dataset:
         thumbnails=f"{OUT}/{layout.THUMBNAILS}",
     log:
         f"{LOGS}/dataset/{{dataset}}.log",
-    conda:
-        ENVIRONMENT
     threads: 1
     resources:
         **reserve(
             lambda wildcards, input: needs.reading_needs(
-                CONFIG.datasets[wildcards.dataset]["path"], list(input)
+                CONFIG.datasets[wildcards.dataset]["paths"], list(input)
             )
         ),
     params:
         task=lambda wildcards: PLAN.dataset(wildcards),
-    script:
-        "../scripts/dataset.py"
+    run:
+        run_script(locals())
 
 
 rule splits:
@@ -51,21 +47,19 @@ rule splits:
     log:
         f"{LOGS}/splits/{{dataset}}/{{protocol}}.log",
     localrule: True
-    conda:
-        ENVIRONMENT
     threads: 1
     resources:
         **reserve(lambda wildcards, input: needs.file_needs(input, copies=2)),
     params:
         protocol=lambda wildcards: CONFIG.protocols[wildcards.protocol],
         seed=PLAN.seed,
-        code=code_digest("knfst.jobs.splits"),
-    script:
-        "../scripts/splits.py"
+        made_from=lambda wildcards: PLAN.splits_made_from(wildcards),
+    run:
+        run_script(locals())
 
 
 # No fit starts until every dataset has been read and divided without an error.
-rule ready:
+checkpoint ready:
     input:
         splits=for_each(rules.splits.output.facts, PLAN.splittings),
         cards=expand(rules.dataset.output.card, dataset=CONFIG.features),
@@ -74,12 +68,11 @@ rule ready:
     log:
         f"{LOGS}/ready.log",
     localrule: True
-    conda:
-        ENVIRONMENT
     threads: 1
     resources:
         **reserve(),
     params:
         features=lambda wildcards: {name: list(named) for name, named in CONFIG.features.items()},
-    script:
-        "../scripts/ready.py"
+        silence=CONFIG.settings["silence"],
+    run:
+        run_script(locals())

@@ -11,15 +11,16 @@ rule fit:
         scores=f"{OUT}/{layout.SCORES}",
     log:
         f"{LOGS}/fit/{{dataset}}/{{features}}/{{protocol}}/{{method}}/{{batch}}.log",
-    conda:
-        ENVIRONMENT
     threads: lambda wildcards: CONFIG.method_entries[wildcards.method].get("threads", 1)
     resources:
-        **reserve(fit_needs),
+        **reserve(
+            lambda wildcards, input: PLAN.fit_needs(wildcards)
+            + needs.file_needs([input.dataset], copies=2)
+        ),
     params:
         task=lambda wildcards: PLAN.fitting(wildcards),
-    script:
-        "../scripts/fit.py"
+    run:
+        run_script(locals(), batch=[int(wildcards.batch), PLAN.fit_batches(wildcards)])
 
 
 rule experiment:
@@ -29,8 +30,6 @@ rule experiment:
         arrays=f"{OUT}/{layout.EXPERIMENT}",
     log:
         f"{LOGS}/experiment/{{experiment}}.log",
-    conda:
-        ENVIRONMENT
     threads: 1
     resources:
         **reserve(
@@ -38,5 +37,5 @@ rule experiment:
         ),
     params:
         task=lambda wildcards: PLAN.experiment(wildcards),
-    script:
-        "../scripts/experiment.py"
+    run:
+        run_script(locals())

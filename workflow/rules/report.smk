@@ -2,6 +2,7 @@ rule collect:
     input:
         for_each(rules.fit.output.metrics, PLAN.fits),
         for_each(rules.fit.output.scores, PLAN.fits),
+        further_fits,
         for_each(rules.splits.output.facts, PLAN.splittings),
         expand(rules.dataset.output.card, dataset=CONFIG.datasets),
         expand(rules.dataset.output.thumbnails, dataset=CONFIG.datasets),
@@ -9,21 +10,17 @@ rule collect:
         expand(rules.weights.output.record, descriptor=PLAN.models),
     output:
         index_file=f"{OUT}/{layout.INDEX}",
-        provenance=f"{OUT}/provenance.json",
+        provenance=f"{OUT}/{layout.PROVENANCE}",
     log:
         f"{LOGS}/collect.log",
     localrule: True
-    conda:
-        ENVIRONMENT
     threads: 1
     resources:
         **reserve(),
     params:
-        listing=lambda wildcards: PLAN.listing(),
-        config=lambda wildcards: CONFIG.resolved(),
-        code=code_digest("knfst.jobs.collect"),
-    script:
-        "../scripts/collect.py"
+        task=lambda wildcards: PLAN.collection(),
+    run:
+        run_script(locals(), fits=PLAN.fit_files())
 
 
 rule write_tables:
@@ -41,16 +38,14 @@ rule write_tables:
         ),
     log:
         f"{LOGS}/write_tables.log",
-    conda:
-        ENVIRONMENT
     threads: 1
     resources:
         **reserve(report_needs),
     params:
         run=lambda wildcards: OUT,
         code=code_digest("knfst.report.tables"),
-    script:
-        "../scripts/tables.py"
+    run:
+        run_script(locals())
 
 
 rule draw_figures:
@@ -66,8 +61,6 @@ rule draw_figures:
         report(f"{OUT}/report.html", category="Report"),
     log:
         f"{LOGS}/draw_figures.log",
-    conda:
-        ENVIRONMENT
     threads: 2
     resources:
         **reserve(report_needs),
@@ -76,5 +69,5 @@ rule draw_figures:
         style=lambda wildcards: CONFIG.settings["figures"],
         code=code_digest("knfst.report.figures"),
         templates=templates_digest("knfst.report"),
-    script:
-        "../scripts/figures.py"
+    run:
+        run_script(locals())

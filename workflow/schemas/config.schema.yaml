@@ -71,6 +71,11 @@ properties:
     type: integer
     minimum: 1
     default: 30
+  max_runtime:
+    description: The most minutes that a job asks a cluster for, such as a partition's time limit.
+    type: [integer, "null"]
+    minimum: 1
+    default: null
   time_limit:
     description: Seconds that a detector named by `class` gets for one fit and its scoring.
     type: number

@@ -4,6 +4,4 @@ from knfst.jobs.collect import collect
 from knfst.jobs.log import logged
 
 with logged(snakemake.log[0]):
-    collect(
-        Path(snakemake.output.index_file).parent, snakemake.params.listing, snakemake.params.config
-    )
+    collect(Path(snakemake.output.index_file).parent, snakemake.params.task)

@@ -1,0 +1,92 @@
+"""What planning hands to each kind of job. All of it is plain JSON.
+
+`made_from` is a digest of what else the job's outputs depend on: its code, its files, and the tasks
+of the jobs before it.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
+
+if TYPE_CHECKING:
+    from knfst.data.specs import DatasetSpec
+
+
+class DatasetTask(TypedDict):
+    spec: DatasetSpec
+    made_from: str
+
+
+class WeightsTask(TypedDict):
+    model: str
+    revision: str | None
+    made_from: str
+
+
+class DescriptorTask(TypedDict):
+    function: str
+    options: dict[str, Any]  # the function's keyword arguments
+    made_from: str
+
+
+class LearningTask(TypedDict):
+    learn: Any
+    seed: int
+    made_from: str
+    batch: NotRequired[list[int]]  # this job's number and the count, once the splits are drawn
+
+
+class FitTask(LearningTask):
+    method: Any
+    max_held_out: int
+    false_alarm_rate: float | None
+
+
+class ExperimentTask(TypedDict):
+    name: str
+    function: str
+    options: dict[str, Any]  # the function's keyword arguments
+    seed: int
+    made_from: str
+
+
+class DatasetFiles(TypedDict):
+    card: str
+    thumbnails: str
+
+
+class FitFiles(TypedDict):
+    dataset: str
+    features: str
+    protocol: str
+    method: str
+    metrics: str
+    scores: str
+
+
+class ExperimentFile(TypedDict):
+    name: str
+    experiment: str
+    dataset: str | None
+    options: dict[str, Any]
+    file: str
+
+
+class CollectTask(TypedDict):
+    """The run's settings, and its files relative to its folder."""
+
+    name: str
+    version: str
+    config: dict[str, Any]  # with every default filled in
+    given_config: dict[str, Any]
+    config_files: list[str]
+    titles: dict[str, str]
+    reference: str | None
+    false_alarm_rate: float | None
+    silence: list[str]
+    datasets: dict[str, DatasetFiles]
+    splits: list[str]
+    experiments: list[ExperimentFile]
+    weights: list[str]
+    made_from: str
+    fits: NotRequired[list[FitFiles]]  # once the splits are drawn
