@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from knfst.data.dataset import TEST, TRAIN, Dataset, first_equal, side_named
 from knfst.data.members import read_members
-from knfst.data.pictures import SUFFIXES, decode
+from knfst.data.pixels import SUFFIXES, decode
 from knfst.errors import InputError
 
 THUMBNAIL = (48, 48)

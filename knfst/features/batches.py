@@ -9,7 +9,7 @@ from PIL import Image
 from tqdm import tqdm
 
 from knfst.data.dataset import Dataset
-from knfst.data.pictures import image_source
+from knfst.data.pixels import image_source
 from knfst.files import atomic
 
 BATCH = 16

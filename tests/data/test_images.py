@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from knfst.data.load import load_dataset
-from knfst.data.pictures import decode
+from knfst.data.pixels import decode
 from knfst.errors import InputError
 
 GREY = np.arange(48, dtype=np.uint8).reshape(6, 8) * 5
