@@ -1,81 +1,162 @@
-"""A folder or archive of images, with one folder for each class."""
+"""Reading a folder or archive of images."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import ImageOps
 from tqdm import tqdm
 
-from knfst.data.dataset import TEST, TRAIN, Dataset, first_equal, side_named
+from knfst.data import folders
+from knfst.data.dataset import Dataset, first_equal
+from knfst.data.masks import is_mask, masks_among
 from knfst.data.members import read_members
-from knfst.data.pixels import SUFFIXES, decode
+from knfst.data.pixels import SUFFIXES, decode, eight_bit, fractions, own_range, resized
 from knfst.errors import InputError
 
 THUMBNAIL = (48, 48)
-Names = dict[PurePosixPath, tuple[str, ...]]
+MAX_NEW_GIGABYTES = 1000  # new images are never all in memory
+_BLOCK_BYTES = 2**28
+Files = dict[PurePosixPath, bytes]
 
 
 def read_images(
     paths: list[Path],
-    skip: Sequence[str] = (),
+    skip: Sequence[str] | None = None,
     class_depth: int = 1,
     max_gigabytes: float = 8,
     inner: str | None = None,
+    usual_skip: Sequence[str] = (),
+    group: str | None = None,
+    id: str | None = None,
+    split: str | None = None,
+    normal: Sequence[str] = (),
+    anomalies: Sequence[str] = (),
 ) -> Dataset:
-    """Folders that only wrap the classes are passed through; `train` and `test` are a division."""
+    """Images in a folder for each class. Two paths are the training and the test images.
 
-    def wanted(name: PurePosixPath) -> bool:
-        hidden = any(part.startswith((".", "__MACOSX")) for part in name.parts)
-        skipped = any(f"/{str(each).strip('/')}/" in f"/{name}/" for each in skip)
-        return name.suffix.lower() in SUFFIXES and not hidden and not skipped
-
-    files, others = read_members(paths[0], wanted, max_gigabytes, inner)
-    parts = _unwrapped({name: name.parts for name in sorted(files)}, class_depth)
-    sides = {side_named(own[0]) for own in parts.values() if len(own) > 2}
-    divided = {TRAIN, TEST} <= sides
-    if divided and None in sides:
-        raise InputError("it has other folders beside train and test. List them under `skip`.")
-    parts = {name: own for name, own in parts.items() if len(own) > class_depth + divided}
-    if not parts:
+    `usual_skip` is the catalogue's `skip`, which a user's own copy need not match.
+    """
+    files, names = _files(paths, usual_skip if skip is None else skip, max_gigabytes, inner)
+    for pattern in skip or ():
+        if not any(_matches(name, pattern) for name in names):
+            raise InputError(f"`skip` lists {pattern!r}, which matches no file or folder.")
+    masks = masks_among(files)
+    parts = _parts(sorted(files.keys() - masks), class_depth, len(paths) == 2)
+    if class_depth == 1 and not split:
+        folders.refuse_collection(parts)
+    places = folders.places(parts, class_depth, normal, anomalies)
+    order = sorted(places)
+    if not order:
         raise InputError(f"it has no images ({', '.join(SUFFIXES)}) in a folder for each class.")
-    ids = ["/".join(own) for own in parts.values()]
-    labels = ["/".join(own[divided : divided + class_depth]) for own in parts.values()]
-    progress = tqdm(zip(ids, parts, strict=True), "Images", len(ids), mininterval=5, delay=5)
-    hashes, thumbnails = zip(*(_examined(id, files[name]) for id, name in progress), strict=True)
-    strays = others + len(files) - len(parts)
-    division = [side_named(own[0]) for own in parts.values()]
+    inside = [places[name].path for name in order]
+    ids = folders.matched(id, inside, "id") if id else inside
+    if repeated := [each for each, count in Counter(ids).items() if count > 1]:
+        raise InputError(f"`id` gives several images the id {repeated[0]!r}. Is it a `group`?")
+    sides = folders.sides_matched(split, inside) if split else [places[n].side for n in order]
+    groups = np.array(folders.matched(group, inside, "group")) if group else None
+
+    contents = [files[name] for name in order]
+    hashes, thumbnails = _examined(inside, contents)
+    counts = {"Stray or skipped files": len(names) - len(masks) - len(order), "Masks": len(masks)}
     return Dataset(
         np.empty((len(ids), 0)),
-        np.array([unicodedata.normalize("NFC", label) for label in labels]),
+        np.array([places[name].label for name in order]),
         "images",
         ids=np.array(ids),
-        divisions=np.array([division], dtype=np.int8) if divided else None,
+        groups=groups,
+        divisions=None if None in sides else np.array([sides], dtype=np.int8),
         copies=first_equal(hashes),
-        offsets=np.cumsum([0, *(len(files[name]) for name in parts)]),
-        encoded=np.frombuffer(b"".join(files[name] for name in parts), np.uint8),
-        thumbnails=np.stack(thumbnails),
-        card={"dropped": [f"Stray or skipped files: {strays}."] if strays else []},
+        offsets=np.cumsum([0, *map(len, contents)]),
+        encoded=np.frombuffer(b"".join(contents), np.uint8),
+        thumbnails=thumbnails,
+        card={"dropped": [f"{what}: {count}." for what, count in counts.items() if count]},
     )
 
 
-def _unwrapped(parts: Names, class_depth: int) -> Names:
-    while True:
-        inside = {name: own for name, own in parts.items() if len(own) > 1}
-        deeper = any(len(own) > class_depth + 1 for own in inside.values())
-        if not deeper or len({own[0] for own in inside.values()}) != 1:
-            return parts
-        parts = {name: own[1:] for name, own in inside.items()}
+def read_new_images(path: Path, block_rows: int, skip: Sequence[str] = ()) -> Iterator[Dataset]:
+    """Blocks of the images in any folder or archive, or one image. Their paths are their ids."""
+    if path.suffix.lower() in SUFFIXES and path.is_file():
+        yield _unlabelled({PurePosixPath(path.name): path.read_bytes()})
+        return
+    block: Files = {}
+    size = count = 0
+    for name, content in read_members(path, lambda name: _wanted(name, skip), MAX_NEW_GIGABYTES):
+        if content is not None and not is_mask(name, content):
+            block[name], size, count = content, size + len(content), count + 1
+        if len(block) >= block_rows or size > _BLOCK_BYTES:
+            yield _unlabelled(block)
+            block, size = {}, 0
+    if block:
+        yield _unlabelled(block)
+    if not count:
+        raise InputError(f"it has no images ({', '.join(SUFFIXES)}).")
 
 
-def _examined(name: str, content: bytes) -> tuple[str, np.ndarray]:
-    """A hash of the pixels, which finds copies in other formats too, and a thumbnail."""
-    try:
-        image = decode(content)
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        cause = "it is no image" if isinstance(error, Image.UnidentifiedImageError) else error
-        raise InputError(f"{name!r} cannot be read: {cause}. Delete it, or `skip` it.") from None
-    digest = sha256(image.tobytes()).hexdigest()
-    return f"{image.size}{digest}", np.asarray(ImageOps.fit(image, THUMBNAIL))
+def _unlabelled(files: Files) -> Dataset:
+    return Dataset(
+        np.empty((len(files), 0)),
+        np.full(len(files), ""),
+        "images",
+        ids=np.array([str(name) for name in files]),
+        offsets=np.cumsum([0, *map(len, files.values())]),
+        encoded=np.frombuffer(b"".join(files.values()), np.uint8),
+    )
+
+
+def _files(
+    paths: list[Path], skip: Sequence[str], max_gigabytes: float, inner: str | None
+) -> tuple[Files, list[PurePosixPath]]:
+    """The images' content, and the names of all files."""
+    files, names = {}, []
+    for side, path in zip(["train", "test"] if len(paths) == 2 else [""], paths, strict=True):
+        for name, content in read_members(path, lambda n: _wanted(n, skip), max_gigabytes, inner):
+            names.append(name)
+            if content is not None:
+                files[side / name] = content
+    return files, names
+
+
+def _parts(names: list[PurePosixPath], class_depth: int, two_paths: bool) -> folders.Names:
+    if not two_paths:
+        return folders.unwrapped({name: name.parts for name in names}, class_depth)
+    parts: folders.Names = {}
+    for side in ("test", "train"):
+        own = {name: name.parts[1:] for name in names if name.parts[0] == side}
+        parts |= {n: (side, *rest) for n, rest in folders.unwrapped(own, class_depth).items()}
+    return parts
+
+
+def _wanted(name: PurePosixPath, skip: Sequence[str]) -> bool:
+    hidden = any(part.startswith((".", "__MACOSX")) for part in name.parts)
+    skipped = any(_matches(name, pattern) for pattern in skip)
+    return name.suffix.lower() in SUFFIXES and not hidden and not skipped
+
+
+def _matches(name: PurePosixPath, pattern: str) -> bool:
+    """Whether whole parts of the path equal the pattern, in which * and ? are wildcards."""
+    path, inner = (unicodedata.normalize("NFC", str(each)).strip("/") for each in (name, pattern))
+    return fnmatchcase(f"/{path}/", f"*/{inner.replace('[', '[[]')}/*")
+
+
+def _examined(names: list[str], contents: list[bytes]) -> tuple[list[str], np.ndarray]:
+    """Hashes of the pixels, which find copies in other formats too, and thumbnails."""
+    hashes, thumbnails, deep = [], [], {}
+    progress = tqdm(zip(names, contents, strict=True), "Images", len(names), mininterval=5, delay=5)
+    for row, (name, content) in enumerate(progress):
+        image = decode(content, name)
+        rounded = eight_bit(image)
+        pixels = np.asarray(rounded)
+        if image.dtype != np.uint8 and (fractions(image) != fractions(pixels)).any():
+            pixels, deep[row] = fractions(image), resized(image, THUMBNAIL, colour=True)
+        hashes.append(f"{pixels.shape}{sha256(pixels.tobytes()).hexdigest()}")
+        thumbnails.append(np.asarray(ImageOps.fit(rounded, THUMBNAIL)))
+    if deep:  # only for the eye, so this one scale may come from all images
+        shown = own_range(np.stack(list(deep.values())))
+        for row, small in deep.items():
+            thumbnails[row] = np.asarray(eight_bit(small, shown))
+    return hashes, np.stack(thumbnails)

@@ -19,28 +19,28 @@ _DAMAGE = (BadZipFile, tarfile.TarError, EOFError, zlib.error, lzma.LZMAError, R
 
 
 def read_members(
-    path: Path, wanted: Callable[[PurePosixPath], bool], max_gigabytes: float, inner: str | None
-) -> tuple[dict[PurePosixPath, bytes], int]:
-    """The content of the `wanted` files by name, and the number of the others.
+    path: Path,
+    wanted: Callable[[PurePosixPath], bool],
+    max_gigabytes: float,
+    inner: str | None = None,
+) -> Iterator[tuple[PurePosixPath, bytes | None]]:
+    """Each file's name, with its content if it is `wanted`.
 
     If there is a member `inner`, that is the archive to read.
     """
-    files, others, total = {}, 0, 0
+    total = 0
     try:
         for text, size, read in _members(path, inner, max_gigabytes):
             name = PurePosixPath(text.replace("\\", "/"))
             if name.is_absolute() or ".." in name.parts:
                 raise InputError(f"the member {text!r} points outside its archive.")
+            is_wanted = wanted(name) and size >= 0
             # Even a skipped member of a compressed archive has to be unpacked to be passed.
-            total += size if wanted(name) or not path.is_dir() else 0
+            total += size if is_wanted or not path.is_dir() else 0
             _require_within(total, max_gigabytes)
-            if size >= 0 and wanted(name):
-                files[name] = read()
-            else:
-                others += 1
+            yield name, read() if is_wanted else None
     except _DAMAGE as error:
         raise InputError(f"it cannot be read as a zip or tar archive: {error}") from None
-    return files, others
 
 
 def _require_within(size: int, gigabytes: float) -> None:

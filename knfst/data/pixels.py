@@ -1,44 +1,102 @@
-"""Images as upright 8-bit RGB, however they are stored."""
+"""Images as upright arrays of height × width × bands, however they are stored.
 
-from collections.abc import Callable
+An ordinary image is RGB bytes. One with more than eight bits keeps its values and its type.
+"""
+
+from collections.abc import Sequence
 from io import BytesIO
 
 import numpy as np
 from PIL import Image, ImageOps
 
 from knfst.data.dataset import Dataset
+from knfst.errors import InputError
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".ppm", ".pgm")
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "TIFF", "WEBP", "PPM")
+_LUMA = np.array([0.299, 0.587, 0.114])  # as Pillow weighs the colours
+
+ValueRange = Sequence[float]  # the values that stand for black and white
 
 
-def decode(content: bytes) -> Image.Image:
+def decode(content: bytes, name: str = "An image") -> np.ndarray:
     """What is transparent turns white."""
+    try:
+        return _decoded(content)
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        cause = "it is no image" if isinstance(error, Image.UnidentifiedImageError) else error
+        raise InputError(f"{name!r} cannot be read: {cause}. Delete it, or `skip` it.") from None
+
+
+def _decoded(content: bytes) -> np.ndarray:
     image = ImageOps.exif_transpose(Image.open(BytesIO(content), formats=_FORMATS))
     if image.mode[0] in "IF":  # Pillow's own conversion clips these at 255
-        levels = np.asarray(image, dtype=float) / (1 / 255 if image.mode == "F" else 257)
-        if not 0 <= levels.min() <= levels.max() < 255.5:
-            raise ValueError("its values are outside 0 to 65535, or 0 to 1 for floats")
-        image = Image.fromarray(levels.round().astype(np.uint8))
+        values = np.asarray(image)
+        if not np.isfinite(values).all():
+            raise ValueError("some of its pixels are NaN or infinite")
+        return values[..., None]
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return image.convert("RGB")
+    return np.asarray(image.convert("RGB"))
 
 
-def grey_levels(dataset: Dataset) -> np.ndarray:
+def image_at(dataset: Dataset, row: int) -> np.ndarray:
+    """One image of a dataset of image files."""
+    assert dataset.encoded is not None and dataset.offsets is not None
+    content = dataset.encoded[dataset.offsets[row] : dataset.offsets[row + 1]]
+    return decode(content.tobytes(), str(dataset.ids[row]))
+
+
+def fractions(image: np.ndarray, value_range: ValueRange | None = None) -> np.ndarray:
+    """Black as 0 and white as 1, unclipped. White is by default 255, 65535 or, for floats, 1."""
+    white = 255 if image.dtype == np.uint8 else 1 if image.dtype.kind == "f" else 65535
+    low, high = value_range or (0, white)
+    return (image.astype(float) - low) / (high - low)
+
+
+def fills_format(dataset: Dataset) -> bool:
+    """Whether the images keep within their format's range, and use over a third of it."""
+    low, high = np.inf, -np.inf
+    for row in range(len(dataset.ids)):
+        if (image := image_at(dataset, row)).dtype == np.uint8:
+            return True
+        low, high = min(low, fractions(image).min()), max(high, fractions(image).max())
+    return bool(low >= 0 and low + 1 / 3 < high < 1.002)
+
+
+def own_range(image: np.ndarray) -> ValueRange:
+    low, high = float(image.min()), float(image.max())
+    return low, high if high > low else low + max(1, abs(low))
+
+
+def eight_bit(image: np.ndarray, value_range: ValueRange | None = None) -> Image.Image:
+    """The image in RGB. Values beyond the range are clipped."""
+    if image.dtype != np.uint8 or value_range:
+        image = (255 * fractions(image, value_range)).clip(0, 255).round().astype(np.uint8)
+    return Image.fromarray(image[..., 0] if image.shape[2] == 1 else image).convert("RGB")
+
+
+def resized(
+    image: np.ndarray,
+    size: tuple[int, int],
+    colour: bool = False,
+    value_range: ValueRange | None = None,
+) -> np.ndarray:
+    """Fractions of white at a new width and height, in the image's full precision."""
+    if image.dtype == np.uint8 and not value_range:
+        small = eight_bit(image).convert("RGB" if colour else "L").resize(size)
+        return np.asarray(small, dtype=np.float32) / 255
+    rgb = np.broadcast_to(fractions(image, value_range), (*image.shape[:2], 3))
+    bands = np.moveaxis(rgb, 2, 0) if colour else [rgb @ _LUMA]
+    planes = [np.asarray(Image.fromarray(band.astype(np.float32)).resize(size)) for band in bands]
+    return np.dstack(planes) if colour else planes[0]
+
+
+def grey_levels(dataset: Dataset, value_range: ValueRange | None = None) -> np.ndarray:
     """A table's rows as 8-bit images. The full range of its pixels is part of its format."""
     assert dataset.image_shape is not None
-    low, high = float(dataset.values.min()), float(dataset.values.max())
     levels = dataset.values
-    if levels.dtype != np.uint8:
-        levels = ((levels - low) * (255 / (high - low))).round().astype(np.uint8)
+    if levels.dtype != np.uint8 or value_range:
+        low, high = value_range or own_range(levels)
+        levels = ((levels - low) * (255 / (high - low))).clip(0, 255).round().astype(np.uint8)
     return levels.reshape(-1, *dataset.image_shape)
-
-
-def image_source(dataset: Dataset) -> Callable[[int], Image.Image]:
-    """A function from a row's number to its image."""
-    encoded, offsets = dataset.encoded, dataset.offsets
-    if encoded is None or offsets is None:
-        levels = grey_levels(dataset)
-        return lambda row: Image.fromarray(levels[row]).convert("RGB")
-    return lambda row: decode(encoded[offsets[row] : offsets[row + 1]].tobytes())

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from knfst.data.load import load_dataset
-from knfst.data.pixels import decode
+from knfst.data.pixels import decode, eight_bit
 from knfst.errors import InputError
 
 GREY = np.arange(48, dtype=np.uint8).reshape(6, 8) * 5
@@ -51,7 +51,7 @@ def rotated():
     ids=["grey", "palette", "cmyk", "16-bit png", "16-bit tiff", "alpha", "exif"],
 )
 def test_every_kind_of_image_decodes_to_the_same_picture(content):
-    np.testing.assert_array_equal(decode(content), np.dstack([GREY] * 3))
+    np.testing.assert_array_equal(eight_bit(decode(content)), np.dstack([GREY] * 3))
 
 
 @pytest.mark.parametrize("packing", [None, "zip", "gztar"])

@@ -1,0 +1,36 @@
+"""Telling the defect masks of an inspection dataset from its photos."""
+
+import re
+from collections import defaultdict
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from knfst.data.pixels import decode
+
+_MASK_WORD = re.compile(
+    r"(?i)(?:^|[/_. -])(?:masks?|gt|ground[_ -]?truth|labels?|annotations?)(?:/|$)"
+)
+
+
+def is_mask(name: PurePosixPath, content: bytes) -> bool:
+    """The name alone does not tell, since `mask` may be a class of photos."""
+    return bool(_MASK_WORD.search(str(name.with_suffix("")))) and _is_flat(name, content)
+
+
+def masks_among(files: dict[PurePosixPath, bytes]) -> set[PurePosixPath]:
+    """The images that `is_mask` finds, and masks named like a photo but for their suffix."""
+    masks = {name for name, content in files.items() if is_mask(name, content)}
+    by_stem = defaultdict(list)
+    for name in files:
+        by_stem[name.with_suffix("")].append(name)
+    for twins in (names for names in by_stem.values() if len(names) > 1):
+        flat = [name for name in twins if _is_flat(name, files[name])]
+        masks.update(flat if len(flat) < len(twins) else [])
+    return masks if len(masks) < len(files) else set()  # with no photos, they are the data
+
+
+def _is_flat(name: PurePosixPath, content: bytes) -> bool:
+    """Whether three levels make up nearly all of the image."""
+    counts = np.sort(np.unique(decode(content, str(name)).max(axis=2), return_counts=True)[1])
+    return bool(counts[-3:].sum() >= 0.95 * counts.sum())
