@@ -1,13 +1,11 @@
 """A split's training and test features, learned from its training rows."""
 
-from typing import Any
-
 import numpy as np
 
 from knfst.data.dataset import Dataset
-from knfst.evaluation.fold import Matrix
 from knfst.evaluation.splits import Split
-from knfst.references import resolve
+from knfst.features.fitted import Rows, learn, own_values, transform_rows
+from knfst.features.specs import Step
 
 
 def split_seed(seed: int, number: int) -> int:
@@ -21,17 +19,17 @@ class Inputs:
     def __init__(
         self,
         dataset: Dataset,
-        learn: dict[str, Any],
+        learn: Step,
         values: str | None = None,
         stored: str | None = None,
     ) -> None:
         self.dataset, self.learn, self.stored = dataset, learn, stored
-        self.values = np.load(values, mmap_mode="r") if values else dataset.values
+        self.values = np.load(values, mmap_mode="r") if values else own_values(dataset)
         self.categorical = None if values else dataset.categorical
 
     def matrices(
         self, number: int, split: Split, seed: int
-    ) -> tuple[Matrix, Matrix, Matrix | None]:
+    ) -> tuple[Rows, Rows, np.ndarray | None]:
         """Training rows, test rows and, for a kernel matrix, the test rows' diagonal."""
         if self.dataset.kind == "kernel":
             K = self.values
@@ -40,12 +38,6 @@ class Inputs:
         if self.stored:
             with np.load(self.stored) as archive:
                 return archive[f"train_{number}"], archive[f"test_{number}"], None
-        train, test = resolve(self.learn["function"])(
-            self.values,
-            split.train,
-            split.test,
-            categorical=self.categorical,
-            seed=seed,
-            **self.learn["options"],
-        )
+        fitted = learn(self.learn, self.values, split.train, self.categorical, seed)
+        train, test = (transform_rows(fitted, self.values, at) for at in (split.train, split.test))
         return train, test, None

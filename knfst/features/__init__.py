@@ -1,1 +1,1 @@
-"""Scalers and image descriptors."""
+"""What turns a dataset's rows, images or texts into the matrix that a method sees."""

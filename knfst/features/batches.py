@@ -1,37 +1,56 @@
-"""Describing all images of a dataset, a batch at a time, into one file."""
+"""Describing the images or texts of a dataset, a batch at a time."""
 
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed
-from PIL import Image
 from tqdm import tqdm
 
 from knfst.data.dataset import Dataset
-from knfst.data.pixels import image_source
-from knfst.files import atomic
+from knfst.data.pixels import grey_levels, image_at
+from knfst.features.fitted import own_values
+from knfst.features.specs import Step
+from knfst.features.weights import Weights
+from knfst.references import resolve
 
-BATCH = 16
+# Decoded files, or one array of images × height × width × 1 for a dataset of pixel rows.
+Images = list[np.ndarray] | np.ndarray
 
 
-def describe_all(
-    dataset: Dataset,
-    target: Path,
-    describe: Callable[[list[Image.Image]], np.ndarray],
-    workers: int,
-) -> None:
-    n, image = len(dataset.labels), image_source(dataset)
+@dataclass(frozen=True)
+class Describer:
+    """`describe` gives the values of each image or text of a batch, whatever the others are."""
+
+    describe: Callable[[Any], np.ndarray]
+    batch: int = 16
+    has_threads: bool = False  # it uses the cores itself, so batches go one after another
+    check: Callable[[Dataset], None] = lambda dataset: None  # refuses a dataset to learn from
+
+
+def make_describer(step: Step, weights: Weights | None, threads: int) -> Describer:
+    model = {"weights": weights, "threads": threads} if weights else {}
+    describer: Describer = resolve(step["function"])(**step["options"], **model)
+    return describer
+
+
+def described(dataset: Dataset, describer: Describer, threads: int) -> Iterator[np.ndarray]:
+    """The values of all rows, in order."""
+    n, size, items = len(dataset.ids), describer.batch, _items(dataset)
 
     def batch(start: int) -> np.ndarray:
-        return describe([image(row) for row in range(start, min(start + BATCH, n))])
+        return describer.describe(items(start, min(start + size, n)))
 
-    starts = range(0, n, BATCH)
-    results = Parallel(workers, "threading", return_as="generator")(map(delayed(batch), starts))
-    with atomic(target) as partial, tqdm(total=n, desc=target.stem, mininterval=5) as progress:
-        for start, rows in zip(starts, results, strict=True):
-            if not start:
-                stored = np.lib.format.open_memmap(partial, "w+", rows.dtype, (n, *rows.shape[1:]))
-            stored[start : start + len(rows)] = rows
-            progress.update(len(rows))
-        stored.flush()
+    pool = Parallel(1 if describer.has_threads else threads, "threading", return_as="generator")
+    with tqdm(total=n, desc="Describing", mininterval=5, delay=5) as progress:
+        for values in pool(map(delayed(batch), range(0, n, size))):
+            progress.update(len(values))
+            yield values
+
+
+def _items(dataset: Dataset) -> Callable[[int, int], Images]:
+    if dataset.kind == "images":
+        return lambda start, stop: [image_at(dataset, row) for row in range(start, stop)]
+    items = own_values(dataset) if dataset.kind == "text" else grey_levels(dataset)[..., None]
+    return lambda start, stop: items[start:stop]

@@ -1,37 +1,37 @@
 """Pixels and histograms of oriented gradients."""
 
-from pathlib import Path
-
 import numpy as np
-from PIL import Image
 
-from knfst.data.dataset import Dataset
+from knfst.data.pixels import ValueRange, own_range, resized
 from knfst.errors import InputError
-from knfst.features.batches import describe_all
+from knfst.features.batches import Describer, Images
 
 
-def pixels(dataset: Dataset, target: Path, *, threads: int, size: int, colour: bool) -> None:
-    def describe(images: list[Image.Image]) -> np.ndarray:
-        return np.stack([_square(image, size, colour).ravel() for image in images])
+def pixels(*, size: int, colour: bool, value_range: ValueRange | None) -> Describer:
+    def describe(images: Images) -> np.ndarray:
+        return np.stack([resized(one, (size, size), colour, value_range).ravel() for one in images])
 
-    describe_all(dataset, target, describe, threads)
+    return Describer(describe)
 
 
-def hog(dataset: Dataset, target: Path, *, threads: int, size: int, cell: int) -> None:
+def hog(*, size: int, cell: int) -> Describer:
     """Nine orientations for each cell, normalised in blocks of 2 × 2 cells."""
     from skimage import feature
 
     if size < 2 * cell:
         raise InputError(f"hog: `size` ({size}) must be at least twice `cell` ({cell}).")
 
-    def describe(images: list[Image.Image]) -> np.ndarray:
-        return np.stack(
-            [feature.hog(_square(one, size), 9, (cell, cell), (2, 2)) for one in images]
-        )
+    def describe(images: Images) -> np.ndarray:
+        squares = (for_gradients(image, (size, size)) for image in images)
+        return np.stack([feature.hog(square, 9, (cell, cell), (2, 2)) for square in squares])
 
-    describe_all(dataset, target, describe, threads)
+    return Describer(describe)
 
 
-def _square(image: Image.Image, size: int, colour: bool = False) -> np.ndarray:
-    resized = (image if colour else image.convert("L")).resize((size, size))
-    return np.asarray(resized, dtype=np.float32) / 255
+def for_gradients(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """Grey levels for a descriptor that ignores brightness and contrast.
+
+    An image of more than eight bits may use a sliver of its format's range, which would pass for
+    flat. Such a descriptor loses nothing if the image is stretched.
+    """
+    return resized(image, size, value_range=None if image.dtype == np.uint8 else own_range(image))

@@ -1,25 +1,22 @@
 """Upright SIFT descriptors (Lowe 2004) on a regular grid."""
 
-from pathlib import Path
-
 import numpy as np
-from PIL import Image
 
-from knfst.data.dataset import Dataset
-from knfst.features.batches import describe_all
+from knfst.features.batches import Describer, Images
+from knfst.features.descriptors import for_gradients
 
 ORIENTATIONS, CELLS, CELL_PIXELS = 8, 4, 6
 # Below this length a patch is flat, and normalising it would only magnify compression noise.
 _FLAT = 0.05
 
 
-def dense_sift(dataset: Dataset, target: Path, *, threads: int, size: int, patches: int) -> None:
+def dense_sift(*, size: int, patches: int) -> Describer:
     """patches² descriptors for each image, scaled to the area size² with its shape kept."""
 
-    def describe(images: list[Image.Image]) -> np.ndarray:
+    def describe(images: Images) -> np.ndarray:
         return np.stack([sift_grid(_scaled(image, size), patches) for image in images])
 
-    describe_all(dataset, target, describe, threads)
+    return Describer(describe)
 
 
 def sift_grid(grey: np.ndarray, patches: int) -> np.ndarray:
@@ -49,7 +46,7 @@ def _pooling(length: int, patches: int) -> np.ndarray:
     return (triangles * np.exp(-0.5 * (offsets / half) ** 2)).reshape(-1, length)
 
 
-def _scaled(image: Image.Image, size: int) -> np.ndarray:
-    factor = size / (image.width * image.height) ** 0.5
-    width, height = (max(CELLS * CELL_PIXELS, round(side * factor)) for side in image.size)
-    return np.asarray(image.convert("L").resize((width, height)), dtype=np.float32) / 255
+def _scaled(image: np.ndarray, size: int) -> np.ndarray:
+    factor = size / (image.shape[0] * image.shape[1]) ** 0.5
+    height, width = (max(CELLS * CELL_PIXELS, round(side * factor)) for side in image.shape[:2])
+    return for_gradients(image, (width, height))

@@ -1,7 +1,8 @@
 """The features, and the reading of a config's feature entries."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from math import inf
+from typing import Any, TypedDict
 
 from knfst.errors import InputError
 from knfst.schema import choose
@@ -9,9 +10,28 @@ from knfst.schema import choose
 _PACKAGE = "knfst.features"
 
 
+class Step(TypedDict):
+    function: str  # "module:function"
+    options: dict[str, Any]
+
+
+class FeatureSpec(TypedDict):
+    """A config's feature with its defaults filled in, as plain JSON."""
+
+    name: str
+    describe: Step | None
+    learn: Step
+    stored: bool
+    model: str | None
+    revision: str | None
+    gpu: bool
+    requires: list[str]  # the modules of the extra
+    extra: str | None
+
+
 @dataclass(frozen=True)
 class Feature:
-    """`describe` runs once on every image, and `learn` once for each split. Keys are options."""
+    """`describe` runs once on every image or text, and `learn` once for each split."""
 
     summary: str
     learn: str = "scalers:raw"
@@ -20,12 +40,21 @@ class Feature:
     describe_options: dict[str, Any] = field(default_factory=dict)
     stored: bool = False  # too costly to learn again for each method
     model: str | None = None
+    takes: str = "numbers"  # or "images", or "text"
 
 
 def _network(summary: str, model: str) -> Feature:
-    return Feature(f"{summary} ({model})", "scalers:l2", describe="deep:embed", model=model)
+    return Feature(
+        f"{summary} ({model})",
+        "scalers:l2",
+        describe="deep:embed",
+        describe_options={"value_range": None},
+        model=model,
+        takes="images",
+    )
 
 
+_MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 FEATURES = {
     "raw": Feature("The values as they are"),
     "standard": Feature("Each column at mean 0 and deviation 1", "scalers:standard"),
@@ -39,12 +68,20 @@ FEATURES = {
     "pixels": Feature(
         "Images, shrunk to a square",
         describe="descriptors:pixels",
-        describe_options={"size": 32, "colour": False},
+        describe_options={"size": 32, "colour": False, "value_range": None},
+        takes="images",
     ),
     "hog": Feature(
         "Histograms of oriented gradients",
         describe="descriptors:hog",
         describe_options={"size": 128, "cell": 16},
+        takes="images",
+    ),
+    "gradients": Feature(
+        "Blurred maps of gradient directions, for small images",
+        describe="gradients:gradients",
+        describe_options={"size": None},
+        takes="images",
     ),
     "bow": Feature(
         "Bag of words: dense SIFT, counted over a k-means codebook",
@@ -53,37 +90,53 @@ FEATURES = {
         "sift:dense_sift",
         {"size": 160, "patches": 20},
         stored=True,
+        takes="images",
     ),
     "dinov2": _network("DINOv2 embeddings", "facebook/dinov2-small"),
     "resnet50": _network("ResNet-50 embeddings", "microsoft/resnet-50"),
+    "tfidf": Feature("Word counts, weighted by rarity", "tfidf:tfidf", {"ngrams": 1}, takes="text"),
+    "minilm": Feature(
+        f"Sentence embeddings ({_MINILM})",
+        "scalers:l2",
+        describe="sentences:embed",
+        model=_MINILM,
+        takes="text",
+    ),
 }
 
 
-def resolve_feature(entry: str | dict[str, Any], images: str | None) -> dict[str, Any]:
-    """`images` is "files" or "rows" for a dataset of images, by how it holds them."""
+def resolve_feature(entry: str | dict[str, Any], holds: str | None) -> FeatureSpec:
+    """`holds` is "files" or "rows" for a dataset of images, "text", or None for a table."""
     entry = {"name": entry} if isinstance(entry, str) else entry
     where = f"features: {entry['name']}"
-    implied = "dinov2" if "model" in entry else entry["name"]
+    implied = entry["name"] if "model" not in entry else "minilm" if holds == "text" else "dinov2"
     feature = FEATURES[choose(entry.get("feature", implied), FEATURES, f"{where}: feature")]
-    if feature.describe and not images:
-        raise InputError(f"{where}: it needs images. For a table, use raw, standard, l2 or pca.")
+    offered = ["text"] if holds == "text" else ["numbers", "images"] if holds else ["numbers"]
+    if feature.takes not in offered:
+        need = "a `text` column" if feature.takes == "text" else feature.takes
+        suited = ", ".join(name for name, other in FEATURES.items() if other.takes in offered)
+        raise InputError(f"{where}: it needs {need}. For this dataset, use one of {suited}.")
     # A scaler needs numbers, which for image files are their pixels.
-    source = FEATURES["pixels"] if images == "files" and not feature.describe else feature
+    source = FEATURES["pixels"] if holds == "files" and not feature.describe else feature
     valid = ["name", "feature", *feature.learn_options, *source.describe_options]
     for key in entry:
-        choose(key, valid + ["model", "revision"] * bool(feature.model), f"{where}: the key")
+        choose(key, valid + ["model", "revision", "gpu"] * bool(feature.model), f"{where}: the key")
+    black, white = entry.get("value_range", (0, 1))
+    if not -inf < black < white < inf:
+        raise InputError(f"{where}: `value_range` is the value of black, and then a higher one.")
 
-    def step(function: str, defaults: dict[str, Any]) -> dict[str, Any]:
+    def step(function: str, defaults: dict[str, Any]) -> Step:
         options = {key: entry.get(key, value) for key, value in defaults.items()}
         return {"function": f"{_PACKAGE}.{function}", "options": options}
 
     return {
         "name": entry["name"],
-        "describe": source.describe and step(source.describe, source.describe_options),
+        "describe": step(source.describe, source.describe_options) if source.describe else None,
         "learn": step(feature.learn, feature.learn_options),
         "stored": feature.stored,
         "model": entry.get("model", feature.model),
         "revision": entry.get("revision"),
+        "gpu": entry.get("gpu", False),
         "requires": ["torch", "transformers"] if feature.model else [],
         "extra": "deep" if feature.model else None,
     }

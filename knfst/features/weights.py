@@ -1,21 +1,29 @@
 """Fetching a pretrained model, so that the jobs that use it need no network."""
 
 from pathlib import Path
+from typing import TypedDict
 
 from knfst.data.specs import checksum
 from knfst.errors import InputError
 
+# Settings, vocabularies and weights: no code and no pickle.
+_FILES = ["*.json", "vocab.txt", "merges.txt", "*.model", "model*.safetensors"]
 
-def fetch_weights(model: str, revision: str | None) -> dict[str, str]:
-    """The model's local `folder`, and its `revision`: a commit, or checksums of its own weights."""
+
+class Weights(TypedDict):
+    model: str
+    revision: str  # a commit, or the checksums of a local model's weights
+    folder: str
+
+
+def fetch_weights(model: str, revision: str | None) -> Weights:
     folder = Path(model).expanduser()
     is_local = folder.is_dir()
     if not is_local:
         from huggingface_hub import snapshot_download
 
         try:
-            patterns = ["config.json", "preprocessor_config.json", "model*.safetensors*"]
-            folder = Path(snapshot_download(model, revision=revision, allow_patterns=patterns))
+            folder = Path(snapshot_download(model, revision=revision, allow_patterns=_FILES))
         except Exception as error:  # the hub's client raises its HTTP library's errors too
             raise InputError(
                 f"The model {model!r} is no local folder, and could not be downloaded: "

@@ -9,10 +9,11 @@ from knfst.data.dataset import Dataset
 from knfst.evaluation.inputs import Inputs, split_seed
 from knfst.evaluation.splits import load_splits
 from knfst.files import atomic
+from knfst.planning.tasks import LearningTask
 
 
 def store_features(
-    source: str, splits: str, values: str | None, task: dict[str, Any], target: str
+    source: str, splits: str, values: str | None, task: LearningTask, target: str
 ) -> None:
     """Learn a costly feature once for each split of a batch, for all methods to read."""
     inputs = Inputs(Dataset.load(Path(source)), task["learn"], values)

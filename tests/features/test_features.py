@@ -9,18 +9,18 @@ from sklearn.preprocessing import FunctionTransformer, Normalizer, OneHotEncoder
 
 from knfst.data.load import load_dataset
 from knfst.errors import InputError
+from knfst.features import fitted
+from knfst.features.pipeline import Pipeline
 from knfst.features.sift import sift_grid
 from knfst.features.specs import resolve_feature
 from knfst.features.weights import fetch_weights
-from knfst.references import resolve
 
 TRAIN, TEST = np.arange(0, 24, 2), np.arange(1, 24, 2)
 
 
 def learn(feature, values, categorical=None):
-    step = feature["learn"]
-    function = resolve(step["function"])
-    return function(values, TRAIN, TEST, categorical=categorical, seed=0, **step["options"])
+    model = fitted.learn(feature["learn"], values, TRAIN, categorical, seed=0)
+    return model.transform(values[TRAIN]), model.transform(values[TEST])
 
 
 @pytest.mark.parametrize(
@@ -35,7 +35,7 @@ def learn(feature, values, categorical=None):
 def test_table_features_equal_a_pipeline_fitted_on_training_rows(entry, numbers, after):
     rng = np.random.default_rng(0)
     values = np.c_[rng.normal(size=(24, 3)), np.full(24, 0.1), rng.integers(3, size=24)]
-    values[[0, 1, 4, 5], [0, 1, 4, 4]], values[3, 3:] = np.nan, 9
+    values[[0, 1, 4, 5], [0, 1, 4, 4]], values[3, 3] = np.nan, 9
     text = make_pipeline(
         SimpleImputer(strategy="most_frequent"),
         OneHotEncoder(handle_unknown="ignore", sparse_output=False),
@@ -62,22 +62,18 @@ def stripes(tmp_path):
     return load_dataset({"name": "stripes", "path": str(tmp_path / "photos")})
 
 
-def describe(feature, dataset, target, threads=1, **more):
-    step = feature["describe"]
-    resolve(step["function"])(dataset, target, threads=threads, **step["options"], **more)
-    return np.load(target)
-
-
 def assert_separated(train, test):
     nearest = np.linalg.norm(test[:, None] - train, axis=2).argmin(axis=1)
     assert list(nearest // 6) == [0] * 6 + [1] * 6
 
 
-@pytest.mark.parametrize("entry", ["pixels", "standard", "hog", {"name": "bow", "words": 8}])
-def test_image_features_separate_patterns_and_ignore_test_images(entry, stripes, tmp_path):
+@pytest.mark.parametrize(
+    "entry", ["pixels", "standard", "hog", "gradients", {"name": "bow", "words": 8}]
+)
+def test_image_features_separate_patterns_and_ignore_test_images(entry, stripes):
     feature = resolve_feature(entry, "files")
-    values = describe(feature, stripes, tmp_path / "one.npy")
-    assert (describe(feature, stripes, tmp_path / "two.npy", threads=2) == values).all()
+    values = Pipeline(feature, stripes, 0).values
+    assert (Pipeline(feature, stripes, 0, threads=2).values == values).all()
     train, test = learn(feature, values)
     assert_separated(train, test)
     values[TEST[1:]] = values[TEST[1:]][..., ::-1]
@@ -122,7 +118,7 @@ def test_a_local_model_without_a_pooler_gives_its_class_token(stripes, tmp_path)
         part.save_pretrained(tmp_path / "model")
     feature = resolve_feature({"name": "mine", "model": str(tmp_path / "model")}, "files")
     weights = fetch_weights(feature["model"], None)
-    values = describe(feature, stripes, tmp_path / "out.npy", weights=weights)
+    values = Pipeline(feature, stripes, 0).values
     first = processor(Image.open(tmp_path / "photos/0/00.png").convert("RGB"), return_tensors="pt")
     expected = model.vit(**first).last_hidden_state[0, 0].detach()
     np.testing.assert_allclose(values[0], expected, atol=1e-5)

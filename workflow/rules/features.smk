@@ -4,15 +4,13 @@ rule weights:
     log:
         f"{LOGS}/weights/{{descriptor}}.log",
     localrule: True
-    conda:
-        ENVIRONMENT
     threads: 1
     resources:
         **reserve(),
     params:
         model=lambda wildcards: PLAN.weights(wildcards),
-    script:
-        "../scripts/weights.py"
+    run:
+        run_script(locals())
 
 
 rule describe:
@@ -24,15 +22,13 @@ rule describe:
         values_file=f"{WORK}/descriptors/{{dataset}}/{{descriptor}}.npy",
     log:
         f"{LOGS}/describe/{{dataset}}/{{descriptor}}.log",
-    conda:
-        ENVIRONMENT
     threads: 8
     resources:
         **reserve(lambda wildcards, input: needs.describing_needs(input.card, bool(input.weights))),
     params:
         task=lambda wildcards: PLAN.descriptor(wildcards),
-    script:
-        "../scripts/describe.py"
+    run:
+        run_script(locals())
 
 
 rule learn_features:
@@ -45,8 +41,6 @@ rule learn_features:
         matrices=f"{WORK}/features/{{dataset}}/{{features}}/{{protocol}}/{{batch}}.npz",
     log:
         f"{LOGS}/learn_features/{{dataset}}/{{features}}/{{protocol}}/{{batch}}.log",
-    conda:
-        ENVIRONMENT
     threads: 1
     resources:
         **reserve(
@@ -54,5 +48,5 @@ rule learn_features:
         ),
     params:
         task=lambda wildcards: PLAN.learning(wildcards),
-    script:
-        "../scripts/learn_features.py"
+    run:
+        run_script(locals(), batch=[int(wildcards.batch), PLAN.batches(wildcards)])

@@ -14,3 +14,11 @@ properties:
   words: {description: The size of the codebook., type: integer, minimum: 2, maximum: 20000}
   model: {description: A Hugging Face name or a local folder., type: string, minLength: 1}
   revision: {description: "A commit, tag or branch of the model.", type: string}
+  gpu: {description: Whether the model's job asks a cluster for a GPU., type: boolean}
+  value_range:
+    description: The values that stand for black and white.
+    type: array
+    items: {type: number}
+    minItems: 2
+    maxItems: 2
+  ngrams: {description: The most words in a row that count as one term., type: integer, minimum: 1, maximum: 5}

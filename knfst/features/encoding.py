@@ -1,0 +1,89 @@
+"""A table's columns as numbers without gaps, and its categories as one-hot columns."""
+
+from functools import cached_property
+
+import numpy as np
+
+
+class Encoding:
+    """The numbers, with gaps at the training median, and then the one-hot columns.
+
+    One-hot columns are not scaled, or a rare category would outweigh all else.
+    """
+
+    def __init__(self, train: np.ndarray, categorical: np.ndarray | None, scale: bool) -> None:
+        self.coded = np.empty(0, int) if categorical is None else np.flatnonzero(categorical)
+        self.numbers = Numbers(self._uncoded(train), scale)
+        self.categories = [Categories(train[:, column]) for column in self.coded]
+
+    def transform(self, values: np.ndarray) -> np.ndarray:
+        numbers = self.numbers.transform(self._uncoded(values))
+        if not self.categories:
+            return numbers
+        columns = zip(self.categories, values.T[self.coded], strict=True)
+        return np.hstack([numbers, *(known.transform(codes) for known, codes in columns)])
+
+    def _uncoded(self, values: np.ndarray) -> np.ndarray:
+        return np.delete(values, self.coded, axis=1) if len(self.coded) else values
+
+
+class Numbers:
+    """Fills gaps and, with `scale`, standardises. A column that training lacks is all zeros."""
+
+    def __init__(self, train: np.ndarray, scale: bool) -> None:
+        self.train, self.scale = train, scale
+        self.empty = np.isnan(train).all(axis=0)
+        if scale:
+            filled = self._filled(train)
+            self.mean = filled.mean(axis=0)
+            self.spread = np.where(constant_columns(filled), 1, filled.std(axis=0))
+
+    def transform(self, values: np.ndarray) -> np.ndarray:
+        rows = self._filled(values)
+        if self.scale:
+            rows -= self.mean
+            rows /= self.spread
+        return rows
+
+    @cached_property
+    def medians(self) -> np.ndarray:
+        """Taken at the first gap, since most data has none and sorting costs more than the rest."""
+        return np.nanmedian(np.where(self.empty, 0.0, self.train.astype(float)), axis=0)
+
+    def _filled(self, values: np.ndarray) -> np.ndarray:
+        rows = np.array(values, dtype=np.float64)
+        rows[:, self.empty] = 0
+        if values.dtype.kind == "f" and (gaps := np.isnan(rows)).any():
+            np.copyto(rows, self.medians, where=gaps)
+        return rows
+
+
+class Categories:
+    """One column for each category in training. A gap takes the commonest."""
+
+    def __init__(self, train: np.ndarray) -> None:
+        self.seen, counts = np.unique(train[~np.isnan(train)], return_counts=True)
+        self.commonest = self.seen[counts.argmax()] if len(self.seen) else 0
+
+    def transform(self, codes: np.ndarray) -> np.ndarray:
+        """A new category lies √2 from every known one, as those do from each other.
+
+        All zeros would lie only 1 away, and look more normal. The same value c in all k columns
+        needs no further column: (c - 1)² + (k - 1) c² = 2.
+        """
+        columns = (np.nan_to_num(codes, nan=self.commonest)[:, None] == self.seen).astype(float)
+        if k := len(self.seen):
+            columns[~columns.any(axis=1)] = (1 + np.sqrt(1 + k)) / k
+        return columns
+
+
+def constant_columns(rows: np.ndarray) -> np.ndarray:
+    """Marks the columns whose values differ by no more than rounding. Gaps are passed over."""
+    low, high = (bound.reduce(rows, axis=0).astype(float) for bound in (np.fmin, np.fmax))
+    size, span = np.maximum(np.abs(low), np.abs(high)), high - low
+    constant = ~(span > 1e-12 * size)
+    # Fractions that were once float32 round more coarsely, whatever type holds them here.
+    for column in np.flatnonzero(~constant & (span <= 4 * np.finfo(np.float32).eps * size)):
+        known = rows[~np.isnan(rows[:, column]), column]
+        constant[column] = (known.astype(np.float32) == known).all() and size[column] < 2**16
+    return np.asarray(constant)
