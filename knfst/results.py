@@ -92,13 +92,16 @@ class Results:
     def metrics(self) -> pd.DataFrame:
         """One row per grid point and split, in the order of the config."""
         rows = []
-        for cell, fit in self._fits.items():
-            own = [row for file in fit["metrics"] for row in self.record(file)["rows"]]
-            own.sort(key=lambda row: row["split"])
+        for cell in self._fits:
             names = dict(zip(CELL, cell, strict=True))
-            rows += [names | row for row in own]
+            rows += [names | row for row in self.metric_rows(cell)]
         table = pd.DataFrame(rows, columns=list(METRIC_COLUMNS))
         return table.astype(dict.fromkeys([*_MEASURED, *OPERATING_POINTS], float))
+
+    def metric_rows(self, cell: Cell) -> list[dict[str, Any]]:
+        """One method's rows of `metrics`, as they are stored."""
+        rows = [row for file in self._fit(cell)["metrics"] for row in self.record(file)["rows"]]
+        return sorted(rows, key=lambda row: row["split"])
 
     def scores(self, dataset: str, features: str, protocol: str, method: str) -> pd.DataFrame:
         """Each test row's `split, id, label, novel`, and its `default` and `selected` score.
@@ -131,6 +134,11 @@ class Results:
         """The content of an `.npz` file that the index lists."""
         with self._reading(file) as path, path.open("rb") as stream, np.load(stream) as archive:
             return {key: restored(archive[key]) for key in only or archive}
+
+    def checked(self, file: str) -> Path:
+        """The path of a file that the index lists, once it is known to be whole."""
+        (self.arrays if file.endswith(".npz") else self.record)(file)
+        return self.folder / file
 
     def _fit(self, cell: Cell) -> Fit:
         if cell not in self._fits:

@@ -2,10 +2,12 @@ import json
 import zlib
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from knfst.files import write_json
+from knfst.files import read_json, write_json
+from knfst.report.tables import write_tables
 from knfst.results import Results
 
 LABELS = ["<b>x</b>", "=1+1", "50%_a&b", "$x$", "Größe 1/2"]
@@ -126,6 +128,32 @@ def make_results(tmp_path_factory):
         return Results(folder)
 
     return make
+
+
+@pytest.fixture(scope="session")
+def tables():
+    """Write a run's tables, and give its CSV files by name and its closing `text` as one line."""
+
+    def read(results):
+        write_tables(results)
+        folder = results.folder / "tables"
+        found = {path.stem: pd.read_csv(path) for path in folder.glob("*.csv")}
+        return found | {"text": " ".join((folder / "summary.txt").read_text().split())}
+
+    return read
+
+
+@pytest.fixture(scope="session")
+def edit():
+    """Change a JSON file of a run in place, by default its index, and open the run again."""
+
+    def edited(results, change, file="index.json"):
+        content = read_json(results.folder / file)
+        change(content)
+        write_json(results.folder / file, content)
+        return Results(results.folder)
+
+    return edited
 
 
 def fail(*_):

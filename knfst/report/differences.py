@@ -1,0 +1,139 @@
+"""The differences between two runs that forbid ranking their results together."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from knfst.results import Cell, Results, cell_of
+
+Settings = Mapping[str, Any]
+# Sums in another order, as on another processor, can swap two nearly equal scores.
+AUC_TOLERANCE = 1e-4
+
+
+def differences(first: Results, second: Results) -> Iterator[str]:
+    """Whatever has the same name in both runs must be the same thing."""
+    runs = first, second
+    rates = [run.index["false_alarm_rate"] for run in runs]
+    if None not in rates:
+        yield from _named("The runs", _unequal(*({"false_alarm_rate": rate} for rate in rates)))
+    configs = [run.provenance()["config"] for run in runs]
+    yield from _named("The runs", _unequal(*configs, keys=["max_held_out_classes"]))
+    yield from _named("The models", _unequal(*(run.provenance()["models"] for run in runs)))
+    if data := list(_datasets(first, second)):
+        yield from data  # all else follows from it
+        return
+    yield from _features(*configs)
+    if splits := list(_splits(first, second)):
+        yield from splits
+        return
+    yield from _methods(first, second)
+    for name, pair in _namesakes(*(run.index["experiments"] for run in runs)):
+        found = _unequal(*pair, keys=["experiment", "dataset", "options"])
+        yield from _named(f"The experiments named {name!r}", found)
+
+
+def _unequal(*pair: Settings, keys: Iterable[str] | None = None) -> list[str]:
+    """A key that only one release of knfst records is no difference."""
+    first, second = pair
+    return [
+        f"{key} ({first[key]!r} against {second[key]!r})"
+        for key in (first if keys is None else keys)
+        if key in first and key in second and first[key] != second[key]
+    ]
+
+
+def _named(what: str, found: list[str]) -> Iterator[str]:
+    if found:
+        yield f"{what} differ in {', '.join(found)}."
+
+
+def _namesakes(
+    first: Iterable[Settings], second: Iterable[Settings]
+) -> Iterator[tuple[str, tuple[Settings, Settings]]]:
+    others = {each["name"]: each for each in second}
+    return (
+        (each["name"], (each, others[each["name"]])) for each in first if each["name"] in others
+    )
+
+
+def _configured(key: str, *runs: Results) -> dict[str, tuple[Settings, Settings]]:
+    return dict(_namesakes(*(run.provenance()["config"][key] for run in runs)))
+
+
+def _filled(first: Settings, second: Settings) -> list[Settings]:
+    """Options that a user gives: one that is left out differs from one that is set."""
+    return [dict.fromkeys([*first, *second]) | dict(each) for each in (first, second)]
+
+
+def _datasets(first: Results, second: Results) -> Iterator[str]:
+    for name, specs in _configured("datasets", first, second).items():
+        cards = [run.index["datasets"][name] for run in (first, second)]
+        sums = [{"checksum": sorted(card["checksums"].values())} for card in cards]
+        found = _unequal(*sums) + _unequal(*cards, keys=["rows", "features", "classes"])
+        found += _unequal(*_filled(*(spec["options"] for spec in specs)))
+        yield from _named(f"The datasets named {name!r}", found)
+
+
+def _features(first: Settings, second: Settings) -> Iterator[str]:
+    for dataset, own in first["features"].items():
+        for name, pair in _namesakes(own.values(), second["features"].get(dataset, {}).values()):
+            found = _unequal(*pair, keys=["model"])
+            for step in ("describe", "learn"):
+                found += _unequal(*((each[step] or {}).get("options", {}) for each in pair))
+            yield from _named(f"The features named {name!r} of {dataset!r}", found)
+
+
+def _splits(first: Results, second: Results) -> Iterator[str]:
+    runs = first, second
+    seeds = _unequal(*(run.provenance()["config"] for run in runs), keys=["seed"])
+    others = {(each["dataset"], each["protocol"]): each for each in second.index["splits"]}
+    for protocol, specs in _configured("protocols", *runs).items():
+        settings = _unequal(*specs, keys=["kind"]) + _unequal(*(s["settings"] for s in specs))
+        shared = [
+            (facts, others[facts["dataset"], protocol])
+            for facts in first.index["splits"]
+            if facts["protocol"] == protocol and (facts["dataset"], protocol) in others
+        ]
+        if not shared:
+            yield from _named(f"The protocols named {protocol!r}", settings)
+        for pair in shared:
+            dataset = pair[0]["dataset"]
+            found = _unequal(*pair, keys=["n_splits", "n_known", "n_train", "n_test"])
+            if all(facts["digest"] for facts in pair):
+                differ = pair[0]["digest"] != pair[1]["digest"]
+            else:  # format 1 stores no training rows: they follow from the seed and the sizes
+                differ = bool(found or seeds) or not _same_test_rows(runs, dataset, protocol)
+            if differ:
+                causes = seeds + settings + found or ["the rows on each side"]
+                yield from _named(f"The splits of {dataset!r} under {protocol!r}", causes)
+
+
+def _same_test_rows(runs: Iterable[Results], dataset: str, protocol: str) -> bool:
+    tested = []
+    for run in runs:
+        cells = [cell_of(fit) for fit in run.index["fits"]]
+        if not (cells := [cell for cell in cells if cell[::2] == (dataset, protocol)]):
+            return True
+        tested.append(run.score_arrays(cells[0], ["id", "novel"]))
+    return all(np.array_equal(tested[0][key], tested[1][key]) for key in tested[0])
+
+
+def _methods(first: Results, second: Results) -> Iterator[str]:
+    """A method that both runs fitted on the same splits counts once, so it must agree."""
+    advice = "Give one of them another name."
+    shared = {cell_of(fit) for fit in first.index["fits"]} & set(map(cell_of, second.index["fits"]))
+    for name, specs in _configured("methods", first, second).items():
+        found = _unequal(*specs, keys=["method", "grid", "defaults"])
+        found += _unequal(*(spec["plugin"] or {"path": None} for spec in specs), keys=["path"])
+        for cell in sorted(cell for cell in shared if cell[3] == name):
+            own, other = (_aucs(run, cell) for run in (first, second))
+            agree = own.shape == other.shape and np.allclose(own, other, 0, AUC_TOLERANCE, True)
+            if not found and not agree:
+                found = [f"their AUCs on {', '.join(cell[:3])}"]
+        yield from (f"{each} {advice}" for each in _named(f"The methods named {name!r}", found))
+
+
+def _aucs(run: Results, cell: Cell) -> np.ndarray:
+    return np.array([row.get("auc") for row in run.metric_rows(cell)], dtype=float)
