@@ -128,8 +128,9 @@ class Analysis:
     def comparisons(self) -> pd.DataFrame:
         """Each method minus the reference, with Holm's correction within each task."""
         rows = []
-        for task, own in self.headline_means.groupby(TASK, sort=False):
-            ranked = [name for name in own["method"] if self.is_ranked(task[0], task[2], name)]
+        for (dataset, features, protocol), own in self.headline_means.groupby(TASK, sort=False):
+            task = dataset, features, protocol
+            ranked = [name for name in own["method"] if self.is_ranked(dataset, protocol, name)]
             if self.reference is None or self.reference not in ranked:
                 continue
             for row in own[own["method"].isin(set(ranked) - {self.reference})].itertuples():

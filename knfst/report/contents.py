@@ -42,10 +42,10 @@ def sweep_table(analysis: Analysis, name: str) -> Table:
     """The short table of one sweep, with a column for each value. Its methods are titles."""
     rows = analysis.sweeps[analysis.sweeps["sweep"] == name]
     rows = rows.set_index(["dataset", "features", "method"])
-    columns = [
-        _or_failed(own["auc_mean"]).rename("all" if pd.isna(value) else str(value))
-        for value, own in rows.groupby("value", sort=False, dropna=False)
-    ]
+    columns = []
+    for protocol, own in rows.groupby("protocol", sort=False):
+        value = analysis.sweep_points[protocol]["value"]
+        columns.append(_or_failed(own["auc_mean"]).rename("all" if value is None else str(value)))
     frame = pd.concat(columns, axis=1).reset_index()
     frame["method"] = frame["method"].map(analysis.title)
     return Table(f"sweep-{name}", name, "", frame)
