@@ -3,11 +3,12 @@
 import os
 import re
 import shutil
+import sys
 from pathlib import Path
-from typing import Any
 
 import pooch
 
+from knfst.data.sources import RemoteFile
 from knfst.errors import InputError
 
 RETRIES = 2
@@ -15,7 +16,7 @@ SECONDS_OF_SILENCE = 60
 
 
 def fetch(
-    files: list[dict[str, Any]], mirror: str | None = None, cache: str | None = None
+    files: list[RemoteFile], mirror: str | None = None, cache: str | None = None
 ) -> list[Path]:
     """The local paths of `files`. A file enters the cache only once its checksum is right."""
     mirror = mirror or os.environ.get("KNFST_MIRROR")
@@ -24,7 +25,7 @@ def fetch(
     return [_fetch(file, mirror, folder.expanduser()) for file in files]
 
 
-def _fetch(file: dict[str, Any], mirror: str | None, cache: Path) -> Path:
+def _fetch(file: RemoteFile, mirror: str | None, cache: Path) -> Path:
     mirrored = mirror and not file.get("own")
     source = f"{str(mirror).rstrip('/')}/{file['name']}" if mirrored else file["url"]
     is_remote = re.match(r"https?://", source)
@@ -36,9 +37,9 @@ def _fetch(file: dict[str, Any], mirror: str | None, cache: Path) -> Path:
         urls={name: source},
         retry_if_failed=RETRIES if is_remote else 0,
     )
-    downloader = pooch.HTTPDownloader(progressbar=True, timeout=SECONDS_OF_SILENCE)
+    downloader = pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), timeout=SECONDS_OF_SILENCE)
     try:
-        return Path(store.fetch(name, downloader=downloader if is_remote else _copy))
+        return Path(store.fetch(name, _shared, downloader if is_remote else _copy))
     except (OSError, ValueError) as error:
         advice = (
             "Check `path` and `checksum`, or download the file and give its local path."
@@ -53,3 +54,10 @@ def _fetch(file: dict[str, Any], mirror: str | None, cache: Path) -> Path:
 
 def _copy(source: str, target: str, _: object) -> None:
     shutil.copyfile(Path(source.removeprefix("file://")).expanduser(), target)
+
+
+def _shared(name: str, action: str, _: object) -> str:
+    """Let those read a new file who may read its folder; pooch leaves it to its owner alone."""
+    if action != "fetch":
+        Path(name).chmod(Path(name).parent.stat().st_mode & 0o666)
+    return name
