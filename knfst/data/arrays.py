@@ -1,71 +1,63 @@
 """NumPy and MATLAB files that hold features or a kernel matrix, and labels."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from knfst.data.dataset import Dataset, first_equal
+from knfst.data.array_files import read_variables
+from knfst.data.dataset import Dataset, Notation, division_named, division_of, first_equal
+from knfst.data.formats import format_named, require_few_values
+from knfst.data.sources import sided_name
 from knfst.data.specs import KERNEL_NAMES
+from knfst.data.strings import string_array
 from knfst.errors import InputError
 
 LABEL_NAMES = ("y", "labels", "label")
+Variables = dict[str, Any]
 
 
 def read_arrays(
-    paths: list[Path], label: str | None = None, rows: str | None = None, kernel: str | None = None
+    paths: list[Path],
+    label: str | None = None,
+    rows: str | None = None,
+    kernel: str | None = None,
+    labels: bool = False,
+    format: str | None = None,
+    **roles: str,
 ) -> Dataset:
-    """`label`, `rows` and `kernel` name the variables, where they are not y, X or K."""
+    """`label`, `rows` and `kernel` name the variables, where they are not y, X or K.
+
+    `roles` name those of `id`, `group`, `split` and `time`. Two files are a training and a test
+    part. With `labels`, the second half of `paths` are their files of labels.
+    """
     if rows and kernel:
         raise InputError("give `rows` or `kernel`, not both.")
-    arrays = _variables(paths[0])
-    labels = _labels(arrays[_find(arrays, label, LABEL_NAMES, "label")])
-    has = {name.lower() for name in arrays}
-    if kernel or not (rows or "x" in has or has.isdisjoint(KERNEL_NAMES)):
-        name = _find(arrays, kernel, KERNEL_NAMES, "kernel")
-        return _kernel_dataset(_numbers(arrays[name], name), labels)
-    name = _find(arrays, rows, ("x",), "rows` or `kernel")
-    values = _numbers(arrays[name], name)
-    if values.shape[:1] != labels.shape or not values.size:
-        hint = " Transpose it." if values.shape[-1:] == labels.shape else ""
-        raise InputError(
-            f"{name} has shape {values.shape}, but there are {len(labels)} labels.{hint}"
-        )
-    return Dataset(values.reshape(len(labels), -1), labels)
+    count = len(paths) // 2 if labels else len(paths)
+    parts = [read_variables(path, format) for path in paths[:count]]
+    for part, path in zip(parts, paths[count:], strict=False):
+        part["y"] = _label_file(path)
+    if count == 1 and not (kernel or rows in parts[0] or label in parts[0]):
+        parts = _sides(parts[0], rows) or parts
+    datasets = [_dataset(part, label, rows, kernel, roles) for part in parts]
+    return datasets[0] if len(datasets) == 1 else _joined(*datasets)
 
 
-def _variables(path: Path) -> dict[str, Any]:
-    try:
-        if path.suffix.lower() == ".npz":
-            with np.load(path, allow_pickle=False) as archive:
-                return dict(archive)
-        from scipy.io import loadmat  # costs SciPy's import, so only when needed
-
-        return {key: value for key, value in loadmat(path).items() if not key.startswith("__")}
-    except NotImplementedError:
-        raise InputError("MATLAB's v7.3 format is not read. Save the file with '-v7'.") from None
-    except Exception as error:  # damaged files raise errors of many kinds
-        cause = (
-            "it holds pickled objects, or is no .npz file. Save labels with y.astype(str)."
-            if "pickle" in str(error)
-            else str(error)
-        )
-        raise InputError(f"the file cannot be read: {cause}") from None
-
-
-def _find(arrays: dict[str, Any], given: str | None, usual: Sequence[str], key: str) -> str:
-    wanted = [given.lower()] if given else usual
+def find_variable(arrays: Variables, given: str | None, usual: Sequence[str], key: str) -> str:
+    wanted = [str(given).lower()] if given else usual
     found = [given] if given in arrays else [name for name in arrays if name.lower() in wanted]
     if len(found) != 1:
         raise InputError(f"say which variable is meant with `{key}`. It has: {', '.join(arrays)}.")
     return str(found[0])
 
 
-def _numbers(array: Any, name: str) -> np.ndarray:
+def numbers_of(array: Any, name: str) -> np.ndarray:
     if hasattr(array, "toarray"):
         from knfst.methods.linalg.checks import dense
 
+        require_few_values(*array.shape)
         array = dense(array)
     if array.dtype.kind not in "biuf":
         raise InputError(f"{name} must hold real numbers, not {array.dtype}.")
@@ -74,19 +66,105 @@ def _numbers(array: Any, name: str) -> np.ndarray:
     return np.asarray(array, dtype=float if array.dtype.kind == "f" else None)
 
 
-def _labels(array: Any) -> np.ndarray:
-    if hasattr(array, "toarray") or np.squeeze(array).ndim != 1:
-        raise InputError(f"the labels must be a vector, and have shape {array.shape}.")
-    labels = array.ravel()
-    if labels.dtype == object:  # a MATLAB cell array
-        if any(np.size(cell) != 1 for cell in labels):
-            raise InputError("each cell of the labels must hold one name or number.")
-        labels = np.array([np.asarray(cell).item() for cell in labels])
-    if labels.dtype.kind == "f":
-        if not (np.isfinite(labels) & (labels == labels.round())).all():
-            raise InputError("the labels must be classes, but hold NaN or fractions.")
-        labels = labels.astype(np.int64)
-    return np.array([label.strip() for label in labels.astype(str)])
+def names_of(array: Any, key: str, count: int | None = None) -> np.ndarray:
+    """A vector of labels, ids or groups as text."""
+    names = _vector(array, key, count)
+    if names.dtype == object:  # a MATLAB cell array
+        if any(np.size(cell) != 1 for cell in names):
+            raise InputError(f"each cell of the `{key}` variable must hold one name or number.")
+        names = np.array([np.asarray(cell).item() for cell in names])
+    if names.dtype.kind == "f":
+        if not (np.isfinite(names) & (names == names.round())).all():
+            raise InputError(f"the `{key}` variable must name things, but holds NaN or fractions.")
+        names = names.astype(np.int64)
+    if names.dtype.kind == "S":
+        names = np.char.decode(names, "utf-8", "backslashreplace")
+    return string_array([name.strip() for name in names.astype(str).tolist()])
+
+
+def _vector(array: Any, key: str, count: int | None) -> np.ndarray:
+    if hasattr(array, "toarray") or array.size != max(array.shape, default=0) or not array.size:
+        raise InputError(f"the `{key}` variable must be a vector, and has shape {array.shape}.")
+    if count not in (None, array.size):
+        raise InputError(f"the `{key}` variable has {array.size} values, for {count} rows.")
+    return np.asarray(array.ravel())
+
+
+def _label_file(path: Path) -> np.ndarray:
+    """An .npy file, or text with a label on each line."""
+    if format_named(path.name) == "npy":
+        return np.asarray(read_variables(path)["X"])
+    try:
+        return np.array(path.read_text("utf-8-sig").strip().splitlines())
+    except UnicodeError:
+        raise InputError(f"`labels` must be an .npy file or UTF-8 text: {path.name}.") from None
+
+
+def _sides(arrays: Variables, rows: str | None) -> list[Variables] | None:
+    """The training and the test variables of a file with X_train, X_test and so on."""
+    sides: dict[str | None, Variables] = {None: {}, "train": {}, "test": {}}
+    for name, array in arrays.items():
+        stem, side = sided_name(name)
+        sides[side][stem] = array
+    has = [(rows or "x").lower() in map(str.lower, side) for side in sides.values()]
+    return [sides["train"], sides["test"]] if has == [False, True, True] else None
+
+
+def _dataset(
+    arrays: Variables,
+    label: str | None,
+    rows: str | None,
+    kernel: str | None,
+    roles: dict[str, str],
+) -> Dataset:
+    labels = names_of(arrays[find_variable(arrays, label, LABEL_NAMES, "label")], "label")
+    has, n = {name.lower() for name in arrays}, len(labels)
+    if kernel or not (rows or "x" in has or has.isdisjoint(KERNEL_NAMES)):
+        name = find_variable(arrays, kernel, KERNEL_NAMES, "kernel")
+        dataset = _kernel_dataset(numbers_of(arrays[name], name), labels)
+    else:
+        name = find_variable(arrays, rows, ("x",), "rows` or `kernel")
+        values = numbers_of(arrays[name], name)
+        if values.shape[:1] != labels.shape or not values.size:
+            hint = " Transpose it." if values.shape[-1:] == labels.shape else ""
+            raise InputError(f"{name} has shape {values.shape}, but there are {n} labels.{hint}")
+        dataset = Dataset(values.reshape(n, -1), labels)
+    given = {key: arrays[find_variable(arrays, name, (), key)] for key, name in roles.items()}
+    named = {key: names_of(array, key, n) for key, array in given.items() if key != "time"}
+    return replace(
+        dataset,
+        ids=named.get("id", dataset.ids),
+        groups=named.get("group"),
+        divisions=division_named(named["split"]) if "split" in named else None,
+        times=_times(_vector(given["time"], "time", n)) if "time" in given else None,
+        notation=Notation(id=roles["id"]) if "id" in roles else Notation(),
+    )
+
+
+def _times(vector: np.ndarray) -> np.ndarray:
+    if vector.dtype.kind == "M":
+        vector = (vector - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+    if vector.dtype.kind not in "iuf" or not np.isfinite(vector).all():
+        raise InputError("the `time` variable must hold a number or a datetime64 for each row.")
+    return vector.astype(float)
+
+
+def _joined(train: Dataset, test: Dataset) -> Dataset:
+    if "kernel" in (train.kind, test.kind):
+        raise InputError("a kernel matrix must cover all rows in one file. Divide it with `split`.")
+    if train.divisions is not None:
+        raise InputError("it is divided into training and test rows already. Remove `split`.")
+    if train.values.shape[1] != test.values.shape[1]:
+        raise InputError(
+            f"the training rows have {train.values.shape[1]} features, and the test rows "
+            f"{test.values.shape[1]}."
+        )
+    stacked: dict[str, Any] = {
+        key: np.concatenate([getattr(train, key), getattr(test, key)])
+        for key in ("values", "labels", "ids", "groups", "times")
+        if getattr(train, key) is not None
+    }
+    return replace(train, **stacked, divisions=division_of([len(train.labels), len(test.labels)]))
 
 
 def _kernel_dataset(K: np.ndarray, labels: np.ndarray) -> Dataset:

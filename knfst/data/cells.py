@@ -1,31 +1,18 @@
-"""A table file's cells, under its header: text, except where the format has numbers."""
+"""A table's cells under their column names: text, except where the format has numbers."""
 
-import csv
-import io
 import unicodedata
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from itertools import islice, pairwise
-from pathlib import Path
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from knfst.errors import InputError
 
-SEPARATORS = (",", ";", "\t", "|")
-HEADER_WITHIN = 50
-MAX_TEXT_MEGABYTES = 500
-Lines = list[tuple[int, list[Any]]]
-
-
-@dataclass
-class Cells:
-    """`frame` is indexed by line numbers. `dropped` tells what was left out."""
-
-    frame: pd.DataFrame
-    separator: str | None = None
-    dropped: list[str] = field(default_factory=list)
+ROW_NAMES = "(row names)"
 
 
 def tidy(text: Any) -> str:
@@ -37,131 +24,117 @@ def key_of(name: Any) -> str:
     return tidy(str(name).replace("_", " ").replace("-", " ")).casefold()
 
 
-def read_cells(
-    path: Path,
-    label: str,
-    separator: str | None = None,
-    encoding: str = "utf-8-sig",
-    header_row: int | None = None,
-    sheet: str | None = None,
-) -> Cells:
-    """The header is the first line that names the `label` column beside another."""
-    if path.suffix.lower() == ".parquet":
-        frame = _opened(pd.read_parquet, path)
-        frame = frame.reset_index(drop=not any(frame.index.names))
-        return Cells(frame.set_axis(range(1, len(frame) + 1)).rename(columns=tidy))
-    if path.stat().st_size > MAX_TEXT_MEGABYTES * 10**6:
-        raise InputError(f"it is over {MAX_TEXT_MEGABYTES} MB. Save it as Parquet.")
-    if path.suffix.lower() == ".xlsx":
-        return _from_sheets(path, label, header_row, sheet)
-    return _from_text(_decoded(path, encoding), label, header_row, separator)
+@dataclass
+class Column:
+    name: str
+    cells: pa.ChunkedArray
+    place: Callable[[int], str]
+
+    @property
+    def is_text(self) -> bool:
+        return bool(self.cells.type == pa.string())
+
+    @cached_property
+    def _encoded(self) -> Any:
+        encoded = self.cells.dictionary_encode(null_encoding="encode")
+        codes = np.concatenate([chunk.indices.to_numpy() for chunk in encoded.chunks])
+        return encoded.chunks[-1].dictionary, codes
+
+    @cached_property
+    def texts(self) -> pd.Series:
+        """Each different cell once, with plain spaces and minus signs. An empty cell is ""."""
+        cells = ("" if cell is None else tidy(cell) for cell in self._encoded[0].to_pylist())
+        return pd.Series([cell.replace("\u2212", "-") for cell in cells], dtype="string[pyarrow]")
+
+    @property
+    def names(self) -> pd.Series:
+        """`texts` where they name something. A spreadsheet's 3.0 is the name 3."""
+        return self.texts.str.replace(r"^(-?\d+)[.,]0$", r"\1", regex=True)
+
+    def spread(self, values: Any) -> np.ndarray:
+        """A value for each row, from one for each of `texts`."""
+        return np.asarray(np.asarray(values)[self._encoded[1]])
+
+    def where(self, part: pd.Series) -> str:
+        """The place of the first cell in a `part` of `texts`."""
+        return self.place(int(np.argmax(self._encoded[1] == part.index[0])))
+
+    def quote(self, part: pd.Series) -> str:
+        return f"{part.iloc[0][:40]!r} (column {self.name!r}, {self.where(part)})"
 
 
-def _opened(read: Any, path: Path, **options: Any) -> Any:
-    try:
-        return read(path, **options)
-    except Exception as error:  # damaged files raise errors of many kinds
-        raise InputError(f"it cannot be read as {path.suffix}: {error}") from None
+@dataclass
+class Cells:
+    table: pa.Table
+    place: Callable[[int], str] = lambda row: f"row {row + 1}"
+    separator: str | None = None
+    categorical: list[str] = field(default_factory=list)  # as the file itself declares
+    is_sparse: bool = False  # a column that the file does not mention is all zeros
+    has_empty_end: bool = False  # the last column is empty in the file's first lines
+    faults: dict[str, str] = field(default_factory=dict)  # why a column cannot be used
+    dropped: list[str] = field(default_factory=list)
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """The file's name for each column. A repeated name is numbered: a, a (2)."""
+        names: dict[str, str] = {}
+        for name in self.table.column_names:
+            own, count = name, 1
+            while own in names:
+                own = f"{name} ({(count := count + 1)})"
+            names[own] = name
+        return names
+
+    @cached_property
+    def _columns(self) -> dict[str, pa.ChunkedArray]:
+        return dict(zip(self.names, self.table.columns, strict=True))
+
+    def find(self, name: Any) -> str | None:
+        """The column of that name, in any letter case if that leaves no doubt."""
+        if tidy(name) in self.names:
+            return tidy(name)
+        alike = [column for column in self.names if key_of(column) == key_of(name)]
+        return alike[0] if len(alike) == 1 else None
+
+    def column(self, name: str) -> Column:
+        if name in self.faults:
+            raise InputError(self.faults[name])
+        if self.is_sparse and name not in self.names:
+            return Column(name, pa.chunked_array([np.zeros(len(self.table))]), self.place)
+        return Column(name, self._columns[name], self.place)
+
+    def take(self, rows: np.ndarray) -> "Cells":
+        return replace(self, table=self.table.take(rows), place=lambda row: self.place(rows[row]))
 
 
-def _decoded(path: Path, encoding: str) -> str:
-    try:
-        return path.read_text(encoding=encoding).removeprefix("\ufeff")
-    except (UnicodeError, LookupError) as error:
-        raise InputError(
-            f"it is not text in the encoding {encoding} ({error}). Set `encoding`: cp1252 for "
-            "Excel's plain CSV, utf-16 for its Unicode text."
-        ) from None
+def table_of(columns: Iterable[tuple[Any, pd.Series]]) -> pa.Table:
+    """Columns of any Python values as numbers or text. A vector's elements become columns."""
+    pairs = [pair for name, column in columns for pair in _arrays(tidy(name), column)]
+    return pa.table([array for _, array in pairs], [name for name, _ in pairs])
 
 
-def _from_text(text: str, label: str, header_row: int | None, separator: str | None) -> Cells:
-    def lines(mark: str, limit: int | None = None) -> Lines:
-        reader = csv.reader(io.StringIO(text), delimiter=mark, skipinitialspace=True)
+def _arrays(name: str, column: pd.Series) -> Sequence[tuple[str, pa.Array]]:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        column = column.astype(object)
+    column = column.infer_objects()
+    if column.dtype.kind in "iuf":
+        numbers = pa.array(column.astype(float) if column.dtype.kind == "f" else column)
+        return [(name, numbers)]
+    cells, is_filled = column.to_numpy(object), column.notna().to_numpy()
+    filled = cells[is_filled]
+    if len(filled) and all(isinstance(cell, (list, np.ndarray)) for cell in filled):
         try:
-            return [(reader.line_num, row) for row in islice(reader, limit)]
-        except csv.Error as error:
-            raise InputError(f"line {reader.line_num}: {error}. Is a quote left open?") from None
-
-    marks = SEPARATORS if separator is None else [separator.replace("\\t", "\t")]
-    tops = {mark: lines(mark, header_row or HEADER_WITHIN) for mark in marks}
-    headers = {mark: _header(top, label, header_row) for mark, top in tops.items()}
-    widths = {mark: len(tops[mark][at][1]) for mark, at in headers.items() if at is not None}
-    if not widths:
-        raise _no_header(label, tops.values(), "`separator`, `header_row` and `encoding`")
-    mark = max(widths, key=widths.__getitem__)
-    table = lines(mark)[headers[mark] :]
-    for (before, _), (number, row) in pairwise(table):
-        swallowed = (cell.partition("\n")[2].count(mark) for cell in row)
-        if number > before + 1 and max(swallowed) >= widths[mark] - 1:
-            raise InputError(f"a quote that opens in line {before + 1} runs on over other rows.")
-    cells = _under_header(table, label)
-    cells.separator = mark
-    return cells
-
-
-def _from_sheets(path: Path, label: str, header_row: int | None, sheet: str | None) -> Cells:
-    frames = _opened(
-        pd.read_excel, path, sheet_name=None, header=None, dtype=object, na_filter=False
-    )
-    if sheet is not None and sheet not in frames:
-        raise InputError(f"it has no `sheet` {sheet!r}. Its sheets: {', '.join(frames)}.")
-    sheets = {
-        name: list(enumerate(frame.fillna("").to_numpy().tolist(), 1))
-        for name, frame in frames.items()
-        if sheet in (None, name)
-    }
-    headers = {name: _header(lines, label, header_row) for name, lines in sheets.items()}
-    found = [name for name, at in headers.items() if at is not None]
-    if not found:
-        raise _no_header(label, sheets.values(), "`sheet` and `header_row`")
-    if len(found) > 1:
-        raise InputError(f"the sheets {', '.join(found)} all have that label. Set `sheet`.")
-    return _under_header(sheets[found[0]][headers[found[0]] :], label)
-
-
-def _filled(row: Sequence[Any]) -> list[str]:
-    return [text for text in map(tidy, row) if text]
-
-
-def _header(lines: Lines, label: str, header_row: int | None) -> int | None:
-    for at, (number, row) in enumerate(lines[: header_row or HEADER_WITHIN]):
-        names = _filled(row)
-        if header_row in (None, number) and len(names) > 1 and key_of(label) in map(key_of, names):
-            return at
-    return None
-
-
-def _no_header(label: str, readings: Iterable[Lines], settings: str) -> InputError:
-    rows = [_filled(row) for lines in readings for _, row in lines[:HEADER_WITHIN]]
-    widest = max(rows, key=len, default=[])
-    seen = f"The widest line has: {repr(widest)[:300]}" if widest else "The file is empty"
-    return InputError(f"no header line has a column {label!r}. {seen}. Check `label`, {settings}.")
-
-
-def _under_header(lines: Lines, label: str) -> Cells:
-    (start, header), *body = lines
-    names = list(map(tidy, header))
-    while not names[-1]:
-        names.pop()
-    at, width = list(map(key_of, names)).index(key_of(label)), len(names)
-    kept, empty, repeated = {}, 0, 0
-    for number, row in body:
-        if not any(str(cell).strip() for cell in row):
-            empty += 1
-        elif len(row) > at and tidy(row[at]) == names[at] and _filled(row) == _filled(names):
-            repeated += 1
-        elif len(row) < width or _filled(row[width:]):
-            raise InputError(
-                f"line {number} has {len(row)} cells, and the header in line {start} has {width}. "
-                "Mend or delete that line, quote cells that hold the separator, or set "
-                "`separator` or `header_row`."
-            )
+            vectors = np.full((len(cells), len(filled[0])), np.nan)
+            vectors[is_filled] = np.array(filled.tolist(), dtype=float)
+        except (ValueError, TypeError):  # uneven or no numbers, so they count as text
+            pass
         else:
-            kept[number] = row[:width]
-    counts = {
-        "Lines above the header": start - 1,
-        "Empty lines": empty,
-        "Repeated headers": repeated,
-    }
-    frame = pd.DataFrame(list(kept.values()), index=list(kept), columns=names, dtype=object)
-    return Cells(frame, dropped=[f"{what}: {count}." for what, count in counts.items() if count])
+            return [
+                (f"{name}[{at}]", pa.array(x, from_pandas=True)) for at, x in enumerate(vectors.T)
+            ]
+    if pd.api.types.infer_dtype(filled) in ("integer", "floating", "mixed-integer-float"):
+        return [(name, pa.array(column.astype(float)))]
+    texts = (
+        cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell) for cell in cells
+    )
+    return [(name, pa.array(list(texts), pa.string(), mask=~is_filled))]

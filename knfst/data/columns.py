@@ -1,18 +1,145 @@
-"""Deciding whether a column of text holds numbers or categories. Doubt is an error."""
+"""Reading a column as numbers, categories or times. Doubt is an error."""
 
 import re
-from collections.abc import Sequence
+import unicodedata
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pandas.tseries.api import guess_datetime_format
 
+from knfst.data.cells import Column
 from knfst.errors import InputError
 
-MISSING = ("na", "n/a", "#n/a", "nan", "null", "?", "-", "--", "–", "—")
+DASHES = ("-", "--", "–", "—")
+MISSING = ("na", "n/a", "#n/a", "nan", "null", "?", *DASHES)
 MAX_CATEGORIES = 1000
 _OTHER_MARK = {".": ",", ",": "."}
 # A number with a unit, a currency, a percent sign or a bound.
 _NUMBER_LIKE = r"(?i)[^\pL\d]{0,3}(?:(?:usd|eur|gbp|chf) ?)?-?\d[\d.,' ]*(?:e[-+]?\d+)?[^\d]{0,8}"
+_WITH_UNIT = (
+    r"^(?P<sign>[-+]?)(?P<before>(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY)?) ?"
+    r"(?P<number>[-+]?[.,]?\d(?:[\d.,'’ ]*\d)?(?:[eE][-+]?\d+)?)"
+    r"(?P<after>(?: ?[\pL\p{Sc}%‰°][\pL/°²³.]{0,15}| [\pL/]{1,8}[23])?)$"
+)
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE = (
+    r"(?i)(?:[a-z]{3,9},? )?(?:(?:19|20)\d\d[-/][01]\d|\d{4}[-/.]\d\d?[-/.]\d\d?"
+    rf"|\d\d?[-/.]\d\d?[-/.](?:\d\d){{1,2}}|\d\d?\.?[- ]{_MONTH}[- ,]+\d{{2,4}}"
+    rf"|{_MONTH}[- ](?:\d\d?,? )?\d{{4}})(?:[T ,]+\d\d?:\d\d.*)?"
+)
+
+
+@dataclass(frozen=True)
+class Gaps:
+    """The values that mark a gap: words in any letter case, and numbers by their value."""
+
+    given: Sequence[str | float] | None = None
+
+    @cached_property
+    def words(self) -> list[str]:
+        return ["", *(MISSING if self.given is None else (str(w).lower() for w in self.given))]
+
+    @cached_property
+    def numbers(self) -> np.ndarray:
+        numbers = pd.to_numeric(pd.Series(self.words), errors="coerce").dropna().to_numpy(float)
+        with np.errstate(over="ignore"):  # a file may hold them in single precision
+            return np.concatenate([numbers, numbers.astype(np.float32)])
+
+    def removed(self, texts: pd.Series) -> pd.Series:
+        is_gap = texts.str.lower().isin(self.words).to_numpy(bool)
+        if len(self.numbers):
+            values = pd.to_numeric(texts.astype(object), errors="coerce").to_numpy(float)
+            is_gap = is_gap | np.isin(values, self.numbers)
+        return texts[~is_gap]
+
+
+def decimal_mark(columns: Sequence[Column], gaps: Gaps, separator: str | None) -> str:
+    """The mark that the cells prove. 1,234 and 1.234 alone prove nothing."""
+    doubts: dict[str, str] = {}
+
+    def proofs(mark: str) -> Iterator[str]:
+        for column in (each for each in columns if each.is_text and _contains(each, mark)):
+            texts, _ = _without_unit(gaps.removed(column.texts))
+            fits, fits_other = (texts.str.fullmatch(_pattern(m)) for m in (mark, _OTHER_MARK[mark]))
+            marked = texts.str.contains(mark, regex=False)
+            if not (fits | fits_other).all():
+                continue
+            if len(either := texts[marked & fits & fits_other]):
+                doubts.setdefault(mark, column.quote(either))
+            if len(proof := texts[fits & ~fits_other]):
+                yield column.quote(proof)
+            if len(proof := texts[marked & ~fits]):  # as in 1,234,567
+                doubts[f"not {mark}"] = column.quote(proof)
+
+    comma = next(proofs(","), None)
+    if not (comma or doubts or separator == ";"):
+        return "."
+    point = next(proofs("."), None) or doubts.get("not ,")
+    comma = comma or doubts.get("not .")
+    if comma and point:
+        raise InputError(
+            f"it mixes decimal marks: {point}, and {comma}. Use one, or list a column of codes "
+            "under `categorical`."
+        )
+    if doubts and not (comma or point):
+        doubt = next(iter(doubts.values()))
+        raise InputError(f"{doubt} can be a fraction or thousands. Set `decimal` to '.' or ','.")
+    return "," if comma else "."
+
+
+def as_numbers(
+    column: Column, gaps: Gaps, decimal: str, unit: str | None = None
+) -> tuple[np.ndarray, str] | None:
+    """The cells as numbers, and their unit; None if they are plainly words.
+
+    `unit` is given for new rows, which must be numbers in that unit.
+    """
+    values, found = _parsed(column, gaps, decimal), ""
+    if values is None:
+        written = gaps.removed(column.texts)
+        texts, found = _without_unit(written, unit)
+        fits = texts.str.fullmatch(_pattern(decimal))
+        if not fits.all():
+            _require_words(column, written, written[~fits], decimal, unit)
+            return None
+        bare = texts.str.replace(f"[{_OTHER_MARK[decimal]} '’]", "", regex=True)
+        numbers = bare.str.replace(",", ".").astype(object).astype(float)
+        values = column.spread(numbers.reindex(column.texts.index))
+    if len(gaps.numbers):
+        values = np.where(np.isin(values, gaps.numbers), np.nan, values)
+    if (infinite := np.isinf(values)).any():
+        raise InputError(
+            f"column {column.name!r} is infinite in {column.place(int(infinite.argmax()))}. "
+            "Mend it, or list 'inf' under `missing`."
+        )
+    return values, found
+
+
+def _parsed(column: Column, gaps: Gaps, decimal: str) -> np.ndarray | None:
+    """The cells as Arrow reads them, if they are all plain numbers or gaps."""
+    cells = column.cells
+    if column.is_text and decimal == ",":
+        if _contains(column, "."):
+            return None
+        cells = pc.replace_substring(cells, ",", ".")
+    with suppress(pa.ArrowInvalid):
+        return np.asarray(cells.cast(pa.float64(), safe=False))
+    cells = pc.ascii_trim_whitespace(cells)
+    is_gap = pc.is_in(pc.ascii_lower(cells), pa.array(gaps.words))
+    with suppress(pa.ArrowInvalid):
+        return np.asarray(pc.if_else(is_gap, None, cells).cast(pa.float64()))
+    return None
+
+
+def _contains(column: Column, mark: str) -> bool:
+    return bool(pc.any(pc.match_substring(column.cells, mark)).as_py())
 
 
 def _pattern(decimal: str) -> str:
@@ -20,82 +147,95 @@ def _pattern(decimal: str) -> str:
     return rf"[-+]?(?:(?:\d+|{groups})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?"
 
 
-def as_text(column: pd.Series) -> pd.Series:
-    """The cells as text with plain spaces and minus signs; an empty cell is ""."""
-    text = column.astype(object).where(column.notna(), "").astype(str).astype("string[pyarrow]")
-    text = text.str.replace("[\\s\u00a0\u2009\u202f]+", " ", regex=True).str.strip()
-    return text.str.replace("\u2212", "-").str.normalize("NFC")
-
-
-def without_missing(text: pd.Series, missing: Sequence[str]) -> pd.Series:
-    return text[~text.str.lower().isin(["", *(str(word).lower() for word in missing)])]
-
-
-def decimal_mark(columns: Sequence[pd.Series], separator: str | None) -> str:
-    """The mark that the cells prove. 1,234 and 1.234 alone prove nothing."""
-    proofs: dict[str, str] = {}
-    doubts: dict[str, str] = {}
-    for text in columns:
-        fits = {mark: text.str.fullmatch(_pattern(mark)) for mark in _OTHER_MARK}
-        if not (fits["."] | fits[","]).all():
-            continue
-        for mark, other in _OTHER_MARK.items():
-            either = fits[mark] & fits[other] & text.str.contains(mark, regex=False)
-            for found, cells in ((proofs, text[fits[mark] & ~fits[other]]), (doubts, text[either])):
-                if len(cells):
-                    found.setdefault(mark, _quoted(cells))
-    if len(proofs) > 1:
-        raise InputError(
-            f"it mixes decimal marks: {proofs['.']}, and {proofs[',']}. Use one, or list a column "
-            "of codes under `categorical`."
-        )
-    doubt = doubts.get(",") or (separator == ";" and doubts.get("."))
-    if doubt and not proofs:
-        raise InputError(f"{doubt} can be a fraction or thousands. Set `decimal` to '.' or ','.")
-    return next(iter(proofs), ".")
-
-
-def as_numbers(text: pd.Series, decimal: str) -> pd.Series | None:
-    """The cells as numbers, or None if they are plainly words."""
-    fits = text.str.fullmatch(_pattern(decimal))
-    if fits.all():
-        bare = text.str.replace(f"[{_OTHER_MARK[decimal]} '’]", "", regex=True)
-        return bare.str.replace(",", ".").astype(object).astype(float)
-    distinct = text.drop_duplicates()
-    alike = distinct.str.fullmatch(_NUMBER_LIKE) | fits[distinct.index]
-    if alike.mean() < 0.5:
-        return None
-    raise InputError(
-        f"{_quoted(text[~fits])} is not a plain number with the `decimal` mark {decimal!r}, in a "
-        "column that looks numeric. Mend it, list the value under `missing`, or list the column "
-        "under `categorical` or `drop`."
+def _without_unit(texts: pd.Series, unit: str | None = None) -> tuple[pd.Series, str]:
+    """The texts without the one unit that all of them have, or without the `unit` given."""
+    parts = pc.extract_regex(pa.array(texts, pa.string()), _WITH_UNIT)
+    sign, before, number, after = (
+        pd.Series(part, texts.index, "string[pyarrow]").fillna("") for part in parts.flatten()
     )
+    units = before + after.str.strip()
+    if unit is None:
+        unit = units.iloc[0] if units.nunique() == 1 else ""
+    return (texts.mask(units == unit, sign + number) if unit else texts), unit
 
 
-def as_codes(text: pd.Series, keep_case: bool, declared: bool) -> pd.Series:
-    """A number for each category, which the features turn into one-hot columns."""
-    codes, names = pd.factorize(
-        text if keep_case else text.str.normalize("NFKC").str.casefold(), sort=True
+def _require_words(
+    column: Column, texts: pd.Series, odd: pd.Series, decimal: str, unit: str | None
+) -> None:
+    what = f"a number{f' in {unit!r}' if unit else ''} with the `decimal` mark {decimal!r}"
+    if unit is not None:
+        raise InputError(f"{column.quote(odd)} is not {what}, as that column was in training.")
+    if (is_date := texts.str.fullmatch(_DATE)).mean() >= 0.5:
+        raise InputError(
+            f"{column.quote(texts[is_date])} is a date. Name the column as `time` to train on "
+            "earlier rows and test on later ones, or as `group`, or list it under `drop`."
+        )
+    if (texts.str.fullmatch(_NUMBER_LIKE) | ~texts.index.isin(odd.index)).mean() >= 0.5:
+        units = odd.str.replace(r"[-+\d.,' ]", "", regex=True)
+        if len(odd) == len(texts) and units.nunique() > 1:  # the first unit is not the fault
+            odd = odd[units != units.mode()[0]]
+        raise InputError(
+            f"{column.quote(odd)} is not {what}, in a column that looks numeric. Give all its "
+            "cells one unit or none, list the value under `missing`, or list the column under "
+            "`categorical` or `drop`."
+        )
+
+
+def as_codes(
+    column: Column, gaps: Gaps, keep_case: bool, known: Sequence[str] | None = None
+) -> tuple[np.ndarray, list[str]]:
+    """A code for each cell, and each code's name. Categories beyond the `known` come last."""
+
+    def key(text: str) -> str:
+        return text if keep_case else unicodedata.normalize("NFKC", text).casefold()
+
+    texts = gaps.removed(column.names)
+    # Beside a plus, or beside a single other value, a dash says something.
+    is_sign = gaps.given is None and (
+        len(set(map(key, texts))) == 1 or texts.str.fullmatch(r"[-+/±]+").any()
     )
-    if len(names) > MAX_CATEGORIES or (not declared and len(names) > max(20, len(text) / 2)):
+    meant = [name for name in DASHES if (is_sign if known is None else name in known)]
+    texts = column.names[column.names.index.isin(texts.index) | column.names.isin(meant)]
+    keys = list(map(key, texts))
+    spellings = dict(zip(keys[::-1], texts.tolist()[::-1], strict=True))
+    names = {key(name): name for name in known or ()}
+    names |= {each: spellings[each] for each in sorted(spellings) if each not in names}
+    code_of = {each: code for code, each in enumerate(names)}
+    codes = pd.Series([code_of[each] for each in keys], texts.index, float)
+    return column.spread(codes.reindex(column.texts.index)), list(names.values())
+
+
+def as_times(column: Column, gaps: Gaps, decimal: str) -> np.ndarray:
+    """Numbers as they are, and dates as seconds since 1970."""
+    times = _parsed(column, gaps, decimal)
+    if times is None:
+        texts = gaps.removed(column.texts)
+        times = column.spread(_seconds(column, texts).reindex(column.texts.index))
+    if (gap := ~np.isfinite(times) | np.isin(times, gaps.numbers)).any():
+        raise InputError(f"the `time` column is empty in {column.place(int(gap.argmax()))}.")
+    return times
+
+
+def _seconds(column: Column, texts: pd.Series) -> pd.Series:
+    first = texts.iloc[0]
+    with warnings.catch_warnings(action="ignore"):  # of the order that it had to take
+        guesses = [guess_datetime_format(first, dayfirst=flag) for flag in (False, True)]
+    if short := re.fullmatch(r"\d\d?([/.])\d\d?\1\d\d", first):
+        guesses = [short[1].join(order) for order in (("%m", "%d", "%y"), ("%d", "%m", "%y"))]
+    formats = ["ISO8601"] if re.match(r"\d{4}", first) else list(filter(None, guesses))
+    if "." in first[:3]:  # dates with points put the day first
+        formats = formats[-1:]
+    readings = [pd.to_datetime(texts, format=f, utc=True, errors="coerce") for f in formats]
+    whole = [dates for dates in readings if dates.notna().all()]
+    if not whole:
+        odd = texts[min((d.isna() for d in readings), key=sum)] if readings else texts
         raise InputError(
-            f"column {text.name!r} holds {len(names)} different texts, such as {names[0][:40]!r}. "
-            "Name it as `id` or `group`, or list it under `drop`; with at most "
-            f"{MAX_CATEGORIES} values it can be listed under `categorical`."
+            f"{column.quote(odd)} is no number or date that `time` can read. Write dates as "
+            "2024-03-31 or 2024-03-31 14:05."
         )
-    return pd.Series(codes.astype(float), index=text.index)
-
-
-def check_feature(name: str, values: pd.Series) -> None:
-    if np.isinf(values).any():
-        raise InputError(f"column {name!r} is infinite in line {np.isinf(values).idxmax()}.")
-    is_counter = len(values) > 20 and (values.diff()[1:] == 1).all()
-    if is_counter or re.fullmatch(r"(?i)id|unnamed: \d+", name):
+    if (differ := whole[0] != whole[-1]).any():
         raise InputError(
-            f"column {name!r} identifies the rows, and would leak their order into the features. "
-            "Name it as `id`, or list it under `drop`."
+            f"{column.quote(texts[differ])} can have the day or the month first. Write the `time` "
+            "column's dates as 2024-03-31."
         )
-
-
-def _quoted(cells: pd.Series) -> str:
-    return f"{cells.iloc[0][:40]!r} (column {cells.name!r}, line {cells.index[0]})"
+    return (whole[0] - pd.Timestamp(0, tz="UTC")).dt.total_seconds()

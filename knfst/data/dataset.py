@@ -1,6 +1,7 @@
 """A dataset as every job sees it, whatever it was read from."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, TypedDict
@@ -8,12 +9,13 @@ from typing import Any, TypedDict
 import numpy as np
 
 from knfst.data.strings import restored, storable
+from knfst.errors import InputError
 from knfst.files import atomic
 
 UNUSED, TRAIN, TEST = 0, 1, 2
 _AS_JSON = (
     *("kind", "anomalies", "image_shape", "card"),
-    *("columns", "categories", "keep_duplicates", "notation"),
+    *("columns", "categories", "keep_duplicates", "contaminated", "notation"),
 )
 _IMAGE_FILES = ("encoded", "offsets")
 
@@ -73,6 +75,7 @@ class Dataset:
     times: np.ndarray | None = None  # numbers, or dates as seconds since 1970
     texts: np.ndarray | None = None  # an array of objects
     keep_duplicates: bool = False
+    contaminated: bool = False  # its published division trains on anomalies on purpose
     notation: Notation = field(default_factory=Notation)
 
     def save(self, path: Path) -> None:
@@ -106,6 +109,18 @@ def side_named(name: str) -> int | None:
         UNUSED: ("val", "valid", "validation", "dev"),
     }
     return next((side for side, names in sides.items() if name.casefold() in names), None)
+
+
+def division_named(
+    names: np.ndarray, place: Callable[[int], str] = lambda row: f"row {row + 1}"
+) -> np.ndarray:
+    """The division that a `split` column or variable spells out."""
+    words, first, inverse = np.unique(names, return_index=True, return_inverse=True)
+    sides = [side_named(word) for word in words]
+    if unknown := [int(row) for row, side in zip(first, sides, strict=True) if side is None]:
+        row = min(unknown)
+        raise InputError(f"`split` has {str(names[row])!r} in {place(row)}, not train or test.")
+    return np.array(sides, np.int8)[inverse][None]
 
 
 def first_equal(keys: Any) -> np.ndarray:

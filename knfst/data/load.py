@@ -1,84 +1,115 @@
 """Reading a dataset with its reader, and adding what all datasets have: ids, copies and a card."""
 
+from contextlib import suppress
 from dataclasses import replace
-from hashlib import sha256
+from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import yaml
 
-from knfst.data.dataset import Dataset, first_equal
-from knfst.data.specs import checksum, resolve_dataset
+from knfst.data.card import card_of
+from knfst.data.dataset import TEST, TRAIN, Dataset, first_equal
+from knfst.data.specs import DatasetSpec, resolve_dataset
 from knfst.errors import InputError
 from knfst.references import resolve
+
+_VALUES_AT_ONCE = 2**17
 
 
 def load_dataset(entry: str | dict[str, Any]) -> Dataset:
     """The dataset of a config's entry, such as "usps", downloaded if need be."""
+    spec = resolve_dataset(entry)
+    return read_dataset(spec, paths_of(spec))
+
+
+def paths_of(spec: DatasetSpec, mirror: str | None = None, cache: str | None = None) -> list[Path]:
+    """The dataset's local files, downloaded if need be."""
+    if spec["paths"] or not spec["files"]:
+        return list(map(Path, spec["paths"]))
     from knfst.data.download import fetch
 
-    spec = resolve_dataset(entry)
-    return read_dataset(spec, [Path(spec["path"])] if spec["path"] else fetch(spec["files"]))
+    return fetch(spec["files"], mirror, cache)
 
 
-def read_dataset(spec: dict[str, Any], paths: list[Path]) -> Dataset:
+def read_dataset(spec: DatasetSpec, paths: list[Path], allow_one_class: bool = False) -> Dataset:
+    """A benchmark needs two classes. To fit a model for use, `allow_one_class`."""
     try:
-        return _completed(resolve(spec["reader"])(paths, **spec["options"]), spec, paths)
+        dataset = resolve(spec["reader"])(paths, **spec["options"])
+        return _completed(dataset, spec, paths, allow_one_class)
     except (InputError, OSError) as error:
-        source = f" ({spec['path']})" if spec["path"] else ""
+        source = f" ({', '.join(spec['paths'])})" if spec["paths"] else ""
         raise InputError(f"Dataset {spec['name']!r}{source}: {error}") from None
 
 
-def _completed(dataset: Dataset, spec: dict[str, Any], paths: list[Path]) -> Dataset:
-    values, labels, n = dataset.values, dataset.labels.astype(str), len(dataset.labels)
-    classes, counts = np.unique(labels, return_counts=True)
-    if len(classes) < 2:
-        raise InputError(
-            f"a benchmark needs two classes, and it has {classes.tolist() or 'no rows'}."
-        )
-    if unknown := [label for label in spec["anomalies"] if label not in classes]:
-        raise InputError(f"`anomalies` names {unknown[0]!r}. Its classes: {classes.tolist()}")
-    copies = dataset.copies if len(dataset.copies) else _copies(values)
-    dropped = list(dataset.card.get("dropped", []))
-    if conflicts := int((labels[copies] != labels).sum()):
-        dropped.append(
-            f"{conflicts} repeated rows have another label than their first copy, which is the one "
-            "that drawn splits keep."
-        )
-    sums = {path.name: checksum(path) for path in paths if path.is_file()}
-    card = {
-        "rows": n,
-        "features": values.shape[1] if dataset.kind == "table" else None,
-        "classes": dict(zip(classes.tolist(), counts.tolist(), strict=True)),
-        "duplicates": int((copies != np.arange(n)).sum()),
-        "missing": int(np.isnan(values).sum()) if values.dtype.kind == "f" else 0,
-        "dropped": dropped,
-        "categories": dataset.card.get("categories", {}),
-        **{key: spec[key] for key in ("credit", "licence", "note")},
-        "checksums": sums or {"content": _content_checksum(dataset)},
-    }
-    return replace(
+def _completed(
+    dataset: Dataset, spec: DatasetSpec, paths: list[Path], allow_one_class: bool
+) -> Dataset:
+    labels, n = dataset.labels.astype(str), len(dataset.labels)
+    classes = np.unique(labels).tolist()
+    if len(classes) < 2 - allow_one_class:
+        raise InputError(f"a benchmark needs two classes, and it has {classes or 'no rows'}.")
+    _require_whole_groups(dataset)
+    width = dataset.values.shape[1] if dataset.kind == "table" else 0
+    dataset = replace(
         dataset,
         labels=labels,
         ids=dataset.ids if len(dataset.ids) else np.arange(n).astype(f"U{len(str(n))}"),
-        copies=copies,
-        anomalies=[c for c in classes.tolist() if c not in spec["normal"]]
-        if spec["normal"]
-        else spec["anomalies"],
+        copies=dataset.copies if len(dataset.copies) else _copies(dataset),
+        anomalies=_anomalies(spec, classes, allow_one_class),
         image_shape=spec["image_shape"],
-        columns=dataset.columns or [str(at + 1) for at in range(card["features"] or 0)],
+        columns=dataset.columns or [str(at + 1) for at in range(width)],
         keep_duplicates=spec["keep_duplicates"],
-        card=card,
     )
+    return replace(dataset, card=card_of(dataset, spec, paths))
 
 
-def _copies(values: np.ndarray) -> np.ndarray:
-    if values.dtype.kind == "f":  # one bit pattern for zero, and one for NaN
-        values = np.where(np.isnan(values), np.nan, values + 0.0)
-    rows = np.ascontiguousarray(values)
-    return first_equal(rows.view(f"V{rows[0].nbytes}")[:, 0])
+def _anomalies(spec: DatasetSpec, classes: list[str], allow_one_class: bool) -> list[str]:
+    key, named = ("normal", spec["normal"]) if spec["normal"] else ("anomalies", spec["anomalies"])
+    for label in classes if spec["unquoted"] else ():
+        if (number := _as_yaml_reads(label)) in spec["unquoted"] and number != label:
+            raise InputError(
+                f"`{key}` has a label that YAML reads as the number {number}, as it does the class "
+                f"{label!r}. Put the label in quotes."
+            )
+    unknown = [label for label in named if label not in classes]
+    if unknown and not (len(classes) == 1 and key == "anomalies"):
+        raise InputError(f"`{key}` names {unknown[0]!r}. Its classes: {repr(classes)[:400]}")
+    if key == "anomalies":
+        return [label for label in named if label in classes]
+    others = [label for label in classes if label not in named]
+    if not (others or allow_one_class):
+        raise InputError("`normal` names every class, which leaves no anomalies to detect.")
+    return others
 
 
-def _content_checksum(dataset: Dataset) -> str:
-    content = dataset.values if dataset.encoded is None else dataset.encoded
-    return f"sha256:{sha256(np.ascontiguousarray(content).data).hexdigest()}"
+def _as_yaml_reads(label: str) -> str:
+    """An unquoted 010 is the number 8, and +1 is 1."""
+    with suppress(yaml.YAMLError, ValueError):
+        return str(yaml.safe_load(label)) if label[:1] in "+-0123456789" else label
+    return label
+
+
+def _require_whole_groups(dataset: Dataset) -> None:
+    if dataset.groups is not None and dataset.divisions is not None:
+        train, test = (dataset.groups[dataset.divisions[0] == side] for side in (TRAIN, TEST))
+        if len(both := np.intersect1d(train, test)):
+            raise InputError(
+                f"the group {str(both[0])!r} is on both sides of the division into training and "
+                "test rows. Mend that, or remove `group` or the division."
+            )
+
+
+def _copies(dataset: Dataset) -> np.ndarray:
+    if dataset.texts is not None:
+        return first_equal(dataset.texts)
+    values, digests = dataset.values, []
+    step = max(1, _VALUES_AT_ONCE // values.shape[1])
+    for start in range(0, len(values), step):
+        rows = values[start : start + step]
+        if rows.dtype.kind == "f":  # one bit pattern for zero, and one for NaN
+            rows = np.where(np.isnan(rows), np.nan, rows + 0.0)
+        digests.append(b"".join(blake2b(row, digest_size=16).digest() for row in rows.copy("C")))
+    # Sorting short digests needs far less memory than sorting the rows.
+    return first_equal(np.frombuffer(b"".join(digests), "V16"))

@@ -1,19 +1,21 @@
 """Readers of the catalogue's tables. Their files are verified by checksum, so they are trusted."""
 
 import gzip
+import json
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from knfst.data.dataset import TEST, TRAIN, Dataset, division_of
+from knfst.data.dataset import TEST, TRAIN, Card, Dataset, Notation, division_of
 
 
 def bundled(paths: list[Path], loader: str) -> Dataset:
     from sklearn import datasets
 
     bunch = getattr(datasets, loader)()
-    return Dataset(bunch.data, np.asarray(bunch.target_names)[bunch.target])
+    columns = [] if "images" in bunch else list(map(str, bunch.feature_names))
+    return Dataset(bunch.data, np.asarray(bunch.target_names)[bunch.target], columns=columns)
 
 
 def idx(paths: list[Path]) -> Dataset:
@@ -47,7 +49,7 @@ def pyod_splits(paths: list[Path]) -> Dataset:
     for seed, division in enumerate(divisions):
         _, test = train_test_split(np.arange(len(division)), test_size=0.4, random_state=seed)
         division[test] = TEST
-    return replace(dataset, divisions=divisions)
+    return replace(dataset, divisions=divisions, contaminated=True)
 
 
 def hoffmann(paths: list[Path]) -> Dataset:
@@ -59,6 +61,31 @@ def hoffmann(paths: list[Path]) -> Dataset:
         -0.05, 0.05, values.shape
     )
     division = np.where(benign & (benign.cumsum() <= 200), TRAIN, TEST).astype(np.int8)
-    card = {"dropped": [f"{(~complete).sum()} rows with a missing value."]}
+    card = Card(dropped=[f"{(~complete).sum()} rows with a missing value."])
     labels = np.where(benign, "benign", "malignant")
     return Dataset(values, labels, divisions=division[None], card=card)
+
+
+def one_hot_labels(paths: list[Path], features: int) -> Dataset:
+    """A CSV file whose columns after the `features` mark each row's class with a 1."""
+    cells = np.loadtxt(paths[0], dtype=str, delimiter=",")
+    names, values = cells[0], cells[1:].astype(float)
+    labels = names[features:][values[:, features:].argmax(axis=1)]
+    return Dataset(values[:, :features], labels, columns=names[:features].tolist())
+
+
+def clinc(paths: list[Path]) -> Dataset:
+    """The training queries of the 150 intents; their test queries, and the out-of-scope ones."""
+    parts = json.loads(paths[0].read_bytes())
+    train, test = parts["train"], parts["test"] + parts["oos_test"]
+    texts, labels = np.array(train + test, dtype=object).T
+    unused = sum(len(parts[name]) for name in ("val", "oos_val", "oos_train"))
+    return Dataset(
+        np.empty((len(texts), 0)),
+        labels,
+        "text",
+        texts=texts,
+        divisions=division_of([len(train), len(test)]),
+        card=Card(dropped=[f"Validation queries, and out-of-scope training queries: {unused}."]),
+        notation=Notation(text="text"),
+    )

@@ -1,57 +1,38 @@
 """The catalogue, and the reading of a config's dataset entries. Nothing here reads rows."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from hashlib import file_digest, sha256
 from pathlib import Path
-from typing import Any, NotRequired, TypedDict
-from urllib.parse import unquote, urlsplit
-from zipfile import ZipFile, is_zipfile
+from typing import Any, TypedDict
 
 import yaml
 
+from knfst.data.formats import FORMATS
+from knfst.data.sources import SIDES, RemoteFile, format_at, locate, sided_name, variable_names
 from knfst.errors import InputError
 from knfst.schema import choose
 
 TABLE, ARRAYS, IMAGES = "table:read_table", "arrays:read_arrays", "images:read_images"
 CLUSTERS = "clusters:read_clusters"
-SUFFIXES = {
-    TABLE: (".csv", ".tsv", ".txt", ".xlsx", ".parquet"),
-    ARRAYS: (".npz", ".mat"),
-    IMAGES: (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz"),
-}
 OPTIONS = {
     TABLE: (
-        *("label", "id", "group", "split", "drop", "categorical", "missing", "letter_case"),
-        *("separator", "decimal", "encoding", "header_row", "sheet"),
+        *("label", "id", "group", "split", "time", "text", "drop", "categorical", "missing"),
+        *("letter_case", "format", "header", "header_row", "separator", "decimal", "encoding"),
+        "sheet",
     ),
-    ARRAYS: ("label", "rows", "kernel"),
+    ARRAYS: ("label", "labels", "rows", "kernel", "id", "group", "split", "time", "format"),
     IMAGES: ("group", "id", "split", "skip", "class_depth", "max_gigabytes"),
     CLUSTERS: ("centres", "deviations", "rows_per_cluster", "dimensions", "seed"),
 }
 KERNEL_NAMES = ("k", "kernel", "gram")
 _GENERAL = (
-    "name",
-    "dataset",
-    "path",
-    "checksum",
-    "features",
-    "anomalies",
-    "credit",
-    "licence",
-    "normal",
-    "duplicates",
+    *("name", "dataset", "path", "checksum", "features", "anomalies", "normal", "duplicates"),
+    *("credit", "licence"),
 )
+_EITHER_OR = (("anomalies", "normal"), ("split", "time"))
 _HASHED_BYTES = 2**26
-
-
-class RemoteFile(TypedDict):
-    name: str  # its path in a mirror
-    url: str
-    checksum: str
-    own: NotRequired[bool]  # the user's URL, for which no mirror stands in
 
 
 class DatasetSpec(TypedDict):
@@ -69,6 +50,7 @@ class DatasetSpec(TypedDict):
     classes: int | None
     anomalies: list[str]
     normal: list[str]
+    unquoted: list[str]  # the labels that the config gave as numbers, which YAML may have changed
     split: bool  # it comes divided into training and test rows
     time: bool
     keep_duplicates: bool
@@ -82,51 +64,98 @@ def catalogue() -> dict[str, dict[str, Any]]:
     return dict(yaml.safe_load(Path(__file__).with_name("catalogue.yaml").read_bytes()))
 
 
-def resolve_dataset(entry: str | dict[str, Any], folders: Sequence[Path] = ()) -> dict[str, Any]:
+def resolve_dataset(entry: str | dict[str, Any], folders: Sequence[Path] = ()) -> DatasetSpec:
     """All that reading a dataset needs. A relative path is looked for in `folders`, in order."""
     entry = {"name": entry} if isinstance(entry, str) else entry
     where = f"datasets: {entry['name']}"
-    path, files = _source(entry, folders, where)
-    if "dataset" in entry or not (path or files):
-        known = entry.get("dataset", entry["name"])
-        base = catalogue()[
-            choose(known, catalogue(), f"{where}: it has no `path`, and the dataset")
-        ]
-        if (path or files) and len(base.get("files", [])) != 1:
-            raise InputError(
-                f"{where}: {known} is not one file, so use `mirror` in place of `path`."
-            )
-        files = files or ([] if path else base.get("files", []))
+    paths, files = locate(entry, folders, where)
+    if "dataset" in entry or not (paths or files):
+        base = _from_catalogue(entry, len(paths or files), where)
+        files = files or ([] if paths else base.get("files", []))
     else:
-        base = {"reader": _reader(path or files[0]["name"], where)}
+        base = _own(entry, paths[0] if paths else files[0]["name"])
     reader = base["reader"]
     for key in entry:
         choose(key, (*_GENERAL, *OPTIONS.get(reader, ())), f"{where}: for this dataset, the key")
     options = base.get("options", {}) | {k: v for k, v in entry.items() if k not in _GENERAL}
-    if reader == TABLE and "label" not in options:
-        raise InputError(f"{where}: name the column that holds the classes with `label`.")
-    usual = "hog" if reader == IMAGES else "standard"
-    if reader == ARRAYS and _holds_kernel(path, options):
-        usual = "raw"
+    _require_agreement(entry, reader, options, where)
+    if "labels" in options:
+        options["labels"] = True  # their files are among the paths
+
+    variables = variable_names(Path(paths[0])) if reader == ARRAYS and paths else []
+    has_sides = set(SIDES) <= {sided_name(name)[1] for name in variables}
+    names = {name.lower() for name in variables}
+    is_kernel = "rows" not in options and "x" not in names and not names.isdisjoint(KERNEL_NAMES)
+    images = "files" if reader == IMAGES else "rows" if base.get("image_shape") else None
+    usual = "hog" if reader == IMAGES else "raw" if is_kernel or "kernel" in options else "standard"
+    if "text" in options or base.get("holds_text"):
+        images, usual = "text", "tfidf"
     chosen = base | entry
+    anomalies, normal = (
+        ([] if "normal" in entry else chosen.get("anomalies", [])),
+        entry.get("normal", []),
+    )
     return {
         "name": entry["name"],
         "reader": f"knfst.data.{reader}",
         "options": options,
-        "path": path,
-        "paths": [path] if path else [],
+        "path": paths[0] if paths else None,
+        "paths": paths,
         "files": files,
-        "normal": [str(label) for label in entry.get("normal", [])],
-        "time": False,
-        "keep_duplicates": entry.get("duplicates") == "keep",
         "features": chosen.get("features", [usual]),
-        "images": "files" if reader == IMAGES else "rows" if base.get("image_shape") else None,
+        "images": images,
         "image_shape": base.get("image_shape"),
-        "classes": None if path or "centres" in entry else base.get("classes"),
-        "anomalies": [str(label) for label in chosen.get("anomalies", [])],
-        "split": bool(options.get("split") or base.get("published_splits")),
-        **{key: chosen.get(key, "") for key in ("credit", "licence", "note")},
+        "classes": None if paths or "centres" in entry else base.get("classes"),
+        "anomalies": list(map(str, anomalies)),
+        "normal": list(map(str, normal)),
+        "unquoted": [str(label) for label in anomalies + normal if not isinstance(label, str)],
+        "split": bool(
+            options.get("split")
+            or base.get("published_splits")
+            or (isinstance(entry.get("path"), dict) and "dataset" not in entry)
+            or (has_sides and names.isdisjoint({"x", str(options.get("rows")).lower()}))
+        ),
+        "time": "time" in options,
+        "keep_duplicates": entry.get("duplicates") == "keep",
+        "credit": chosen.get("credit", ""),
+        "licence": chosen.get("licence", ""),
+        "note": chosen.get("note", ""),
     }
+
+
+def _from_catalogue(entry: dict[str, Any], own_files: int, where: str) -> dict[str, Any]:
+    known = entry.get("dataset", entry["name"])
+    base = catalogue()[choose(known, catalogue(), f"{where}: it has no `path`, and the dataset")]
+    if own_files not in (0, count := len(base.get("files", []))):
+        raise InputError(f"{where}: {known} has {count} files, so use `mirror` in place of `path`.")
+    return base
+
+
+def _own(entry: dict[str, Any], name: str) -> dict[str, Any]:
+    """What a catalogue entry would say of a user's file."""
+    format = entry.get("format") or format_at(name, "label" in entry)
+    if format is None:
+        return {"reader": IMAGES}
+    if format == "libsvm":
+        return {"reader": TABLE, "options": {"label": "label"}}
+    return {"reader": ARRAYS if FORMATS[format].holds_arrays else TABLE}
+
+
+def _require_agreement(
+    entry: dict[str, Any], reader: str, options: dict[str, Any], where: str
+) -> None:
+    for first, second in _EITHER_OR:
+        if entry.get(first) and entry.get(second):
+            raise InputError(f"{where}: give `{first}` or `{second}`, not both.")
+    for key in ("split", "time"):
+        if key in entry and isinstance(entry.get("path"), dict):
+            raise InputError(f"{where}: its two files are the division, so remove `{key}`.")
+    if options.get("header") is False and "header_row" in options:
+        raise InputError(f"{where}: `header_row` does not go with `header: false`.")
+    if reader == TABLE and "label" not in options:
+        raise InputError(f"{where}: name the table's column of classes with `label`.")
+    if str(entry.get("path")).lower().endswith(".npy") and "labels" not in options:
+        raise InputError(f"{where}: an .npy file holds one array. Give the file of `labels` too.")
 
 
 def files_under(folder: Path) -> Iterator[Path]:
@@ -146,50 +175,3 @@ def fingerprint(path: Path) -> str:
     files = [file for file in (files_under(path) if path.is_dir() else [path]) if file.exists()]
     facts = [(str(f.relative_to(path)), f.stat().st_size, int(f.stat().st_mtime)) for f in files]
     return sha256(repr(facts).encode()).hexdigest()
-
-
-def _source(
-    entry: dict[str, Any], folders: Sequence[Path], where: str
-) -> tuple[str | None, list[dict[str, Any]]]:
-    """A local path, or the files to download."""
-    given = entry.get("path")
-    if given and re.match(r"https?://", given):
-        if "checksum" not in entry:
-            raise InputError(
-                f"{where}: a URL needs the file's `checksum`, as sha256:... or md5:..."
-            )
-        name = Path(unquote(urlsplit(given).path)).name
-        return None, [{"name": name, "url": given, "checksum": entry["checksum"], "own": True}]
-    if "checksum" in entry:
-        raise InputError(f"{where}: `checksum` goes with a `path` that is an http or https URL.")
-    if not given:
-        return None, []
-    candidates = [folder / Path(given).expanduser() for folder in (Path(), *folders)]
-    return str(next((each for each in candidates if each.exists()), candidates[0])), []
-
-
-def _reader(name: str, where: str) -> str:
-    for reader, suffixes in SUFFIXES.items():
-        if name.lower().endswith(suffixes) and not Path(name).is_dir():
-            return reader
-    if Path(name).is_file():
-        known = ", ".join(suffix for suffixes in SUFFIXES.values() for suffix in suffixes)
-        raise InputError(f"{where}: {name!r} is neither a folder of images nor one of {known}.")
-    return IMAGES
-
-
-def _holds_kernel(path: str | None, options: dict[str, Any]) -> bool:
-    if "kernel" in options or "rows" in options or not (path and Path(path).is_file()):
-        return "kernel" in options
-    if is_zipfile(path):
-        with ZipFile(path) as archive:
-            names = [Path(name).stem for name in archive.namelist()]
-    else:
-        from scipy.io import whosmat  # costs SciPy's import, so only when needed
-
-        try:
-            names = [name for name, _, _ in whosmat(path)]
-        except Exception:  # the job that reads the file says what is wrong with it
-            return False
-    lower = {name.lower() for name in names}
-    return "x" not in lower and not lower.isdisjoint(KERNEL_NAMES)

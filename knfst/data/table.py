@@ -1,164 +1,258 @@
 """A user's table as a dataset: which column is what."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from knfst.data import columns
-from knfst.data.cells import key_of, read_cells, tidy
-from knfst.data.dataset import TEST, TRAIN, UNUSED, Dataset, side_named
+from knfst.data.cells import ROW_NAMES, Cells, Column
+from knfst.data.columns import MAX_CATEGORIES, MISSING, Gaps
+from knfst.data.dataset import Card, Dataset, Notation, division_named, division_of
+from knfst.data.header import Dialect
+from knfst.data.strings import string_array
+from knfst.data.table_files import read_cells
 from knfst.errors import InputError
+
+ROLES = ("label", "id", "group", "split", "time", "text")
 
 
 def read_table(
     paths: list[Path],
-    label: str,
-    id: str | None = None,
-    group: str | None = None,
-    split: str | None = None,
     drop: Sequence[str] = (),
     categorical: Sequence[str] = (),
     missing: Sequence[str] | None = None,
     letter_case: str | None = None,
     decimal: str | None = None,
-    **layout: Any,
+    format: str | None = None,
+    **settings: Any,
 ) -> Dataset:
-    cells = read_cells(paths[0], label, **layout)
-    frame, dropped = cells.frame, cells.dropped
-    if (unnamed := frame.columns == "").any():
-        dropped.append(f"Columns without a name: {unnamed.sum()}.")
-        frame = frame.loc[:, ~unnamed]
-    if (twice := frame.columns.duplicated()).any():
-        raise InputError(f"two columns are called {frame.columns[twice][0]!r}. Rename one.")
-    given = {"label": label, "id": id, "group": group, "split": split}
-    roles = {key: _column(frame, name, key) for key, name in given.items() if name is not None}
-    unwanted = [_column(frame, name, "drop") for name in drop]
-    if unwanted:
-        dropped.append(f"Columns under drop: {', '.join(unwanted)}.")
+    """Two paths are a training and a test file. `settings` are the roles and the dialect."""
+    given = {key: settings.pop(key) for key in ROLES if key in settings}
+    dialect = Dialect([given["label"]], has_text="text" in given, **settings)
+    cells, division = _joined(paths, format, dialect)
+    file_columns, dropped, gaps = list(cells.names), cells.dropped, Gaps(missing)
+    if ROW_NAMES in cells.names:
+        given.setdefault("id", ROW_NAMES)
+    roles = {key: _name(cells, name, key) for key, name in given.items()}
+    unwanted = [_name(cells, name, "drop") for name in drop]
+    declared = {*cells.categorical, *(_name(cells, name, "categorical") for name in categorical)}
+    candidates, remarks = _candidates(cells, roles, unwanted)
 
-    labels = _labels(frame[roles["label"]], missing, letter_case)
-    if labels.empty:
-        raise InputError(f"it has no rows with a label in the column {roles['label']!r}.")
-    if len(labels) < len(frame):
-        dropped.append(f"Rows without a label: {len(frame) - len(labels)}.")
-        frame = frame.loc[labels.index]
-    features = frame.drop(columns=[*roles.values(), *unwanted])
-    declared = [_column(frame, name, "categorical") for name in categorical]
-    words = columns.MISSING if missing is None else missing
-    values, is_text = _features(features, declared, words, decimal, cells.separator, letter_case)
-    if blank := [name for name in features if name not in values]:
-        dropped.append(f"Empty columns: {', '.join(blank)}.")
-    if values.empty:
-        raise InputError("no column is left as a feature.")
+    labels, is_labelled = _labels(cells.column(roles["label"]), gaps, letter_case)
+    if not is_labelled.all():
+        dropped.append(f"Rows without a label: {(~is_labelled).sum()}.")
+        cells, labels = cells.take(np.flatnonzero(is_labelled)), labels[is_labelled]
+        division = None if division is None else division[:, is_labelled]
+    if "text" in roles:
+        dropped += [f"Columns beside the text: {', '.join(candidates)}."] * bool(candidates)
+        texts = texts_of(cells.column(roles["text"]))
+        dataset = Dataset(np.empty((len(labels), 0)), labels, "text", texts=texts)
+    else:
+        features = [cells.column(name) for name in candidates]
+        undeclared = [column for column in features if column.name not in declared]
+        decimal = decimal or columns.decimal_mark(undeclared, gaps, cells.separator)
+        dataset = _features(features, labels, declared, gaps, decimal, letter_case == "keep")
+        if blank := sorted(set(candidates) - set(dataset.columns), key=candidates.index):
+            dropped.append(f"Empty columns: {', '.join(blank)}.")
+    if units := dataset.notation.get("units"):
+        remarks.append(f"Units: {', '.join(f'{name} in {unit}' for name, unit in units.items())}.")
 
-    named = {key: _complete(frame[roles[key]], key) for key in roles if key != "label"}
-    groups = named["group"].str.casefold().to_numpy(str) if "group" in named else None
-    division = _division(named["split"], groups) if "split" in named else None
-    if division is not None and (unused := int((division == UNUSED).sum())):
-        dropped.append(f"Validation rows, which no protocol uses: {unused}.")
-    return Dataset(
-        values.to_numpy(float),
-        labels.to_numpy(str),
-        ids=named["id"].to_numpy(str) if "id" in named else np.empty(0),
-        groups=groups,
-        categorical=np.array(is_text, dtype=bool),
-        columns=list(values),
-        divisions=None if division is None else division[None],
-        card={"dropped": dropped, "categories": values.loc[:, is_text].nunique().to_dict()},
+    named = {
+        k: _complete(cells.column(roles[k]), k) for k in ("id", "group", "split") if k in roles
+    }
+    if "split" in named:
+        division = division_named(named["split"], cells.place)
+    notation: Any = {key: roles[key] for key in ("label", "id", "text") if key in roles}
+    time = roles.get("time")
+    return replace(
+        dataset,
+        ids=named.get("id", np.empty(0)),
+        groups=named.get("group"),
+        divisions=division,
+        times=columns.as_times(cells.column(time), gaps, decimal or ".") if time else None,
+        card=Card(dropped=dropped, remarks=remarks),
+        notation=dataset.notation | notation | {"file_columns": file_columns},
     )
 
 
-def _column(frame: pd.DataFrame, name: Any, key: str) -> str:
-    alike = [column for column in frame if key_of(column) == key_of(name)]
-    if tidy(name) not in frame and len(alike) != 1:
-        raise InputError(f"`{key}` names no column: {name!r}. It has: {', '.join(frame)[:400]}.")
-    return tidy(name) if tidy(name) in frame else str(alike[0])
+def texts_of(column: Column) -> np.ndarray:
+    return column.spread(column.texts.to_numpy(object))
 
 
-def _names(column: pd.Series) -> pd.Series:
-    """Text that names something. A spreadsheet's 3.0 is the name 3."""
-    return columns.as_text(column).str.replace(r"^(-?\d+)[.,]0$", r"\1", regex=True)
-
-
-def _complete(column: pd.Series, key: str) -> pd.Series:
-    text = _names(column)
-    if (text == "").any():
-        raise InputError(f"the `{key}` column is empty in line {(text == '').idxmax()}.")
-    return text
-
-
-def _labels(column: pd.Series, missing: Sequence[str] | None, letter_case: str | None) -> pd.Series:
-    labels = columns.without_missing(_names(column), missing or ())
-    doubtful = labels[labels.str.lower().isin(columns.MISSING)]
-    if missing is None and len(doubtful):
+def _joined(
+    paths: list[Path], format: str | None, dialect: Dialect
+) -> tuple[Cells, np.ndarray | None]:
+    """The rows of one file, or of a training and a test file with their division."""
+    parts: list[Cells] = []
+    for path in paths:
+        try:
+            parts += read_cells(path, format, dialect)
+        except InputError as error:
+            raise InputError(f"{path.name}: {error}" if paths[1:] else str(error)) from None
+    if len(parts) == 1:
+        return parts[0], None
+    train, test = parts
+    wider = max(parts, key=lambda part: len(part.names)) if train.is_sparse else train
+    names = list(dict.fromkeys([*wider.names, *train.names]))
+    absent = [name for name in names if not test.find(name)]
+    absent += [name for name in test.names if not train.find(name)]
+    if (absent := [name for name in absent if name]) and not train.is_sparse:
         raise InputError(
-            f"the label {doubtful.iloc[0]!r} in line {doubtful.index[0]} can be a class or a gap. "
+            f"only one of {paths[0].name} and {paths[1].name} has the column {absent[0]!r}."
+        )
+    joined, n = {}, len(train.table)
+    for name in filter(None, names):
+        pair = [
+            replace(p, faults={}).column(p.find(name) or name).cells
+            if p.faults
+            else p.column(p.find(name) or name).cells
+            for p in parts
+        ]
+        if pair[0].type != pair[1].type:
+            common = pa.string() if pa.string() in (pair[0].type, pair[1].type) else pa.float64()
+            pair = [each.cast(common, safe=False) for each in pair]
+        joined[name] = pa.chunked_array([*pair[0].chunks, *pair[1].chunks], pair[0].type)
+
+    def place(row: int) -> str:
+        return f"{parts[int(row >= n)].place(row - n * (row >= n))} of {paths[int(row >= n)].name}"
+
+    table = pa.table(list(joined.values()), [train.names.get(name, name) for name in joined])
+    dropped = [f"{p.name}: {n}" for p, part in zip(paths, parts, strict=True) for n in part.dropped]
+    cells = replace(train, table=table, place=place, dropped=dropped)
+    cells.faults = train.faults | test.faults
+    return cells, division_of([n, len(test.table)])
+
+
+def _name(cells: Cells, name: Any, key: str) -> str:
+    names = [each for each, written in cells.names.items() if written and each != ROW_NAMES]
+    ends = dict(zip(("first", "last"), names[:1] + names[-1:], strict=False))
+    if found := cells.find(name) or ends.get(name):
+        return found
+    if key == "drop" and f"{name}[0]" in cells.names:
+        return str(name)
+    raise InputError(f"`{key}` names no column: {name!r}. It has: {', '.join(names)[:400]}.")
+
+
+def _candidates(
+    cells: Cells, roles: dict[str, str], unwanted: list[str]
+) -> tuple[list[str], list[str]]:
+    """The columns that are left as features, and remarks on them."""
+    names, remarks, taken = [], [], {*roles.values(), *unwanted, ROW_NAMES}
+    if unnamed := list(cells.names.values()).count(""):
+        cells.dropped.append(f"Columns without a name: {unnamed}.")
+    if unwanted:
+        cells.dropped.append(f"Columns under drop: {', '.join(unwanted)}.")
+    for name, written in cells.names.items():
+        if (
+            not written
+            or name in taken
+            or (unwanted and {written, written.partition("[")[0]} & {*unwanted})
+        ):
+            continue
+        if name == written:
+            names.append(name)
+        elif cells.column(name).cells.equals(cells.column(written).cells):
+            cells.dropped.append(f"A second copy of the column {written}.")
+        elif written in taken:
+            raise InputError(
+                f"two different columns are called {written!r}. Rename one, or list {name!r} "
+                "under `drop`."
+            )
+        else:
+            names.append(name)
+            remarks.append(f"A further column called {written} is read as {name}.")
+    return names, remarks
+
+
+def _complete(column: Column, key: str) -> np.ndarray:
+    names = column.names
+    if len(empty := names[names == ""]):
+        raise InputError(f"the `{key}` column is empty in {column.where(empty)}.")
+    return column.spread(
+        string_array([n.casefold() for n in names] if key == "group" else names.tolist())
+    )
+
+
+def _labels(column: Column, gaps: Gaps, letter_case: str | None) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's label, and whether it has one."""
+    labels = Gaps(gaps.given or ()).removed(column.names) if len(column.cells) else pd.Series()
+    if labels.empty:
+        raise InputError(f"it has no rows with a label in the column {column.name!r}.")
+    doubtful = labels[labels.str.lower().isin(MISSING)]
+    if gaps.given is None and len(doubtful):
+        raise InputError(
+            f"the label {doubtful.iloc[0]!r} in {column.where(doubtful)} can be a class or a gap. "
             "List it under `missing` to drop such rows, or give a `missing` list without it."
         )
     usual = labels.groupby(labels.str.casefold()).transform("first")
-    if letter_case is None and (odd := labels != usual).any():
-        line = odd.idxmax()
+    if letter_case is None and len(odd := labels[labels != usual]):
         raise InputError(
-            f"the labels {usual[line]!r} and {labels[line]!r} (line {line}) differ only in letter "
-            "case. Set `letter_case` to ignore (one class) or keep (two)."
+            f"the labels {usual[odd.index[0]]!r} and {odd.iloc[0]!r} ({column.where(odd)}) differ "
+            "only in letter case. Set `letter_case` to ignore (one class) or keep (two)."
         )
-    return usual if letter_case == "ignore" else labels
+    chosen = (usual if letter_case == "ignore" else labels).reindex(column.texts.index).fillna("")
+    return column.spread(string_array(chosen.tolist())), column.spread(chosen.to_numpy() != "")
 
 
 def _features(
-    frame: pd.DataFrame,
-    declared: list[str],
-    missing: Sequence[str],
-    decimal: str | None,
-    separator: str | None,
-    letter_case: str | None,
-) -> tuple[pd.DataFrame, list[bool]]:
-    """The columns that hold anything as numbers, and which of them are codes of categories."""
-    cells = {}
-    for name, column in frame.items():
-        # A code for gaps such as -999 is matched as it is written.
-        has_codes = any(map(str.isdigit, "".join(map(str, missing))))
-        is_number = column.infer_objects().dtype.kind in "iuf" and name not in declared
-        if is_number and not has_codes:
-            cells[name] = column.dropna().astype(float)
+    features: list[Column],
+    labels: np.ndarray,
+    declared: set[str],
+    gaps: Gaps,
+    decimal: str,
+    keep_case: bool,
+) -> Dataset:
+    """The columns that hold anything, as numbers or as codes of categories."""
+    values = np.empty((len(labels), len(features)))
+    names, units, categories = list[str](), dict[str, str](), dict[str, list[str]]()
+    for column in features:
+        name = column.name
+        read = None if name in declared else columns.as_numbers(column, gaps, decimal)
+        if read is None:
+            numbers, kinds = columns.as_codes(column, gaps, keep_case)
+            _check_categories(name, kinds, numbers, name in declared)
+            categories |= {name: kinds} if kinds else {}
         else:
-            text = _names(column) if is_number or name in declared else columns.as_text(column)
-            cells[name] = columns.without_missing(text, missing)
-    texts = {name: column for name, column in cells.items() if column.dtype != float}
-    undeclared = [text for name, text in texts.items() if name not in declared]
-    decimal = decimal or columns.decimal_mark(undeclared, separator)
-    values, is_text = {}, []
-    for name, column in cells.items():
-        if column.empty:
-            continue
-        numbers = column
-        if name in texts:
-            numbers = None if name in declared else columns.as_numbers(column, decimal)
-        is_text.append(numbers is None)
-        if numbers is None:
-            numbers = columns.as_codes(column, letter_case == "keep", name in declared)
-        else:
-            columns.check_feature(str(name), numbers)
-        values[name] = numbers
-    return pd.DataFrame(values, index=frame.index), is_text
+            numbers, unit = read
+            _check_numbers(name, numbers)
+            units |= {name: unit} if unit else {}
+        if not np.isnan(numbers).all():
+            values[:, len(names)] = numbers
+            names.append(name)
+    if not names:
+        raise InputError("no column is left as a feature.")
+    return Dataset(
+        np.ascontiguousarray(values[:, : len(names)]),
+        labels,
+        categorical=np.array([name in categories for name in names]),
+        columns=names,
+        categories=categories,
+        notation=Notation(decimal=decimal, units=units),
+    )
 
 
-def _division(text: pd.Series, groups: np.ndarray | None) -> np.ndarray:
-    sides = text.astype(object).map({name: side_named(name) for name in text.unique()})
-    if sides.isna().any():
-        line = sides.isna().idxmax()
+def _check_categories(name: str, kinds: list[str], codes: np.ndarray, declared: bool) -> None:
+    most = MAX_CATEGORIES if declared else max(20, np.isfinite(codes).sum() / 2)
+    if len(kinds) > min(most, MAX_CATEGORIES):
+        allowed = "" if len(kinds) > MAX_CATEGORIES else " or `categorical`"
         raise InputError(
-            f"the `split` column has {text[line]!r} in line {line}, not train or test."
+            f"column {name!r} holds {len(kinds)} different texts, such as {kinds[0][:40]!r}. "
+            f"Name it as `id`, `group` or `text`, or list it under `drop`{allowed}."
         )
-    division = sides.to_numpy(np.int8)
-    if groups is not None:
-        both = np.intersect1d(groups[division == TRAIN], groups[division == TEST])
-        if len(both):
-            raise InputError(
-                f"the group {str(both[0])!r} is on both sides of `split`. Mend that, or remove "
-                "`group` or `split`."
-            )
-    return division
+
+
+def _check_numbers(name: str, numbers: np.ndarray) -> None:
+    filled = numbers[~np.isnan(numbers)]
+    with np.errstate(over="ignore"):
+        is_counter = len(filled) > 20 and (np.diff(filled) == 1).all()
+    if is_counter or (len(filled) and re.fullmatch(r"(?i)id|unnamed: \d+", name)):
+        raise InputError(
+            f"column {name!r} identifies the rows, and would leak their order into the features. "
+            "Name it as `id` or `time`, or list it under `drop`."
+        )

@@ -8,20 +8,21 @@ import numpy as np
 from knfst.data.dataset import TEST, Dataset
 from knfst.data.load import read_dataset
 from knfst.data.pictures import grey_levels
+from knfst.data.specs import DatasetSpec
 from knfst.files import atomic, read_json, write_json
 
 
 def prepare(
-    spec: dict[str, Any], downloads: list[str], target: str, card: str, thumbnails: str
+    spec: DatasetSpec, downloads: list[str], target: str, card: str, thumbnails: str
 ) -> None:
     fetched = [file for listing in downloads for file in read_json(listing)]
-    paths = [Path(file) for file in ([spec["path"]] if spec["path"] else fetched)]
+    paths = [Path(file) for file in spec["paths"] or fetched]
     dataset = read_dataset(spec, paths)
     dataset.save(Path(target))
     arrays = _thumbnails(dataset)
     with atomic(thumbnails) as partial:
         np.savez_compressed(partial, **arrays)
-    write_json(card, dataset.card | {"kind": dataset.kind, "pictured": bool(arrays)})
+    write_json(card, {**dataset.card, "kind": dataset.kind, "pictured": bool(arrays)})
 
 
 def _thumbnails(dataset: Dataset) -> dict[str, Any]:

@@ -4,25 +4,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from knfst.data.load import load_dataset
 from knfst.errors import InputError
 
 CLEAN = "mass,shift,defect,depth\n1.5,day,Größe 1/2,-3\n1250.25,night,ok,\n0.125,day,ok,4e-2\n"
 VALUES = [[1.5, 0, -3], [1250.25, 1, np.nan], [0.125, 0, 0.04]]
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
-
-
-@pytest.fixture
-def read(tmp_path):
-    def load(content, suffix=".csv", **settings):
-        path = tmp_path / f"parts{suffix}"
-        if callable(content):
-            content(path)
-        else:
-            path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return load_dataset({"name": "parts", "path": str(path), "label": "defect"} | settings)
-
-    return load
 
 
 def assert_clean(dataset):
@@ -102,8 +88,8 @@ def test_a_mark_that_can_be_either_is_not_guessed(read, mark, value):
         ('x,defect\n1,"a\n2,b\n3,c\n4,d\n', {}, "quote"),
         ('x,defect\n1,a\n2,b\n3,"c\n4,d\n5,"c\n', {}, "quote"),
         ('defect,x\na,u\nb,"v\na,w\nb,u\n', {}, "quote that opens in line 3"),
-        ("x,x,defect\n1,2,a\n2,3,b\n", {}, "two columns"),
-        ("x,defect\n12 mm,a\n3 mm,b\n", {}, "'12 mm'.*looks numeric"),
+        ("x,defect,defect\n1,a,c\n2,b,d\n", {}, "two different columns"),
+        ("x,defect\n12 mm,a\n3 cm,b\n4 mm,b\n", {}, "'3 cm'.*looks numeric"),
         ("x,defect\n5%,a\n$3,b\n", {}, "looks numeric"),
         ("x,defect\n1,a\ninf,b\n", {}, "'inf'"),
         ("x,defect\n1,a\n1e999,b\n", {}, "infinite in line 3"),

@@ -5,27 +5,48 @@ required: [name]
 properties:
   name: {description: "The name in tables; without `path` or `dataset`, also the catalogue's.", type: string}
   dataset: {description: A name from the catalogue., type: string}
-  path: {description: "A file, a folder of images, or a URL.", type: string, minLength: 1}
+  path: &files
+    description: "Give a file, a folder or a URL, or {train: ..., test: ...}."
+    type: [string, object]
+    minLength: 1
+    required: [train, test]
+    additionalProperties: false
+    properties: {train: {type: string, minLength: 1}, test: {type: string, minLength: 1}}
+  labels: {<<: *files, description: "The labels' file for an .npy file, or {train: ..., test: ...}."}
   checksum:
+    <<: *files
     description: Write it as sha256:... or md5:...
-    type: string
-    pattern: "^((sha256:)?[0-9a-fA-F]{64}|md5:[0-9a-fA-F]{32})$"
+    pattern: &checksum "^((sha256:)?[0-9a-fA-F]{64}|md5:[0-9a-fA-F]{32})$"
+    properties: {train: {type: string, pattern: *checksum}, test: {type: string, pattern: *checksum}}
+  format:
+    description: The file's format, where its suffix does not say.
+    enum: [text, excel, parquet, jsonl, arff, libsvm, npz, npy, matlab]
   features: {description: A list of features., type: array, minItems: 1, items: {type: [string, object]}}
-  anomalies: {description: A list of the anomalous labels., type: array, items: {type: [string, integer]}}
-  normal: {description: A list of the normal labels., type: array, items: {type: [string, integer]}}
+  anomalies:
+    description: A list of the anomalous labels.
+    type: array
+    items: &name
+      description: Put it in quotes, since YAML reads words such as yes, no, on and off, and dates and fractions, as other things.
+      type: [string, integer]
+  normal: {description: A list of the normal labels., type: array, minItems: 1, items: *name}
   duplicates: {description: Whether drawn splits keep repeated rows., enum: [keep, drop]}
   credit: {description: Shown in the report., type: string}
   licence: {description: Shown in the report., type: string}
-  label: {description: The column or variable that holds the classes., type: [string, integer]}
-  id: {description: The column that names the rows., type: [string, integer]}
-  group: {description: The column whose groups never straddle a split., type: [string, integer]}
-  split: {description: The column that says train or test., type: [string, integer]}
-  drop: {description: A list of columns to leave out., type: array, items: {type: [string, integer]}}
-  categorical:
-    description: A list of columns to one-hot encode, whatever they hold.
+  label: &column
+    description: Give one name or position. Put a name such as no or on in quotes.
+    type: [string, integer]
+  id: *column
+  group: *column
+  split: *column
+  time: *column
+  text: *column
+  drop: {description: A list of columns to leave out., type: array, items: *name}
+  categorical: {description: "A list of columns to one-hot encode, whatever they hold.", type: array, items: *name}
+  missing:
+    description: A list of the values that mark a gap.
     type: array
-    items: {type: [string, integer]}
-  missing: {description: A list of the values that mark a gap., type: array, items: {type: [string, number]}}
+    items: {<<: *name, type: [string, number]}
+  header: {description: Whether a line names the columns., type: boolean}
   letter_case: {description: Whether letter case tells labels apart., enum: [keep, ignore]}
   separator: {description: "One character, such as ';' or '\\t'.", type: string, pattern: '^([^"\r\n]|\\t)$'}
   decimal: {description: The decimal mark., enum: [".", ","]}

@@ -1,0 +1,67 @@
+"""The card that describes a dataset in the report."""
+
+from collections.abc import Iterator
+from hashlib import sha256
+from pathlib import Path
+
+import numpy as np
+
+from knfst.data.dataset import TEST, TRAIN, UNUSED, Card, Dataset
+from knfst.data.specs import DatasetSpec, checksum
+
+
+def card_of(dataset: Dataset, spec: DatasetSpec, paths: list[Path]) -> Card:
+    values, n = dataset.values, len(dataset.labels)
+    classes, counts = np.unique(dataset.labels, return_counts=True)
+    notes = [spec["note"], *dataset.card.get("remarks", []), *_unseen_categories(dataset)]
+    files = [path for path in paths if path.is_file()]
+    are_distinct = len({file.name for file in files}) == len(files)
+    sums = {file.name if are_distinct else str(file): checksum(file) for file in files}
+    return Card(
+        rows=n,
+        features=values.shape[1] if dataset.kind == "table" else None,
+        classes=dict(zip(classes.tolist(), counts.tolist(), strict=True)),
+        duplicates=int((dataset.copies != np.arange(n)).sum()),
+        missing=int(np.isnan(values).sum()) if values.dtype.kind == "f" else 0,
+        dropped=[*dataset.card.get("dropped", []), *_unused_rows(dataset)],
+        categories={name: len(kinds) for name, kinds in dataset.categories.items()},
+        credit=spec["credit"],
+        licence=spec["licence"] or "none known",
+        note=" ".join(filter(None, notes)),
+        checksums=sums or {"content": _content_checksum(dataset)},
+    )
+
+
+def _unused_rows(dataset: Dataset) -> Iterator[str]:
+    if dataset.divisions is not None and (unused := (dataset.divisions[0] == UNUSED).sum()):
+        yield f"Validation rows, which no protocol uses: {unused}."
+    conflicts = (dataset.labels[dataset.copies] != dataset.labels).sum()
+    if conflicts and not dataset.keep_duplicates:
+        yield (
+            f"{conflicts} repeated rows have another label than their first copy. Drawn splits "
+            "keep one copy, with a label drawn at random from the copies'."
+        )
+
+
+def _unseen_categories(dataset: Dataset) -> Iterator[str]:
+    """The rows whose category no model can have met, since no row that can train has it."""
+    if not dataset.categories:
+        return
+    trains, tested, which = ~np.isin(dataset.labels, dataset.anomalies), slice(None), "normal"
+    if dataset.divisions is not None:
+        trains &= dataset.divisions[0] == TRAIN
+        tested, which = dataset.divisions[0] == TEST, "training"
+    for at, name in enumerate(dataset.columns):
+        if name in dataset.categories:
+            codes = dataset.values[:, at]
+            if count := (~np.isin(codes, codes[trains]) & ~np.isnan(codes))[tested].sum():
+                yield f"{count} rows have a category of {name!r} that no {which} row has."
+
+
+def _content_checksum(dataset: Dataset) -> str:
+    digest = sha256(
+        np.ascontiguousarray(dataset.values if dataset.encoded is None else dataset.encoded).data
+    )
+    if dataset.texts is not None:
+        digest.update("\n".join(dataset.texts).encode())
+    return f"sha256:{digest.hexdigest()}"

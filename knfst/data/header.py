@@ -1,0 +1,160 @@
+"""Finding where a table starts in a text file or worksheet, and what its columns are called."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from knfst.data.cells import ROW_NAMES, key_of, tidy
+from knfst.data.columns import MISSING
+from knfst.errors import InputError
+
+HEADER_WITHIN = 50
+BLANKS = " "
+Lines = list[tuple[int, list[Any]]]
+_NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How to read a table's file. All but the first three are keys of the config."""
+
+    names: Sequence[str]  # the header is the first line that has most of these
+    block_rows: int | None = None  # given for new rows, whose file the config did not describe
+    has_text: bool = False
+    header: bool | None = None
+    header_row: int | None = None
+    separator: str | None = None
+    encoding: str = "utf-8-sig"
+    sheet: str | None = None
+
+    @property
+    def is_new(self) -> bool:
+        return self.block_rows is not None
+
+
+@dataclass(frozen=True)
+class Header:
+    names: list[str]
+    line: int  # the header's or, without one, the first row's
+    rows_from: int  # the position of the first row among the lines
+    matches: int = 0
+
+
+def filled(row: Sequence[Any]) -> list[str]:
+    return [text for text in map(tidy, row) if text]
+
+
+def find_header(lines: Lines, dialect: Dialect) -> Header | None:
+    """`lines` are the first lines of one reading of the file: one separator, or one sheet."""
+    if dialect.header is False:
+        return _numbered(lines, dialect)
+    keys, found = set(map(key_of, dialect.names)), []
+    for at, (number, row) in enumerate(lines[: max(dialect.header_row or 0, HEADER_WITHIN)]):
+        names = filled(row)
+        if dialect.is_new or (dialect.header_row in (None, number) and len(names) > 1):
+            found.append((len(keys.intersection(map(key_of, names))), len(names) > 1, -at))
+    matches, _, earliest = max(found, default=(0, False, 0))
+    start = -earliest if matches else None
+    if start is None and keys & {"first", "last"} and (dialect.header or dialect.header_row):
+        start = _first_row([line for line in lines if dialect.header_row in (None, line[0])], lines)
+    if start is None:
+        return None
+    return Header(_trimmed(lines[start][1]), lines[start][0], start + 1, matches)
+
+
+def no_header(readings: Sequence[Lines], dialect: Dialect, setting: str) -> InputError:
+    widest = max((filled(row) for lines in readings for _, row in lines), key=len, default=[])
+    seen, name = f"The widest line has: {repr(widest)[:300]}.", str(dialect.names[0])
+    if not widest:
+        return InputError("the file is empty.")
+    if dialect.header is False:
+        return InputError(f"its lines do not divide into equal columns. {seen} Check {setting}.")
+    advice = f"Check `label`, {setting}, `header_row` and `encoding`."
+    if dialect.is_new:
+        advice = "It needs the columns that the model was fitted on."
+    elif any(re.fullmatch(r"\d+:\S+", cell) for cell in widest[1:]):
+        advice = "If it is in LIBSVM's format, set `format: libsvm`."
+    elif name in ("first", "last") or name.isdigit() or any(map(_is_number, widest)):
+        advice = f"If it has no header, set `header: false`. Otherwise c{advice[1:]}"
+    return InputError(f"no header line has a column {name!r}. {seen} {advice}")
+
+
+def confirmed(header: Header, lines: Lines, dialect: Dialect, quoted: bool = False) -> Header:
+    """The header, unless it is a row of data; with a column for row names, if R wrote them."""
+    rows = [_trimmed(row) for _, row in lines[header.rows_from :] if filled(row)]
+    if dialect.header is False or not rows:
+        return header
+    if not (dialect.header or dialect.header_row or dialect.is_new):
+        label = next(name for name in header.names if key_of(name) == key_of(dialect.names[0]))
+        at = header.names.index(label)
+        recurs = any(row[at : at + 1] == [label] and row != header.names for row in rows)
+        has_numbers = any(map(_is_number, header.names))
+        if has_numbers and (_is_number(label) or recurs) and not _are_names(header.names, rows):
+            raise InputError(
+                f"line {header.line} has the `label` {label!r}, but looks like a row of data. If "
+                "the file has no header, set `header: false`, and give `label` as a position. "
+                f"If that line is the header, set `header_row: {header.line}`."
+            )
+    firsts, width = [row[0] for row in rows], len(header.names) + 1
+    is_longer = {len(row) for _, row in lines[header.rows_from :] if filled(row)} == {width}
+    # Bare numbers before a comma can be the front of a decimal fraction.
+    could_name = quoted or not any(map(_is_number, firsts))
+    if is_longer and could_name and width in map(len, rows) and len(set(firsts)) == len(rows):
+        return Header([ROW_NAMES, *header.names], header.line, header.rows_from)
+    return header
+
+
+def _numbered(lines: Lines, dialect: Dialect) -> Header | None:
+    start = _first_row(lines, lines, least=1 if dialect.is_new else 2)
+    if start is None:
+        return None
+    first, *rows = [_trimmed(row) for _, row in lines[start:] if filled(row)]
+    width = len(lines[start][1]) if dialect.is_new else max(map(len, [first, *rows]))
+    names = [str(at + 1) for at in range(min(width, len(lines[start][1])))]
+    has_names = bool(rows) and _are_names(first, rows, counting=dialect.is_new and width > 2)
+    if has_names and not dialect.is_new and not any(map(_is_number, first)):
+        raise InputError(
+            f"line {lines[start][0]} looks like a header: {repr(first)[:200]}. Remove "
+            "`header: false`, and name the columns as that line does."
+        )
+    return Header(names, lines[start][0], start + (has_names and dialect.is_new))
+
+
+def _first_row(candidates: Lines, lines: Lines, least: int = 2) -> int | None:
+    """The position of the first line that is no title or comment, if most are as wide."""
+    rows = [
+        (number, row)
+        for number, row in candidates
+        if filled(row) and not filled(row)[0].startswith(("# ", "%"))
+    ]
+    for width, count in Counter(len(row) for _, row in rows).most_common(1):
+        if width >= least and count >= len(rows) / 2:
+            return lines.index(next(line for line in rows if len(line[1]) >= min(width, 2)))
+    return None
+
+
+def _are_names(first: list[str], rows: list[list[str]], counting: bool = True) -> bool:
+    """Whether a line has a word above a column of numbers, or counts the columns."""
+    numbers = [name for name in first if name]
+    starts = (0, 1) if counting else ()
+    if any(numbers == [str(at + start) for at in range(len(numbers))] for start in starts):
+        return True
+    for at, name in enumerate(first):
+        if name.lower() not in ("", *MISSING) and not _is_number(name):
+            below = [row[at] for row in rows if row[at:] and row[at].lower() not in ("", *MISSING)]
+            if below and all(map(_is_number, below)):
+                return True
+    return False
+
+
+def _is_number(text: str) -> bool:
+    return bool(_NUMBER.fullmatch(text))
+
+
+def _trimmed(row: Sequence[Any]) -> list[str]:
+    cells = list(map(tidy, row))
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells

@@ -1,0 +1,101 @@
+"""A reader for each format of table. Each yields the file's cells, whole or in blocks."""
+
+import io
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from knfst.data.cells import Cells, table_of, tidy
+from knfst.data.formats import opened, require_few_values
+from knfst.data.header import Dialect
+from knfst.data.lines import read_excel, read_text
+from knfst.errors import InputError
+
+__all__ = ["frame_cells", "read_cells", "read_excel", "read_text"]
+
+LIBSVM_COLUMNS = 100_000
+# KEEL's additions to ARFF, and dates, as the parser takes them.
+_ARFF_REWRITES = {
+    r"^@(inputs?|outputs?)\b": "%",
+    r"^(@attribute\s+.+?)\s+(real|integer|numeric)\s*\[.*$": r"\1 real",
+    r"^(@attribute\s+.+?)\s+integer\s*$": r"\1 real",  # the parser would cut off fractions
+    r"^(@attribute\s+[^\s{'\"]+)\{": r"\1 {",
+    r"^(@attribute\s+(?:'.*?'|\".*?\"|\S+))\s+date\b.*$": r"\1 string",
+    r"<null>": "?",
+}
+
+
+def read_cells(path: Path, format: str | None, dialect: Dialect) -> Iterator[Cells]:
+    with opened(path, format, any_text=dialect.is_new) as (source, found):
+        if found.holds_arrays:
+            raise InputError("it holds arrays, and a table is expected. Check `path` and `format`.")
+        yield from globals()[found.reader](source, dialect)
+
+
+def frame_cells(frame: pd.DataFrame) -> Cells:
+    """A named index counts as a column, unless a column has its name."""
+    levels = [name for name in frame.index.names if name is not None and name not in frame]
+    index = [(name, frame.index.get_level_values(name).to_series()) for name in levels]
+    return Cells(table_of([*index, *frame.items()]))
+
+
+def read_parquet(source: IO[bytes] | Path, dialect: Dialect) -> Iterator[Cells]:
+    from pyarrow.parquet import ParquetDataset
+
+    files = ParquetDataset(source)
+    require_few_values(sum(part.count_rows() for part in files.fragments), len(files.schema))
+    # Only pandas' own record tells the order of partition columns, and categoricals of numbers.
+    written = (files.schema.pandas_metadata or {}).get("columns", [])
+    order = {column["name"]: at for at, column in enumerate(written)}
+    frame = files.read().to_pandas(integer_object_nulls=True)
+    cells = frame_cells(frame[sorted(frame, key=lambda name: order.get(str(name), len(order)))])
+    cells.categorical = [tidy(c["name"]) for c in written if c["pandas_type"] == "categorical"]
+    yield cells
+
+
+def read_json(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
+    """An object on each line, or one list of objects. Nested objects give names such as a.b."""
+    text, records = stream.read().decode(dialect.encoding).removeprefix("\ufeff"), []
+    is_list = text.lstrip().startswith("[")
+    for number, line in enumerate([text] if is_list else text.split("\n")):
+        try:
+            records += [json.loads(line)] if line.strip() else []
+        except json.JSONDecodeError as error:
+            raise InputError(f"line {number + error.lineno} is no JSON: {error.msg}.") from None
+    records = records[0] if is_list and len(records) == 1 else records
+    if not all(isinstance(record, dict) for record in records):
+        raise InputError("each row must be a JSON object, with the column names as its keys.")
+    yield frame_cells(pd.json_normalize(records))
+
+
+def read_arff(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
+    import arff
+
+    text = io.TextIOWrapper(stream, dialect.encoding).read()
+    for pattern, replacement in _ARFF_REWRITES.items():
+        text = re.sub(pattern, replacement, text, flags=re.IGNORECASE | re.MULTILINE)
+    content = arff.loads(text)
+    types = {tidy(name): kind for name, kind in content["attributes"]}
+    cells = frame_cells(pd.DataFrame(content["data"], columns=list(types)))
+    cells.categorical = [name for name, kind in types.items() if isinstance(kind, list)]
+    yield cells
+
+
+def read_libsvm(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
+    """The columns are `label`, and the features under the numbers that the file gives them."""
+    from sklearn.datasets import load_svmlight_file
+
+    X, y = load_svmlight_file(stream, zero_based=True)
+    require_few_values(*X.shape)
+    if X.shape[1] > LIBSVM_COLUMNS:
+        raise InputError(f"it has {X.shape[1]:,} columns, and the limit is {LIBSVM_COLUMNS:,}.")
+    first = 0 if np.any(X.indices == 0) else 1
+    columns = [y, *X.toarray(order="F").T[first:]]
+    names = ["label", *map(str, range(first, X.shape[1]))]
+    yield Cells(pa.table(columns, names), is_sparse=True)
