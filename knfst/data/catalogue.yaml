@@ -15,18 +15,21 @@ wine:
   options: {loader: load_wine}
   classes: 3
   credit: Forina et al., UCI Machine Learning Repository, through scikit-learn
+  licence: CC BY 4.0 (not checked)
 breast_cancer:
   summary: 569 benign or malignant tumours; bundled
   reader: public:bundled
   options: {loader: load_breast_cancer}
   classes: 2
   credit: Wolberg, Street and Mangasarian, UCI Machine Learning Repository, through scikit-learn
+  licence: CC BY 4.0 (not checked)
 clusters:
   summary: Gaussian clusters from a seed; three in the plane unless set otherwise
   reader: clusters:read_clusters
   classes: 3
   features: [raw]
   credit: Generated, after Schölkopf, Smola and Müller 1998
+  licence: none needed
 mnist:
   summary: 70,000 handwritten digits of 28 x 28 pixels
   reader: public:idx
@@ -190,6 +193,125 @@ omniglot:
     - name: omniglot/images_background_small1.zip
       url: https://raw.githubusercontent.com/brendenlake/omniglot/057f034baf2ecb8530bc5710e5a23584d2a519cc/python/images_background_small1.zip
       checksum: sha256:f38eb80f801274ac2b4dff5b24289016bfaba4a7d5bb50deebf27104ad6cb8a4
+texture:
+  summary: 5,500 patches of eleven textures as 40 moments
+  reader: table:read_table
+  options: {label: target}
+  classes: 11
+  credit: ELENA project, through PMLB
+  licence: MIT (the repository)
+  files:
+    - name: pmlb/texture.tsv.gz
+      url: https://media.githubusercontent.com/media/EpistasisLab/pmlb/7c1f4bdc00136dc2e55c87fa6b8ba6e8af6d1a68/datasets/texture/texture.tsv.gz
+      checksum: sha256:94abf897fcd6d93b0f78ea309b10ef5b83a8b95e46aa29974a43dbefb3741c0c
+segment:
+  summary: 2,310 patches of seven kinds of outdoor surface
+  reader: table:read_table
+  options: {label: last}
+  classes: 7
+  credit: Vision Group, University of Massachusetts, UCI Machine Learning Repository
+  licence: CC BY 4.0 (not checked)
+  note: The file is a third party's copy, which was not compared with the original.
+  files:
+    - name: uci/segment.arff
+      url: https://raw.githubusercontent.com/deric/clustering-benchmark/fc7aba73c873b0e017dd3a6d7113b1cb2ede118a/src/main/resources/datasets/real-world/segment.arff
+      checksum: sha256:1fa5d53d1424b4d1f6d208b5691d7e053d55440cc32518947d94380293e83c87
+vowel:
+  summary: 990 utterances of eleven vowels; the 15 speakers are groups
+  reader: table:read_table
+  options: {label: last, group: Speaker Number, drop: [Train or Test, Sex], letter_case: keep}
+  classes: 11
+  credit: Deterding, UCI Machine Learning Repository
+  licence: CC BY 4.0 (not checked)
+  note: The file is a third party's copy, which was not compared with the original.
+  files:
+    - name: uci/vowel.arff
+      url: https://raw.githubusercontent.com/deric/clustering-benchmark/fc7aba73c873b0e017dd3a6d7113b1cb2ede118a/src/main/resources/datasets/real-world/vowel.arff
+      checksum: sha256:ce33f3717cf31b64137f1dd8f71476f6e7d06c05325c84b1874cec745f5a8d17
+isolet:
+  summary: 1,560 spoken letters as 617 measurements
+  reader: arrays:read_arrays
+  classes: 26
+  credit: Cole and Fanty, UCI Machine Learning Repository, through scikit-feature
+  licence: CC BY 4.0 (not checked)
+  files:
+    - name: skfeature/Isolet.mat
+      url: https://raw.githubusercontent.com/jundongl/scikit-feature/48cffad4e88ff4b9d2f1c7baffb314d1b3303792/skfeature/data/Isolet.mat
+      checksum: sha256:ea73c69b1342a7def8199458e53a70307a83d557eceb2579863dda57c3ccd2b1
+dry_bean:
+  summary: 13,611 beans of seven varieties as 16 measures of shape
+  reader: table:read_table
+  options: {label: Class}
+  classes: 7
+  credit: Koklu and Ozkan, UCI Machine Learning Repository
+  licence: CC BY 4.0 (not checked)
+  note: The file is a third party's copy, which was not compared with the original.
+  files:
+    - name: uci/Dry_Bean_Dataset.csv
+      url: https://raw.githubusercontent.com/sergiogarciag/datasets/5d04f8ea508e9d9f5cd7b780789da7680231f173/Dry_Bean_Dataset.csv
+      checksum: sha256:a4a2e0f0f5c5181dffa7b0c08cd6791d416921531bd19b6a616b50a2e3d5fd51
+steel_plates:
+  summary: 1,941 faults of seven kinds in steel plates
+  reader: public:one_hot_labels
+  options: {features: 27}
+  classes: 7
+  credit: Semeion Research Center, UCI Machine Learning Repository
+  licence: CC BY 4.0 (not checked)
+  note: The file is a third party's copy, which was not compared with the original.
+  files:
+    - name: uci/SteelPlatesFaults_Clean.csv
+      url: https://raw.githubusercontent.com/Akshay9705/adapting-digital-tools-and-lean-six-sigma/e34668f18b4fdb42dd090da860aea22a85222d14/data/SteelPlatesFaults_Clean.csv
+      checksum: sha256:20825a4f48de8fd9aba03200093a0bcf79091e7151788573c04ac374215c52b2
+cwru:
+  summary: 2,300 vibration windows of a sound bearing and nine faults
+  reader: table:read_table
+  options: {label: fault}
+  classes: 10
+  credit: Case Western Reserve University Bearing Data Center
+  licence: none stated
+  note: The file is a third party's copy, which was not compared with the original.
+  files:
+    - name: cwru/feature_time_48k_2048_load_1.csv
+      url: https://raw.githubusercontent.com/whalscjf123/Bearing/d26a5778da33ad280e416cc5c490a207c72c95d1/feature_time_48k_2048_load_1.csv
+      checksum: sha256:dfd038d7da29269101a9fbd9d87557a5b1181db81758c1ee395351df30bd5d80
+crop:
+  summary: 7,200 satellite time series of 24 kinds of land cover (the training part)
+  reader: table:read_table
+  options: {header: false, label: first}
+  classes: 24
+  credit: UCR Time Series Archive, by Dau et al. 2018
+  licence: none stated
+  note: The file is a third party's copy, which was not compared with the original.
+  files:
+    - name: ucr/Crop_TRAIN.tsv
+      url: https://raw.githubusercontent.com/iwuqing/Time-Series-Classification-based-on-KNN/6f961db51e2633ba46524913177c518bd03bb843/data/Crop/Crop_TRAIN.tsv
+      checksum: sha256:43977038db988d19341a476e1124978c837e6e1cbf48a4dd254622cf3dc058bf
+clinc150:
+  summary: 19,500 queries of 150 intents, and 1,000 out-of-scope test queries (oos)
+  reader: public:clinc
+  classes: 151
+  holds_text: true
+  published_splits: true
+  credit: Larson et al. 2019
+  licence: CC BY 3.0
+  files:
+    - name: clinc150/data_full.json
+      url: https://raw.githubusercontent.com/clinc/oos-eval/828f8093932c8fe6ca7936c3d2e52903b1c523de/data/data_full.json
+      checksum: sha256:36923c3705a59e08fe9c3883d8bc2dd966ef93e22cb78ac41171782a698d56e0
+banking77:
+  summary: 13,083 banking queries of 77 intents
+  reader: table:read_table
+  options: {label: category, text: text}
+  classes: 77
+  credit: Casanueva et al. 2020
+  licence: CC BY 4.0
+  files:
+    - name: banking77/train.csv
+      url: https://raw.githubusercontent.com/PolyAI-LDN/task-specific-datasets/57ec275d8078af65b7731c2a98be812d844a6d6b/banking_data/train.csv
+      checksum: sha256:b06e26ac675513959a63135f11b94ea7786ed02da65db93a5650d8838cbc664b
+    - name: banking77/test.csv
+      url: https://raw.githubusercontent.com/PolyAI-LDN/task-specific-datasets/57ec275d8078af65b7731c2a98be812d844a6d6b/banking_data/test.csv
+      checksum: sha256:d12d6e3bc4c3103966ae786dc435913c0c563dfa328f5a3646d0e62cfeeb474d
 caltech101:
   summary: Photos of 100 kinds of object; 137 MB
   reader: images:read_images

@@ -1,4 +1,5 @@
 import csv
+import os
 import re
 from hashlib import sha256
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -71,6 +72,19 @@ def test_a_url_with_a_checksum_works_as_a_path(server, monkeypatch, tmp_path):
     assert load_dataset(entry | {"checksum": CHECKSUM}).values.tolist() == [[1], [2]]
 
 
+def test_a_cached_file_is_as_readable_as_the_umask_allows(server, tmp_path):
+    server.answers, before = ["good"], os.umask(0o027)
+    try:
+        (file,) = fetch([FILE], server.url, str(tmp_path))
+    finally:
+        os.umask(before)
+    assert file.stat().st_mode & 0o777 == 0o640
+    file.chmod(0o444)
+    file.parent.chmod(0o555)
+    assert fetch([FILE], server.url, str(tmp_path)) == [file] and len(server.asked) == 1
+    assert file.stat().st_mode & 0o777 == 0o444
+
+
 @pytest.fixture
 def manifest(shared_data):
     with (shared_data / "manifest.tsv").open() as lines:
@@ -94,6 +108,10 @@ def test_public_files_have_their_published_shapes(manifest, shared_data, monkeyp
         **{"mnist": (70000, 784, 10000), "usps": (9298, 256, 2007), "letter": (20000, 16, 0)},
         **{"pendigits": (10992, 16, 3498), "satellite": (6435, 36, 2000), "glass": (214, 9, 0)},
         **{"hoffmann": (683, 9, 483), "omniglot": (2720, 0, 0), "ionosphere": (351, 34, 0)},
+        **{"texture": (5500, 40, 0), "segment": (2310, 19, 0), "vowel": (990, 10, 0)},
+        **{"isolet": (1560, 617, 0), "dry_bean": (13611, 16, 0), "steel_plates": (1941, 27, 0)},
+        **{"cwru": (2300, 9, 0), "crop": (7200, 46, 0)},
+        **{"clinc150": (20500, 0, 5500), "banking77": (13083, 0, 3080)},
     }
     for name, sizes in expected.items():
         dataset = load_dataset(name)
