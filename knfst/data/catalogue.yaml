@@ -317,7 +317,7 @@ caltech101:
   reader: images:read_images
   options:
     inner: caltech-101/101_ObjectCategories.tar.gz
-    skip: [BACKGROUND_Google, Faces_easy] # no class, and crops of Faces
+    usual_skip: [BACKGROUND_Google, Faces_easy] # no class, and crops of Faces
   classes: 100
   credit: Caltech-101, by Fei-Fei, Fergus and Perona 2004
   files:
@@ -327,7 +327,7 @@ caltech101:
 caltech256:
   summary: Photos of 256 kinds of object; 1.2 GB
   reader: images:read_images
-  options: {skip: [257.clutter, 056.dog/greg]}
+  options: {usual_skip: [257.clutter, 056.dog/greg]}
   classes: 256
   credit: Caltech-256, by Griffin, Holub and Perona 2007
   files:

@@ -95,6 +95,8 @@ def resolve_dataset(entry: str | dict[str, Any], folders: Sequence[Path] = ()) -
         ([] if "normal" in entry else chosen.get("anomalies", [])),
         entry.get("normal", []),
     )
+    if reader == IMAGES:  # they tell which class the images directly under train/ belong to
+        options |= {"normal": list(map(str, normal)), "anomalies": list(map(str, anomalies))}
     return {
         "name": entry["name"],
         "reader": f"knfst.data.{reader}",
