@@ -11,10 +11,10 @@ from sklearn import decomposition
 from benchmarks.measure import Figure, mnist, race, ratio
 from knfst import KernelPCA, KPCANovelty
 from knfst.data.load import load_dataset
-from knfst.evaluation.detectors.kpca import kpca
-from knfst.evaluation.fold import Fold
 from knfst.experiments.digits import draw_images, usual_gamma, with_noise
+from knfst.methods.kernel_pca.novelty import kpca
 from knfst.methods.kernels.named import resolve_kernel
+from knfst.methods.training import Fold
 from knfst.planning.methods import COMPONENTS, WIDTHS
 
 

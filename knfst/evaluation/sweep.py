@@ -8,10 +8,10 @@ from time import perf_counter
 
 import numpy as np
 
-from knfst.evaluation.fold import Bill, Fold, Point, Scored
-from knfst.evaluation.selection import FEWEST_CLASSES, InnerFolds, best_point, held_out_classes
 from knfst.evaluation.splits import Rows
 from knfst.methods.errors import FitError
+from knfst.methods.selection import FEWEST_CLASSES, InnerFolds, best_point, held_out_classes
+from knfst.methods.training import Bill, Fold, Point, Scored
 
 Score = Callable[[Fold, Point], Scored]
 Shortcut = Callable[[Fold, Point, Sequence[int]], float]

@@ -10,14 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knfst.data.dataset import Dataset
-from knfst.evaluation.fold import Fold
-from knfst.evaluation.grids import grid_points
 from knfst.evaluation.inputs import Inputs, split_seed
 from knfst.evaluation.machine import describe_machine
 from knfst.evaluation.metrics import detection_metrics
 from knfst.evaluation.splits import Split, load_splits
 from knfst.evaluation.sweep import Outcome, sweep
 from knfst.files import atomic, write_json
+from knfst.methods.grids import grid_points
+from knfst.methods.training import Fold
 from knfst.references import resolve
 
 PICTURED_ROWS = 600

@@ -15,7 +15,7 @@ WIDTHS = [0.0625, 0.125, 0.25, 0.5, 1.0, 2.0]
 COMPONENTS = [4, 16, 64, 128]
 BOTH = [True, False]
 KERNEL = ("kernel", "gamma", "degree", "coef0")
-DETECTORS = "knfst.evaluation.detectors"
+DETECTORS = "knfst"
 
 _POSITIVE = {"type": "number", "exclusiveMinimum": 0}
 _SHARE = _POSITIVE | {"maximum": 1}
@@ -53,15 +53,15 @@ class Method:
 METHODS = {
     "knfst": Method(
         "KNFST; its one-class form where one class is known",
-        "null_space:knfst",
+        "methods.null_space.model:knfst",
         {"width": 0.25, "alpha": 0.0},
         {"width": WIDTHS, "alpha": [0.0, 0.01]},
         (*KERNEL, "strategy"),
-        shortcut="null_space:held_out_auc",
+        shortcut="methods.null_space.model:held_out_auc",
     ),
     "knfst_nystrom": Method(
         "KNFST on landmarks, linear in the rows",
-        "null_space:knfst_estimator",
+        "methods.null_space.model:knfst_estimator",
         {"width": 0.25, "alpha": 0.0, "n_landmarks": 2000},
         {"width": [0.125, 0.25, 0.5, 1.0]},
         KERNEL,
@@ -70,7 +70,7 @@ METHODS = {
     ),
     "knfst_local": Method(
         "KNFST on each test row's nearest training rows",
-        "local:local",
+        "methods.null_space.local:local",
         {"width": 0.25, "alpha": 0.0, "n_neighbors": 100},
         {"width": [0.125, 0.25, 0.5, 1.0]},
         KERNEL,
@@ -79,14 +79,14 @@ METHODS = {
     ),
     "kpca": Method(
         "Kernel PCA's reconstruction error, one model of all classes",
-        "kpca:kpca",
+        "methods.kernel_pca.novelty:kpca",
         {"width": 0.25, "n_components": 64},
         {"width": WIDTHS, "n_components": COMPONENTS},
         (*KERNEL, "per_class"),
     ),
     "kpca_per_class": Method(
         "Kernel PCA, one model for each known class",
-        "kpca:kpca_per_class",
+        "methods.kernel_pca.novelty:kpca_per_class",
         {"width": 0.25, "n_components": 64},
         {"width": WIDTHS, "n_components": COMPONENTS},
         KERNEL,
@@ -94,7 +94,7 @@ METHODS = {
     ),
     "kpca_nystrom": Method(
         "Kernel PCA on landmarks, linear in the rows",
-        "kpca:kpca_nystrom",
+        "methods.kernel_pca.novelty:kpca_nystrom",
         {"width": 0.25, "n_components": 64, "n_landmarks": 2000},
         {"width": [0.125, 0.25, 0.5, 1.0]},
         (*KERNEL, "per_class"),
@@ -103,14 +103,14 @@ METHODS = {
     ),
     "ocsvm": Method(
         "One-class support vector machine",
-        "svm:one_class",
+        "methods.baselines.svm:one_class",
         {"width": 0.25, "nu": 0.1, "per_class": True},
         {"width": WIDTHS, "nu": [0.1, 0.5], "per_class": BOTH},
         KERNEL,
     ),
     "ovr_svm": Method(
         "One-vs-rest support vector machines, by their largest margin",
-        "svm:one_vs_rest",
+        "methods.baselines.svm:one_vs_rest",
         {"width": 0.25, "C": 1.0},
         {"width": WIDTHS, "C": [1.0, 10.0]},
         KERNEL,
@@ -118,40 +118,40 @@ METHODS = {
     ),
     "gp_mean": Method(
         "Gaussian-process predictive mean",
-        "gaussian_process:mean",
+        "methods.baselines.gaussian_process:mean",
         {"width": 0.25, "alpha": 0.1, "per_class": True},
         {"width": WIDTHS, "alpha": [0.01, 0.1], "per_class": BOTH},
         KERNEL,
     ),
     "gp_variance": Method(
         "Gaussian-process predictive variance",
-        "gaussian_process:variance",
+        "methods.baselines.gaussian_process:variance",
         {"width": 0.25, "alpha": 0.1},
         {"width": WIDTHS, "alpha": [0.01, 0.1]},
         (*KERNEL, "per_class"),
     ),
     "parzen": Method(
         "Parzen-window density",
-        "density:parzen",
+        "methods.baselines.density:parzen",
         {"width": 0.0625},
         {"width": [2.0**power for power in range(-8, 2)]},
         KERNEL,
     ),
     "knn": Method(
         "Distance to the k-th nearest training row",
-        "density:kth_neighbour",
+        "methods.baselines.density:kth_neighbour",
         {"n_neighbors": 5},
         {"n_neighbors": [1, 2, 5, 10, 20, 50]},
     ),
     "lof": Method(
         "Local outlier factor",
-        "lof:local_outlier_factor",
+        "methods.baselines.lof:local_outlier_factor",
         {"n_neighbors": 20},
         {"n_neighbors": [5, 10, 20, 50]},
     ),
     "iforest": Method(
         "Isolation forest",
-        "forest:isolation_forest",
+        "methods.baselines.forest:isolation_forest",
         {"max_samples": 256, "n_estimators": 100},
         {"max_samples": [64, 256, 1024]},
         needs_rows=True,
@@ -159,7 +159,7 @@ METHODS = {
     ),
     "mahalanobis": Method(
         "Mahalanobis distance under a shrunk covariance",
-        "linear:mahalanobis",
+        "methods.baselines.linear:mahalanobis",
         {"shrinkage": 0.1, "per_class": True},
         {"shrinkage": [0.001, 0.01, 0.1, 0.5], "per_class": BOTH},
         needs_rows=True,
@@ -167,14 +167,14 @@ METHODS = {
     ),
     "pca": Method(
         "Linear PCA's reconstruction error",
-        "linear:pca",
+        "methods.baselines.linear:pca",
         {"variance": 0.9, "per_class": True},
         {"variance": [0.5, 0.8, 0.9, 0.95, 0.99], "per_class": BOTH},
         needs_rows=True,
         matrices=0,
     ),
 }
-_PLUGIN = Method("", "plugin:Plugin", {}, {}, needs_rows=True)
+_PLUGIN = Method("", "evaluation.plugin:Plugin", {}, {}, needs_rows=True)
 DEFAULT_METHODS = [name for name in METHODS if not re.search("nystrom|local", name)]
 
 

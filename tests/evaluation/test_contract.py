@@ -108,7 +108,7 @@ def test_a_bug_in_our_own_code_stops_the_run(blobs, dataset_of, splits_of, run_m
     def bug(fold, point):
         return np.ones(2) + np.ones(3)
 
-    monkeypatch.setattr("knfst.evaluation.detectors.density.parzen", bug)
+    monkeypatch.setattr("knfst.methods.baselines.density.parzen", bug)
     dataset = dataset_of(*blobs)
     with pytest.raises(ValueError, match="broadcast"):
         run_method(dataset, splits_of(dataset, "one_class")[0], "parzen")

@@ -16,12 +16,12 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.neighbors import KernelDensity, LocalOutlierFactor, NearestNeighbors
 from sklearn.svm import SVC, OneClassSVM
 
-import knfst.evaluation.fold
+import knfst.methods.training
 from knfst import KNFST, KPCANovelty
 from knfst.data.load import load_dataset
-from knfst.evaluation.fold import Fold
 from knfst.evaluation.metrics import detection_metrics
-from knfst.evaluation.selection import InnerFolds, best_point
+from knfst.methods.selection import InnerFolds, best_point
+from knfst.methods.training import Fold
 
 GAMMA = 0.02
 SIGMA = (2 * GAMMA) ** -0.5
@@ -120,7 +120,7 @@ def test_a_kernel_matrix_gives_the_results_of_its_rows(name, case, run_method, t
 
 
 def test_a_grid_computes_distances_once_and_decomposes_once_a_width(case, run_method, monkeypatch):
-    import knfst.evaluation.detectors.kpca as adapter
+    import knfst.methods.kernel_pca.novelty as adapter
 
     calls = []
 
@@ -128,7 +128,7 @@ def test_a_grid_computes_distances_once_and_decomposes_once_a_width(case, run_me
         original = getattr(module, name)
         monkeypatch.setattr(module, name, lambda *args: calls.append(name) or original(*args))
 
-    count(knfst.evaluation.fold, "pairwise")
+    count(knfst.methods.training, "pairwise")
     count(adapter, "fit_basis")
     metrics, _ = run_method(case[0], [case[1]], "kpca")
     assert len(metrics) == 24

@@ -1,8 +1,8 @@
 """Kernel PCA's reconstruction error."""
 
-from knfst.evaluation.detectors.estimator import fit_and_score
-from knfst.evaluation.fold import Fold, Matrix, Point, Scored, by_class
+from knfst.methods.estimators.built_in import fit_and_score
 from knfst.methods.kernel_pca.basis import fit_basis
+from knfst.methods.training import Fold, Matrix, Point, Scored, by_class
 
 
 def kpca(fold: Fold, point: Point) -> Scored:

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from knfst.evaluation.fold import Fold, Point, Scored
 from knfst.evaluation.metrics import detection_metrics
 from knfst.evaluation.splits import Rows, claim_groups, sample
 from knfst.methods.errors import FitError
+from knfst.methods.training import Fold, Point, Scored
 
 FEWEST_CLASSES = 3
 INNER_TRAIN_FRACTION = 0.75

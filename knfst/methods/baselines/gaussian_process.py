@@ -6,8 +6,8 @@ scikit-learn's regressor takes no precomputed kernel, so it could share no dista
 import numpy as np
 from scipy.linalg import LinAlgError, cho_solve, cholesky, solve_triangular
 
-from knfst.evaluation.fold import Fold, Matrix, Point, Scored, by_class
 from knfst.methods.errors import FitError
+from knfst.methods.training import Fold, Matrix, Point, Scored, by_class
 
 
 def mean(fold: Fold, point: Point) -> Scored:

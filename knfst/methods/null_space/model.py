@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from knfst.evaluation.detectors.estimator import fit_and_score
-from knfst.evaluation.fold import Fold, Matrix, Point, Scored
+from knfst.methods.estimators.built_in import fit_and_score
 from knfst.methods.null_space.exact import NullSpace, fit_null_space
+from knfst.methods.training import Fold, Matrix, Point, Scored
 
 
 def knfst(fold: Fold, point: Point) -> Scored:

@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.svm import SVC, OneClassSVM
 
-from knfst.evaluation.fold import Fold, Matrix, Point, Scored, by_class
+from knfst.methods.training import Fold, Matrix, Point, Scored, by_class
 
 
 def one_class(fold: Fold, point: Point) -> Scored:

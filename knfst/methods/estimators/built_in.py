@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from knfst.evaluation.fold import Fold, Point, Scored
 from knfst.methods.errors import FitError
 from knfst.methods.null_space.targets import target_distances
+from knfst.methods.training import Fold, Point, Scored
 
 
 def fit_and_score(estimator: type[Any], fold: Fold, point: Point) -> Scored:

@@ -1,8 +1,8 @@
 """Local KNFST."""
 
-from knfst.evaluation.detectors.estimator import fit_and_score
-from knfst.evaluation.fold import Fold, Point, Scored
+from knfst.methods.estimators.built_in import fit_and_score
 from knfst.methods.estimators.local import LocalKNFST
+from knfst.methods.training import Fold, Point, Scored
 
 
 def local(fold: Fold, point: Point) -> Scored:

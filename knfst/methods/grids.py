@@ -3,8 +3,8 @@
 from itertools import product
 from typing import Any
 
-from knfst.evaluation.fold import Point
 from knfst.methods.kernels.named import KERNELS
+from knfst.methods.training import Point
 
 KERNEL_KEYS = ("kernel", "gamma", "width", "degree", "coef0")
 

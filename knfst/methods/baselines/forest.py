@@ -2,7 +2,7 @@
 
 from sklearn.ensemble import IsolationForest
 
-from knfst.evaluation.fold import Fold, Point, Scored
+from knfst.methods.training import Fold, Point, Scored
 
 
 def isolation_forest(fold: Fold, point: Point) -> Scored:

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
-from knfst.evaluation.fold import Fold, Matrix, Point, Scored
 from knfst.evaluation.splits import Rows
 from knfst.methods.errors import FitError
+from knfst.methods.training import Fold, Matrix, Point, Scored
 
 SECONDS_TO_IMPORT = 120
 

@@ -3,8 +3,8 @@
 import numpy as np
 from sklearn.decomposition import PCA
 
-from knfst.evaluation.fold import Fold, Matrix, Point, Scored, by_class
 from knfst.methods.errors import FitError
+from knfst.methods.training import Fold, Matrix, Point, Scored, by_class
 
 
 def mahalanobis(fold: Fold, point: Point) -> Scored:

@@ -3,8 +3,8 @@
 import numpy as np
 from sklearn.neighbors import LocalOutlierFactor
 
-from knfst.evaluation.fold import Fold, Point, Scored
 from knfst.methods.errors import FitError
+from knfst.methods.training import Fold, Point, Scored
 
 
 def local_outlier_factor(fold: Fold, point: Point) -> Scored:

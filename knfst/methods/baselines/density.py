@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from knfst.evaluation.fold import Fold, Point, Scored
 from knfst.methods.kernels.named import KERNELS
+from knfst.methods.training import Fold, Point, Scored
 
 
 def parzen(fold: Fold, point: Point) -> Scored:
