@@ -12,10 +12,11 @@ from benchmarks.measure import Figure, mnist, race, ratio
 from knfst import KernelPCA, KPCANovelty
 from knfst.data.load import load_dataset
 from knfst.experiments.digits import draw_images, usual_gamma, with_noise
-from knfst.methods.kernel_pca.novelty import kpca
+from knfst.methods.core.training import Training
+from knfst.methods.core.work import SharedWork
+from knfst.methods.kernel_pca.novelty import fit
 from knfst.methods.kernels.named import resolve_kernel
-from knfst.methods.training import Fold
-from knfst.planning.methods import COMPONENTS, WIDTHS
+from knfst.methods.registry import COMPONENTS, WIDTHS
 
 
 def kpca_grid() -> Iterator[Figure]:
@@ -24,8 +25,9 @@ def kpca_grid() -> Iterator[Figure]:
     grid = [{"gamma": g, "n_components": q} for g, q in product(gammas, COMPONENTS)]
 
     def ours() -> list[object]:
-        fold = Fold(X, np.zeros(len(X), dtype=np.intp), Z, grid, 0)
-        return [kpca(fold, point) for point in grid]
+        training = Training(X, np.zeros(len(X), dtype=np.intp), work=SharedWork(grid))
+        queries = training.queries(Z)
+        return [fit(training, **point).score(queries) for point in grid]
 
     times = race(lambda: [KPCA(**p).fit(X).decision_function(Z) for p in grid], ours, rounds=1)
     yield ratio("PyOD's KPCA / ours, a 6 × 4 grid on 2,000 rows", *times, at_least=5)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from knfst.data.clusters import gaussian_clusters
+    from knfst.methods.estimators.built_in import make_detector
     from knfst.methods.estimators.cv import KNFSTCV
     from knfst.methods.estimators.knfst import KNFST, OneClassKNFST
     from knfst.methods.estimators.kpca import KernelPCA
@@ -25,6 +26,7 @@ __all__ = [
     "Results",
     "calculate_knfst",
     "gaussian_clusters",
+    "make_detector",
 ]
 
 # Loaded on first use: planning a workflow imports this package and needs no scikit-learn.
@@ -38,6 +40,7 @@ _MODULES = {
     "Results": "results",
     "calculate_knfst": "methods.null_space.calculate",
     "gaussian_clusters": "data.clusters",
+    "make_detector": "methods.estimators.built_in",
 }
 
 

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from knfst.data.specs import catalogue
 from knfst.experiments.specs import EXPERIMENTS
 from knfst.features.specs import FEATURES
-from knfst.planning.methods import METHODS
+from knfst.methods.registry import METHODS
 
 
 def add_arguments(parser: ArgumentParser) -> None:

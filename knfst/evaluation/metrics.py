@@ -6,6 +6,8 @@ These equal scikit-learn's, whose import alone takes longer than most jobs' fits
 import numpy as np
 from numpy.typing import NDArray
 
+from knfst.methods.core.selection import auc
+
 
 def roc_counts(novel: NDArray[np.bool_], scores: NDArray[np.float64]) -> tuple[np.ndarray, ...]:
     """The known and the novel rows that are flagged, as the threshold falls from above all."""
@@ -15,10 +17,33 @@ def roc_counts(novel: NDArray[np.bool_], scores: NDArray[np.float64]) -> tuple[n
     return np.r_[0, ends + 1 - hits], np.r_[0, hits]
 
 
-def detection_metrics(novel: NDArray[np.bool_], scores: NDArray[np.float64]) -> dict[str, float]:
+def detection_metrics(
+    novel: NDArray[np.bool_], scores: NDArray[np.float64], novel_share: float | None = None
+) -> dict[str, float]:
+    """AUPR is that of test rows with `novel_share` novel ones, where a cap changed their share."""
     alarms, hits = roc_counts(novel, scores)
+    weight = 1 if novel_share is None else novel_share / (1 - novel_share) * alarms[-1] / hits[-1]
+    precision = weight * hits[1:] / (weight * hits + alarms)[1:]
+
+    def detected(percent: int) -> float:
+        return float(hits[100 * alarms <= percent * alarms[-1]][-1] / hits[-1])
+
     return {
         "auc": float(np.trapezoid(hits, alarms) / (hits[-1] * alarms[-1])),
-        "aupr": float((np.diff(hits) * hits[1:] / (hits + alarms)[1:]).sum() / hits[-1]),
+        "aupr": float((np.diff(hits) * precision).sum() / hits[-1]),
         "fpr95": float(alarms[np.searchsorted(20 * hits, 19 * hits[-1])] / alarms[-1]),
+        "tpr_at_1": detected(1),
+        "tpr_at_5": detected(5),
     }
+
+
+def classification_metrics(
+    novel: NDArray[np.bool_], scores: NDArray[np.float64], correct: NDArray[np.bool_]
+) -> dict[str, float]:
+    """The accuracy on known rows, and the area under the OSCR curve (Dhamija et al. 2018).
+
+    That curve sets the share of known rows that are accepted and rightly classified against the
+    share of novel rows that are accepted.
+    """
+    accuracy, right = float(correct[~novel].mean()), scores[correct & ~novel]
+    return {"accuracy": accuracy, "oscr": accuracy and accuracy * auc(right, scores[novel])}

@@ -17,7 +17,7 @@ MOVED = {
     "pairwise": "kernels.pairwise",
     "rows": "kernels.rows",
     "mirror": "kernels.mirror",
-    "landmarks": "kernels.landmarks",
+    "landmarks": "core.landmarks",
     "repeats": "kernels.repeats",
     "nullspace": "null_space.exact",
     "targets": "null_space.targets",

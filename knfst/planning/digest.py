@@ -65,9 +65,7 @@ def _imports(module: str, file: Path) -> list[str]:
 
 
 def _is_for_type_checker(node: ast.stmt) -> bool:
-    return (
-        isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"
-    )
+    return isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"
 
 
 def _imported_by(node: ast.AST, package: list[str]) -> Iterator[str]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from knfst.planning.methods import METHODS
+from knfst.methods.registry import METHODS
 
 
 def shortened(name):
@@ -105,7 +105,7 @@ def test_an_unfittable_point_is_a_row_and_is_not_selected(blobs, dataset_of, spl
 
 
 def test_a_bug_in_our_own_code_stops_the_run(blobs, dataset_of, splits_of, run_method, monkeypatch):
-    def bug(fold, point):
+    def bug(training, **params):
         return np.ones(2) + np.ones(3)
 
     monkeypatch.setattr("knfst.methods.baselines.density.parzen", bug)

@@ -16,12 +16,13 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.neighbors import KernelDensity, LocalOutlierFactor, NearestNeighbors
 from sklearn.svm import SVC, OneClassSVM
 
-import knfst.methods.training
+import knfst.methods.core.training
 from knfst import KNFST, KPCANovelty
 from knfst.data.load import load_dataset
 from knfst.evaluation.metrics import detection_metrics
-from knfst.methods.selection import InnerFolds, best_point
-from knfst.methods.training import Fold
+from knfst.methods.core.selection import Validation, best_point
+from knfst.methods.core.training import Training
+from knfst.methods.core.work import SharedWork
 
 GAMMA = 0.02
 SIGMA = (2 * GAMMA) ** -0.5
@@ -128,7 +129,7 @@ def test_a_grid_computes_distances_once_and_decomposes_once_a_width(case, run_me
         original = getattr(module, name)
         monkeypatch.setattr(module, name, lambda *args: calls.append(name) or original(*args))
 
-    count(knfst.methods.training, "pairwise")
+    count(knfst.methods.core.training, "pairwise")
     count(adapter, "fit_basis")
     metrics, _ = run_method(case[0], [case[1]], "kpca")
     assert len(metrics) == 24
@@ -138,14 +139,18 @@ def test_a_grid_computes_distances_once_and_decomposes_once_a_width(case, run_me
     )  # each width: the fit, and three held-out classes
 
 
-def test_each_point_is_billed_the_shared_work_in_full():
-    fold = Fold(np.eye(2), np.arange(2), np.eye(2), [{}], 0)
-    bills = []
+def test_each_point_is_charged_the_shared_work_in_full():
+    work, calls, costs = SharedWork([]), [], []
+
+    def outer():
+        return work.shared("inner", lambda: calls.append(1) or sum(range(999))) + 1
+
     for _ in range(2):
-        fold.bill = type(fold.bill)()
-        assert [fold.work("fit", lambda: sum(range(999)), "sum") for _ in range(2)] == [498501] * 2
-        bills.append(fold.bill.seconds["fit"])
-    assert bills[0] == bills[1] > 0
+        with work.timed() as cost:
+            assert [work.shared("outer", outer) for _ in range(2)] == [498502] * 2
+        costs.append(cost)
+    assert calls == [1] and len(costs[0].shared) == 2 and costs[0].shared == costs[1].shared
+    assert costs[1].seconds() > costs[1].seconds(after=costs[0]) == costs[1].own > 0
 
 
 def test_validation_equals_real_refits_on_rows_that_did_not_train(
@@ -157,14 +162,14 @@ def test_validation_equals_real_refits_on_rows_that_did_not_train(
     metrics, _ = run_method(dataset, [split], "knn")
     from knfst.evaluation.inputs import split_seed
 
-    fold = Fold(dataset.values[split.train], split.codes, np.empty((0, 3)), [], split_seed(0, 0))
-    inner = InnerFolds(fold, np.arange(len(split.train)), range(3)).folds
+    training = Training(dataset.values[split.train], split.codes, seed=split_seed(0, 0))
+    inner = Validation(training, None, None, 3).folds
     for params, auc in zip(metrics.params, metrics.validation_auc, strict=True):
         aucs = []
-        for part, novel in inner:
-            distances = np.sort(cdist(part.test, part.train), axis=1)
+        for part, queries, novel in inner:
+            distances = np.sort(cdist(queries.values, part.values), axis=1)
             assert distances.min() > 0 and part.n_classes == 2
-            k = min(json.loads(params)["n_neighbors"], len(part.train))
+            k = min(json.loads(params)["n_neighbors"], len(part))
             aucs.append(roc_auc_score(novel, distances[:, k - 1]))
         assert auc == pytest.approx(np.mean(aucs))
     assert metrics[metrics.is_selected].validation_auc.item() == metrics.validation_auc.max()
@@ -182,6 +187,7 @@ def test_metrics_of_a_worked_example():
     novel = np.array([True, True, False, True, False, False, False])
     assert detection_metrics(novel, -np.arange(7.0)) == pytest.approx(
         {"auc": 11 / 12, "aupr": (1 + 1 + 3 / 4) / 3, "fpr95": 1 / 4}
+        | {"tpr_at_1": 2 / 3, "tpr_at_5": 2 / 3}
     )
 
 
@@ -194,5 +200,7 @@ def test_metrics_equal_scikit_learns_with_ties(rows):
             "auc": roc_auc_score(novel, scores),
             "aupr": average_precision_score(novel, scores),
             "fpr95": alarms[hits >= 0.95].min(),
+            "tpr_at_1": hits[alarms <= 0.01].max(),
+            "tpr_at_5": hits[alarms <= 0.05].max(),
         }
     )

@@ -15,7 +15,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from knfst import KNFST, KNFSTCV, KernelPCA, KPCANovelty, LocalKNFST, OneClassKNFST
-from knfst.methods.estimators.detector import conformal_threshold
+from knfst.methods.core.threshold import conformal_threshold
 from knfst.methods.linalg import memory
 
 DETECTORS = [

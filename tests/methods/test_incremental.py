@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from knfst import KNFST, OneClassKNFST
 
 
+@pytest.mark.filterwarnings("ignore:The threshold flags")  # a new class starts with few rows
 @pytest.mark.parametrize("alpha", [0, 0.01])
 def test_fifty_updates_with_new_classes_equal_one_fit(digits, close, alpha):
     X, y, Z, _ = digits

@@ -255,7 +255,7 @@ def test_local_knfst_on_all_rows_is_knfst(digits, close):
 def test_landmarks_follow_the_formula_and_approach_the_exact_fit(digits, close):
     X, y, Z, truth = digits
     model = KNFST(gamma=0.001, alpha=0.01, n_landmarks=120).fit(X, y)
-    kernel, landmarks = Kernel("rbf", 0.001), model._rows.values
+    kernel, landmarks = Kernel("rbf", 0.001), model._model.rows.values
     R = np.linalg.cholesky(kernel(landmarks))
     F, F_test = (np.linalg.solve(R, kernel(landmarks, rows)) for rows in (X, Z))
     W = np.linalg.solve(F @ F.T + 0.01 * np.eye(120), F @ np.eye(5)[y])

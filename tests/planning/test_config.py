@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from knfst.errors import InputError
-from knfst.methods.grids import grid_points
+from knfst.methods.core.grids import grid_points
 from knfst.planning.config import read_config
 from knfst.planning.plan import Plan
 from knfst.schema import load_schema

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.spatial.distance import cdist
 
 from knfst import Results
 from knfst.report.figures import write_figures
@@ -19,6 +20,12 @@ PICKLES = sorted(file.stem for file in RELEASE.glob("pickles/*.pickle"))
 
 def unpickled(name):
     return pickle.loads((RELEASE / "pickles" / f"{name}.pickle").read_bytes())
+
+
+def is_far():
+    """Test rows with no training row as near as any training row has its nearest neighbour."""
+    widest_gap = np.sort(cdist(STORED["train"], STORED["train"]))[:, 1].max()
+    return cdist(STORED["test"], STORED["train"]).min(axis=1) > widest_gap
 
 
 def test_no_pickle_is_missing():
@@ -37,6 +44,10 @@ def test_a_pickled_estimator_gives_its_old_outputs(name):
         ours, theirs = getattr(model, output)(rows, **options), STORED[f"{name}.{output}"]
         if theirs.dtype.kind == "f":
             np.testing.assert_allclose(ours, theirs, rtol=1e-7, atol=1e-9)
+        elif output == "predict":
+            # That release called some rows known that lie far from all training rows.
+            corrected = (ours == -1) & (theirs == 1) & is_far()
+            np.testing.assert_array_equal(ours[~corrected], theirs[~corrected])
         else:
             np.testing.assert_array_equal(ours, theirs)
 

@@ -1,34 +1,55 @@
 """Parzen windows and the k-th neighbour."""
 
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
 
-from knfst.methods.kernels.named import KERNELS
-from knfst.methods.training import Fold, Point, Scored
+from knfst.methods.core.model import KernelModel, Scored
+from knfst.methods.core.neighbours import nearest_rows
+from knfst.methods.core.queries import Queries
+from knfst.methods.core.training import Training
 
 
-def parzen(fold: Fold, point: Point) -> Scored:
-    kernel = fold.kernel(point)
-    if kernel is None or not KERNELS[kernel.name].has_width:
-        return Scored(fold.against_kernel(kernel, lambda K: -K.mean(axis=1)))
-    # In logarithms, since narrow windows underflow to a tie at zero.
-    distances = fold.test_pairwise(KERNELS[kernel.name].family)
+@dataclass(frozen=True, eq=False)
+class Parzen(KernelModel):
+    """Minus the logarithm of the summed kernel values or, if they can be negative, their mean."""
 
-    def score() -> Scored:
-        least = distances.min(axis=1)
-        relative = kernel.from_pairwise(distances - least[:, None])
-        return Scored(kernel.gamma * least - np.log(relative.sum(axis=1)))
+    def score(self, queries: Queries) -> Scored:
+        kernel = self.rows.decaying
+        if kernel is None:
+            return Scored(queries.map(self.rows, lambda K: -K.mean(axis=1)))
+        novelty = np.empty(len(queries))
+        for block, D in queries.distances(self.rows):
+            # The least distance is taken out, since narrow windows underflow to a tie at zero.
+            least = D.min(axis=1)
+            relative = kernel.from_pairwise(D - least[:, None])
+            novelty[block] = kernel.gamma * least - np.log(relative.sum(axis=1))
+        return Scored(novelty)
 
-    return fold.work("score", score)
+
+@dataclass(frozen=True, eq=False)
+class KthNeighbour(KernelModel):
+    """The distance to the k-th nearest training row. The k rows vote for the class."""
+
+    codes: np.ndarray
+    k: int
+
+    def score(self, queries: Queries) -> Scored:
+        neighbours, squared = nearest_rows(queries, self.rows, self.k)
+        return Scored(np.sqrt(squared[:, -1]), _commonest(self.codes[neighbours]))
 
 
-def kth_neighbour(fold: Fold, point: Point) -> Scored:
-    squared = fold.test_pairwise("sqeuclidean")
-    k = min(point["n_neighbors"], len(fold.codes))
+def parzen(training: Training, **kernel: Any) -> Parzen:
+    return Parzen(training.rows(**kernel))
 
-    def score() -> Scored:
-        nearest = np.argpartition(squared, k - 1, axis=1)[:, :k]
-        votes = np.eye(fold.n_classes)[fold.codes[nearest]].sum(axis=1)
-        kth = np.take_along_axis(squared, nearest[:, -1:], axis=1)[:, 0]
-        return Scored(np.sqrt(kth), votes.argmax(axis=1))
 
-    return fold.work("score", score)
+def kth_neighbour(training: Training, n_neighbors: int) -> KthNeighbour:
+    return KthNeighbour(training.euclidean_rows(), training.codes, min(n_neighbors, len(training)))
+
+
+def _commonest(votes: np.ndarray) -> np.ndarray:
+    """Each row's commonest value, the smallest on a tie, with no counter for every class."""
+    votes, places = np.sort(votes, axis=1), np.arange(votes.shape[1])
+    run_starts = np.maximum.accumulate(places * (np.diff(votes, prepend=-1) != 0), axis=1)
+    return votes[np.arange(len(votes)), (places - run_starts).argmax(axis=1)]

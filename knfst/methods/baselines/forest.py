@@ -1,12 +1,26 @@
-"""Isolation forest."""
+"""Isolation forest (Liu, Ting and Zhou 2008)."""
+
+from dataclasses import dataclass
 
 from sklearn.ensemble import IsolationForest
 
-from knfst.methods.training import Fold, Point, Scored
+from knfst.methods.core.model import Model, Scored
+from knfst.methods.core.queries import Queries
+from knfst.methods.core.training import Training
 
 
-def isolation_forest(fold: Fold, point: Point) -> Scored:
-    size = point["n_estimators"], min(point["max_samples"], len(fold.codes))
-    fresh = IsolationForest(n_estimators=size[0], max_samples=size[1], random_state=fold.seed)
-    forest = fold.work("fit", lambda: fresh.fit(fold.train), "forest", size)
-    return Scored(fold.work("score", lambda: -forest.score_samples(fold.test), "depths", size))
+@dataclass(frozen=True, eq=False)
+class Forest(Model):
+    forest: IsolationForest
+
+    def score(self, queries: Queries) -> Scored:
+        return queries.work.shared(
+            (queries, self), lambda: Scored(-self.forest.score_samples(queries.values))
+        )
+
+
+def fit(training: Training, max_samples: int, n_estimators: int) -> Forest:
+    """Grid points whose `max_samples` all exceed the rows share one forest."""
+    size = {"n_estimators": n_estimators, "max_samples": min(max_samples, len(training))}
+    forest = IsolationForest(**size, random_state=training.seed)
+    return training.shared(tuple(size.values()), lambda: Forest(forest.fit(training.values)))

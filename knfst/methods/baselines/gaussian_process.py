@@ -3,41 +3,66 @@
 scikit-learn's regressor takes no precomputed kernel, so it could share no distances.
 """
 
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
-from scipy.linalg import LinAlgError, cho_solve, cholesky, solve_triangular
 
+from knfst.methods.core.model import KernelModel, Model, Scored, by_class
+from knfst.methods.core.queries import Queries
+from knfst.methods.core.training import Training
 from knfst.methods.errors import FitError
-from knfst.methods.training import Fold, Matrix, Point, Scored, by_class
+from knfst.methods.kernels.rows import KernelRows
+from knfst.methods.linalg.blocks import matmul, squared_norms
+from knfst.methods.linalg.checks import require_finite
+from knfst.methods.linalg.cholesky import Cholesky
+from knfst.methods.linalg.memory import require_matrices
+from knfst.methods.linalg.ridge import solve_ridge, warn_if_raised
 
 
-def mean(fold: Fold, point: Point) -> Scored:
-    return by_class(fold, point, _negative_mean)
+@dataclass(frozen=True, eq=False)
+class Mean(KernelModel):
+    """-k·a, with a = (K + λI)⁻¹1."""
+
+    weights: np.ndarray
+
+    def score(self, queries: Queries) -> Scored:
+        return Scored(queries.map(self.rows, lambda K: -matmul(K, self.weights)[:, 0]))
 
 
-def variance(fold: Fold, point: Point) -> Scored:
-    return by_class(fold, point, _variance)
+@dataclass(frozen=True, eq=False)
+class Variance(KernelModel):
+    """k(x, x) - kᵀ(K + λI)⁻¹k."""
+
+    factor: Cholesky
+
+    def score(self, queries: Queries) -> Scored:
+        explained = queries.map(self.rows, lambda K: squared_norms(self.factor.forward(K.T).T))
+        return Scored(queries.diagonal(self.rows) - explained)
 
 
-def _negative_mean(fold: Fold, point: Point) -> Matrix:
-    kernel, ones = fold.kernel(point), np.ones(len(fold.codes))
-    weights = fold.from_kernel(kernel, lambda K: cho_solve((_factor(K, point), True), ones))
-    return fold.against_kernel(kernel, lambda K: -(K @ weights))
+def mean(training: Training, alpha: float, per_class: bool = False, **kernel: Any) -> Model:
+    def fit(part: Training) -> Mean:
+        rows = part.rows(**kernel)
+        return Mean(rows, _solved(part, rows, alpha)[1])
+
+    return by_class(training, per_class, fit)
 
 
-def _variance(fold: Fold, point: Point) -> Matrix:
-    kernel = fold.kernel(point)
-    factor = fold.from_kernel(kernel, lambda K: _factor(K, point))
+def variance(training: Training, alpha: float, per_class: bool = False, **kernel: Any) -> Model:
+    def fit(part: Training) -> Variance:
+        rows = part.rows(**kernel)
+        return Variance(rows, _solved(part, rows, alpha)[0])
 
-    def unexplained(K: Matrix) -> Matrix:
-        whitened = solve_triangular(factor, K.T, lower=True, check_finite=False)
-        return fold.test_diagonal(kernel) - np.einsum("ij,ij->j", whitened, whitened)
-
-    return fold.against_kernel(kernel, unexplained)
+    return by_class(training, per_class, fit)
 
 
-def _factor(K: Matrix, point: Point) -> Matrix:
-    K.flat[:: len(K) + 1] += point["alpha"] * K.diagonal().mean()
-    try:
-        return np.asarray(cholesky(K.T, lower=True, overwrite_a=True, check_finite=False))
-    except LinAlgError:
-        raise FitError("the kernel matrix is not positive definite; raise alpha") from None
+def _solved(training: Training, rows: KernelRows, alpha: float) -> tuple[Cholesky, np.ndarray]:
+    require_matrices(len(rows), advice="Use fewer rows.")
+    K = training.gram(rows)
+    scale = float(require_finite(K.diagonal()).mean())
+    if not scale > 0:
+        raise FitError("The kernel is zero on all training rows, or is not a valid kernel.")
+    factor, weights, used = solve_ridge(K, np.ones((len(K), 1)), alpha, scale)
+    warn_if_raised(alpha, used)
+    return factor, weights

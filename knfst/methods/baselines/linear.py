@@ -1,48 +1,98 @@
-"""Mahalanobis distance and linear PCA. One decomposition serves a whole grid."""
+"""Mahalanobis distances and linear PCA. One decomposition serves a whole grid."""
+
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
-from sklearn.decomposition import PCA
+from scipy.linalg import svd
 
+from knfst.methods.core.model import Model, Scored, by_class
+from knfst.methods.core.queries import Queries
+from knfst.methods.core.training import Training
 from knfst.methods.errors import FitError
-from knfst.methods.training import Fold, Matrix, Point, Scored, by_class
+from knfst.methods.linalg.blocks import matmul, squared_norms
+from knfst.methods.linalg.checks import dense
 
 
-def mahalanobis(fold: Fold, point: Point) -> Scored:
-    return by_class(fold, point, _mahalanobis)
+@dataclass(frozen=True, eq=False)
+class Axes:
+    """The principal axes of some rows, one in each row of `directions`. Equal rows have none."""
+
+    mean: np.ndarray
+    directions: np.ndarray
+    variances: np.ndarray
+
+    @classmethod
+    def of(cls, X: np.ndarray) -> "Axes":
+        mean = X.mean(axis=0)
+        if not np.ptp(X, axis=0).any():
+            return cls(mean, X[:0], np.empty(0))
+        _, lengths, directions = svd(X - mean, full_matrices=False, overwrite_a=True)
+        return cls(mean, directions, lengths**2 / len(X))
+
+    def extents(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's squared extent along each axis, and in all other directions together."""
+        centred = X - self.mean
+        along = matmul(centred, self.directions.T) ** 2
+        return along, np.maximum(squared_norms(centred) - along.sum(axis=1), 0)
+
+    def shrunk(self, shrinkage: float, fallback: "Axes | None" = None) -> tuple[np.ndarray, float]:
+        """The variances of (1 - s) covariance + s mean(variance) I: on the axes, and elsewhere.
+
+        Rows without any spread, such as a class of one row, take the mean variance of `fallback`.
+        """
+        total = self.variances.sum() or (fallback.variances.sum() if fallback else 0)
+        if not total:
+            raise FitError("all training rows are equal, so they have no covariance")
+        floor = shrinkage * total / len(self.mean)
+        return (1 - shrinkage) * self.variances + floor, floor
 
 
-def pca(fold: Fold, point: Point) -> Scored:
-    return by_class(fold, point, _reconstruction_error)
+@dataclass(frozen=True, eq=False)
+class WeightedExtents(Model):
+    """A weighted sum of a row's squared extents."""
+
+    axes: Axes
+    along: np.ndarray
+    across: float
+
+    def score(self, queries: Queries) -> Scored:
+        novelty = np.empty(len(queries))
+        for block in queries.blocks(len(self.axes.mean)):
+            compute = partial(self._extents, queries, block)
+            along, across = queries.work.shared((queries, self.axes), compute, block.start)
+            novelty[block] = along @ self.along + across * self.across
+        return Scored(novelty)
+
+    def _extents(self, queries: Queries, block: slice) -> tuple[np.ndarray, np.ndarray]:
+        return self.axes.extents(dense(queries.values[block]))
 
 
-def _mahalanobis(fold: Fold, point: Point) -> Matrix:
-    """Squared distance under (1 - s) covariance + s mean(variance) I, as `ShrunkCovariance`."""
-    variances, along, across = _principal_axes(fold)
-    floor = point["shrinkage"] * variances.sum() / fold.root.train.shape[1]
-    shrunk = (1 - point["shrinkage"]) * variances + floor
-    return fold.work("score", lambda: along @ (1 / shrunk) + across / floor)
+def axes_of(training: Training) -> Axes:
+    return training.shared("axes", lambda: Axes.of(dense(training.values)))
 
 
-def _reconstruction_error(fold: Fold, point: Point) -> Matrix:
-    variances, along, across = _principal_axes(fold)
-    count = np.searchsorted(np.cumsum(variances), point["variance"] * variances.sum()) + 1
-    # With every direction kept, each error would be zero.
-    kept = min(count, fold.root.train.shape[1] - 1)
-    return fold.work("score", lambda: along[:, kept:].sum(axis=1) + across)
+def mahalanobis(training: Training, shrinkage: float, per_class: bool = False) -> Model:
+    """The squared distance under the covariance of scikit-learn's `ShrunkCovariance`."""
+
+    def fit(part: Training) -> WeightedExtents:
+        axes = axes_of(part)
+        variances, floor = axes.shrunk(
+            shrinkage, None if axes.variances.size else axes_of(training)
+        )
+        return WeightedExtents(axes, 1 / variances, 1 / floor)
+
+    return by_class(training, per_class, fit)
 
 
-def _principal_axes(fold: Fold) -> tuple[Matrix, Matrix, Matrix]:
-    """Variances along the axes, and test rows' squared extent along each and across them all."""
+def pca(training: Training, variance: float, per_class: bool = False) -> Model:
+    """The squared distance to the leading axes that hold the share `variance`."""
 
-    def fit() -> PCA:
-        if not np.ptp(fold.train, axis=0).any():
-            raise FitError("all training rows of a model are equal, so they have no covariance")
-        return PCA(svd_solver="full").fit(fold.train)
+    def fit(part: Training) -> WeightedExtents:
+        axes = axes_of(part)
+        count = np.searchsorted(np.cumsum(axes.variances), variance * axes.variances.sum()) + 1
+        # With every direction kept, each error would be zero.
+        kept = min(count, len(axes.mean) - 1)
+        return WeightedExtents(axes, (np.arange(len(axes.variances)) >= kept).astype(float), 1.0)
 
-    def extents() -> tuple[Matrix, Matrix]:
-        centred = fold.test - model.mean_
-        along = (centred @ model.components_.T) ** 2
-        return along, np.maximum(np.einsum("ij,ij->i", centred, centred) - along.sum(axis=1), 0)
-
-    model = fold.work("fit", fit, "axes")
-    return model.singular_values_**2 / len(fold.codes), *fold.work("score", extents, "extents")
+    return by_class(training, per_class, fit)

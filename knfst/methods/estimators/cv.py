@@ -1,40 +1,93 @@
 """KNFST with its parameters chosen from the training rows, by leaving one class out."""
 
 import warnings
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 from sklearn.model_selection import ParameterGrid
-from sklearn.utils import check_random_state
 
+from knfst.methods.core.grids import default_point, in_grid_order
+from knfst.methods.core.selection import FEWEST_CLASSES, Validation, best_point
+from knfst.methods.core.training import Training
+from knfst.methods.core.work import Point, SharedWork
 from knfst.methods.errors import FitError
-from knfst.methods.estimators.detector import KERNEL_ARGUMENTS
-from knfst.methods.estimators.knfst import MultiClassDetector
-from knfst.methods.kernels.named import KERNELS, Kernel, pairwise
+from knfst.methods.estimators.null_detector import MultiClassDetector
+from knfst.methods.kernels.named import KERNELS
 from knfst.methods.linalg.memory import require_matrices
-from knfst.methods.null_space.exact import fit_null_space
-from knfst.methods.parameters import check_count
+from knfst.methods.null_space.model import fit, held_out_scores
+from knfst.methods.parameters import check_parameters
+from knfst.methods.registry import METHODS
+from knfst.methods.spec import KERNEL_KEYS
 
-DEFAULT_GRID = {"width": [0.0625, 0.125, 0.25, 0.5, 1.0, 2.0], "alpha": [0.0, 0.01]}
+DEFAULT_GRID = METHODS["knfst"].grid
 
 
 class KNFSTCV(MultiClassDetector):
     """`KNFST` at the grid point that best tells each known class from the rest, were it unknown.
 
-    One factorisation for each point gives all its held-out scores, with no refit.
+    This is the benchmark's selection. One factorisation for each point gives all its held-out
+    scores, with no refit. The other arguments hold wherever the grid does not set them.
 
     Parameters
     ----------
-    grid : {argument: values}, or a list of such, over `alpha` and the kernel's arguments.
-        The default has six widths from 1/16 to 2, and alpha 0 and 0.01.
-    max_held_out_classes : leave out at most this many classes, drawn with `random_state`
-    The others are those of `KNFST`, and hold wherever the grid does not set them.
+    grid : dict, list of dicts or None, default None
+        Values for `alpha` and the kernel's arguments. None is six widths from 1/16 to 2, with
+        alpha 0 and 0.01.
+    kernel : str or callable, default "rbf"
+        "rbf", "laplacian", "linear", "poly", "cosine", "hik", "exphik", "chi2", "precomputed", or
+        a function (X, Z) -> matrix.
+    gamma : float, "auto" or None, default None
+        The kernel's scale. None is 1 / (`width` × the median distance between training rows), and
+        "auto" is 1 / n_features.
+    width : float, default 0.25
+        Sets `gamma` where that is None.
+    alpha : float, default 0
+        The ridge, as a share of the mean k(x, x). 0 is the paper's method.
+    false_alarm_rate : float or None, default 0.05
+        The share of fresh known rows that `predict` flags. None sets no threshold, and is faster.
+    max_held_out_classes : int, default 20
+        Leave out at most this many classes, one at a time.
+    random_state : int, RandomState or None, default 0
+        Seeds the choice of those classes.
+    degree : int, default 3
+    coef0 : float, default 1
+        The settings of the "poly" kernel.
 
     Attributes
     ----------
-    best_params_, best_score_ : the chosen point and its mean AUC. Ties go to the first point.
-        With two classes nothing can be held out: there is a warning, and they are {} and NaN.
-    cv_results_ : "params", "mean_auc" (NaN if it could not be fitted) and "reason", as lists
+    best_params_ : dict
+        The chosen point. Ties go to the point that equals the other arguments, and then to the
+        first in the benchmark's order. With two classes there is a warning, and it is empty.
+    best_score_ : float
+        Its mean AUC.
+    cv_results_ : dict of lists
+        For each point: "params", "mean_auc" (NaN if it could not be fitted) and "reason".
+    classes_ : ndarray of shape (C,)
+        The sorted labels.
+    targets_ : ndarray of shape (C, C - 1)
+        The classes' points in the null space.
+    threshold_ : float or None
+        The novelty above which `predict` flags a row. `offset_` is its negative.
+    class_false_alarm_rates_ : ndarray of shape (C,) or None
+        The share of each class's training rows that is flagged when they are left out.
+    gamma_ : float or None
+        The scale that was used, for a named kernel.
+    alpha_ : float
+        The ridge that was used. A singular kernel matrix raises it, with a warning.
+
+    References
+    ----------
+    Bodesheim, Freytag, Rodner, Kemmler and Denzler, "Kernel Null Space Methods for Novelty
+    Detection", CVPR 2013.
+
+    Examples
+    --------
+    >>> from knfst import KNFSTCV, gaussian_clusters
+    >>> X, y = gaussian_clusters()
+    >>> model = KNFSTCV({"width": [0.25, 1.0]}).fit(X, y)
+    >>> model.predict([[-0.5, -0.2], [3.0, 3.0]])
+    array([ 1, -1])
     """
 
     n_landmarks = None  # the shortcut needs the exact factor
@@ -58,66 +111,51 @@ class KNFSTCV(MultiClassDetector):
         self.degree, self.coef0 = degree, coef0
         self.alpha, self.false_alarm_rate, self.random_state = alpha, false_alarm_rate, random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Choose a point, and fit it on rows X (or their kernel matrix) with labels y."""
+    def _fit_classes(self, training: Training, keep_factor: bool) -> Self:
+        own = {"alpha": self.alpha, **self._kernel_params()}
         points = self._points()
-        X = self._training_input(X)
-        codes = self._encode(y, len(X))
         self.cv_results_: dict[str, list[Any]] = {"params": [], "mean_auc": [], "reason": []}
-        self.best_params_: dict[str, Any] = {}
+        self.best_params_: Point = {}
         self.best_score_ = np.nan
-        if len(self.classes_) < 3:
-            warnings.warn("Choosing needs three known classes; the grid is unused.", stacklevel=2)
+        if training.n_classes < FEWEST_CLASSES:
+            warnings.warn("Choosing needs three known classes; the grid is unused.", stacklevel=3)
         else:
-            self._search(X, codes, points)
-        rows = self._bind_kernel(X, **self.best_params_)
-        return self._fit_rows(rows, X, codes, self.best_params_.get("alpha", self.alpha))
+            self._search(training, points, own)
+        return self._fit(fit, training, keep_factor=keep_factor, **own | self.best_params_)
 
-    def _points(self) -> list[dict[str, Any]]:
-        check_count("max_held_out_classes", self.max_held_out_classes)
+    def _grid(self) -> ParameterGrid:
         kind = KERNELS.get(self.kernel) if isinstance(self.kernel, str) else None
         has_width = kind is not None and kind.has_width and self.gamma is None
         default = DEFAULT_GRID if has_width else {"alpha": DEFAULT_GRID["alpha"]}
-        points = list(ParameterGrid(default if self.grid is None else self.grid))
-        valid = ("alpha",) if self.kernel == "precomputed" else ("alpha", *KERNEL_ARGUMENTS)
+        return ParameterGrid(default if self.grid is None else self.grid)
+
+    def _points(self) -> list[Point]:
+        points = list(self._grid())
+        valid = ("alpha",) if self.kernel == "precomputed" else ("alpha", *KERNEL_KEYS)
         if unknown := sorted({key for point in points for key in point} - set(valid)):
             raise ValueError(f"The grid cannot set {unknown[0]!r}. It can set: {', '.join(valid)}.")
+        for point in points:
+            check_parameters(**point)
         return points
 
-    def _search(self, X: np.ndarray, codes: np.ndarray, points: list[dict[str, Any]]) -> None:
-        require_matrices(len(X), 3, "Choose on fewer rows, and fit KNFST with best_params_.")
-        classes = check_random_state(self.random_state).permutation(len(self.classes_))
-        held_out = sorted(classes[: self.max_held_out_classes])
-        shared: dict[str, np.ndarray] = {}
-        results = self.cv_results_
-        for point in points:
-            try:
-                with warnings.catch_warnings(record=True) as caught:
-                    warnings.simplefilter("always")
-                    alpha = point.get("alpha", self.alpha)
-                    auc = fit_null_space(self._gram(X, point, shared), codes, alpha).held_out_auc(
-                        held_out
-                    )
-                reason = " ".join(str(warning.message) for warning in caught)
-            except FitError as error:
-                auc, reason = np.nan, str(error)
-            for column, value in zip(results.values(), (point, auc, reason), strict=True):
-                column.append(value)
-        if np.isnan(results["mean_auc"]).all():
-            raise FitError(f"No grid point could be fitted. {' '.join(results['reason'][:1])}")
-        best = int(np.nanargmax(np.round(results["mean_auc"], 12)))
-        self.best_params_, self.best_score_ = points[best], results["mean_auc"][best]
+    def _search(self, training: Training, points: list[Point], own: Point) -> None:
+        require_matrices(len(training), 3, "Choose on fewer rows, and fit KNFST with best_params_.")
+        work = SharedWork(points)
+        validation = Validation(
+            replace(training, work=work), fit, held_out_scores, self.max_held_out_classes
+        )
+        aucs, attempts = validation.of_each([own | point for point in points])
+        work.release()
+        means = [np.nan if auc is None else auc for auc in aucs]
+        reasons = [" ".join(attempt.remarks) for attempt in attempts]
+        self.cv_results_ = {"params": points, "mean_auc": means, "reason": reasons}
+        if np.isnan(means).all():
+            raise FitError(f"No grid point could be fitted. {' '.join(reasons[:1])}")
+        best = self._best(points, aucs, own)
+        self.best_params_, self.best_score_ = points[best], means[best]
 
-    def _gram(
-        self, X: np.ndarray, point: dict[str, Any], shared: dict[str, np.ndarray]
-    ) -> np.ndarray:
-        """The point's kernel matrix. `shared` keeps the distances of the latest kernel family."""
-        rows = self._bind_kernel(X, **point)
-        kernel = getattr(rows, "kernel", None)
-        if not isinstance(kernel, Kernel):
-            return rows.gram(X)
-        family = KERNELS[kernel.name].family
-        if family not in shared:
-            shared.clear()
-            shared[family] = pairwise(family, X)
-        return kernel.from_pairwise(shared[family])
+    def _best(self, points: list[Point], aucs: list[float | None], own: Point) -> int:
+        """`cv_results_` is in scikit-learn's order, and ties are broken in the benchmark's."""
+        ordered = [point for grid in self._grid().param_grid for point in in_grid_order(grid)]
+        scores = [aucs[points.index(point)] for point in ordered]
+        return points.index(ordered[best_point(scores, default_point(ordered, own))])

@@ -5,74 +5,66 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.metaestimators import available_if
 
-from knfst.methods.errors import FitError
-from knfst.methods.estimators.detector import check_labels, encode_labels
-from knfst.methods.estimators.null_detector import NullSpaceDetector, can_grow
-from knfst.methods.kernels.mirror import mirrored
-
-
-class MultiClassDetector(NullSpaceDetector):
-    """KNFST for labelled rows, apart from how its parameters are set."""
-
-    def predict_class(self, X: Any) -> np.ndarray:
-        """The known class with the nearest target, also for rows that are novel."""
-        X = self._test_input(X)
-        return self.classes_[self._rows.map(self._projection.distances, X).argmin(axis=1)]
-
-    @available_if(can_grow)
-    def partial_fit(self, X: Any, y: Any) -> Self:
-        """Add rows, of known classes or new ones. `gamma_` and the ridge stay as first fitted.
-
-        The first update after `fit` or unpickling rebuilds the n × n factor, which is then held.
-        """
-        if not self.__sklearn_is_fitted__():
-            return self.fit(X, y)
-        X, known = self._test_input(X), len(self.classes_)
-        labels = check_labels(y, len(X))
-        # As objects, or NumPy would turn the numbers among text labels into text.
-        mixed = (labels.dtype.kind in "US") != (self.classes_.dtype.kind in "US")
-        joined = np.concatenate([self.classes_, labels], dtype=object if mixed else None)
-        classes, codes = encode_labels(joined, len(joined))
-        self._grow(X, np.eye(len(classes))[codes[known:]], codes[:known])
-        self.classes_: np.ndarray = classes
-        return self
-
-    def _encode(self, y: Any, n_rows: int) -> np.ndarray:
-        self.classes_, codes = encode_labels(y, n_rows)
-        if len(self.classes_) < 2:
-            raise FitError("KNFST needs two classes, and y holds one class. Use OneClassKNFST.")
-        return codes
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
-        return tags
+from knfst.methods.core.training import Training
+from knfst.methods.estimators.null_detector import MultiClassDetector, NullSpaceDetector, can_grow
+from knfst.methods.null_space.model import fit
 
 
 class KNFST(MultiClassDetector):
-    """Multi-class novelty detection in the kernel null space (Bodesheim et al., CVPR 2013).
+    """Multi-class novelty detection in the kernel null space.
 
     Each known class collapses to one point, its target. A row's novelty is its distance to the
     nearest target.
 
     Parameters
     ----------
-    kernel : "rbf", "laplacian", "linear", "poly", "cosine", "hik", "exphik", "chi2",
-        "precomputed", or a function (X, Z) -> matrix
-    gamma : the kernel's scale; by default 1 / (width × median distance between training rows)
-    width : see `gamma`
-    alpha : the ridge, as a share of the mean k(x, x); 0 is the paper's method
-    false_alarm_rate : the share of fresh known rows that `predict` flags; None sets no threshold
-    n_landmarks : approximate on this many rows, in time linear in all rows
-    random_state : seeds the choice of landmarks
-    degree, coef0 : of the "poly" kernel
+    kernel : str or callable, default "rbf"
+        "rbf", "laplacian", "linear", "poly", "cosine", "hik", "exphik", "chi2", "precomputed", or
+        a function (X, Z) -> matrix.
+    gamma : float, "auto" or None, default None
+        The kernel's scale. None is 1 / (`width` × the median distance between training rows), and
+        "auto" is 1 / n_features.
+    width : float, default 0.25
+        Sets `gamma` where that is None.
+    alpha : float, default 0
+        The ridge, as a share of the mean k(x, x). 0 is the paper's method.
+    false_alarm_rate : float or None, default 0.05
+        The share of fresh known rows that `predict` flags. None sets no threshold, and is faster.
+    n_landmarks : int or None, default None
+        Approximate the fit on this many rows, in time linear in all rows.
+    random_state : int, RandomState or None, default 0
+        Seeds the choice of landmarks.
+    degree : int, default 3
+    coef0 : float, default 1
+        The settings of the "poly" kernel.
 
     Attributes
     ----------
-    classes_ : (C,) the sorted labels
-    targets_ : (C, C - 1) their points in the null space
-    threshold_ : the novelty above which `predict` flags a row; `offset_` is its negative
-    gamma_, alpha_ : the values used; a singular kernel matrix raises alpha, with a warning
+    classes_ : ndarray of shape (C,)
+        The sorted labels.
+    targets_ : ndarray of shape (C, C - 1)
+        The classes' points in the null space.
+    threshold_ : float or None
+        The novelty above which `predict` flags a row. `offset_` is its negative.
+    class_false_alarm_rates_ : ndarray of shape (C,) or None
+        The share of each class's training rows that is flagged when they are left out.
+    gamma_ : float or None
+        The scale that was used, for a named kernel.
+    alpha_ : float
+        The ridge that was used. A singular kernel matrix raises it, with a warning.
+
+    References
+    ----------
+    Bodesheim, Freytag, Rodner, Kemmler and Denzler, "Kernel Null Space Methods for Novelty
+    Detection", CVPR 2013.
+
+    Examples
+    --------
+    >>> from knfst import KNFST, gaussian_clusters
+    >>> X, y = gaussian_clusters()
+    >>> model = KNFST().fit(X, y)
+    >>> model.predict([[-0.5, -0.2], [3.0, 3.0]])
+    array([ 1, -1])
     """
 
     def __init__(
@@ -93,18 +85,63 @@ class KNFST(MultiClassDetector):
         self.alpha, self.false_alarm_rate = alpha, false_alarm_rate
         self.n_landmarks, self.random_state = n_landmarks, random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Fit on rows X (n, n_features), or their kernel matrix (n, n), with labels y."""
-        X = self._training_input(X)
-        codes = self._encode(y, len(X))
-        return self._fit_rows(self._bind_kernel(X), X, codes, self.alpha)
+    def _fit_classes(self, training: Training, keep_factor: bool) -> Self:
+        params = {"alpha": self.alpha, "n_landmarks": self.n_landmarks, **self._kernel_params()}
+        return self._fit(fit, training, keep_factor=keep_factor, **params)
 
 
 class OneClassKNFST(NullSpaceDetector):
-    """KNFST for a single known class, with the arguments and attributes of `KNFST`.
+    """KNFST for a single known class. The score is the distance to that class's target.
 
-    `strategy` names the second class that the method needs: "origin", the origin of kernel space,
-    or "mirror", the negated rows. The score is the distance to the known class's target.
+    Parameters
+    ----------
+    strategy : "origin" or "mirror", default "origin"
+        The second class that the method needs: the origin of kernel space, or the negated rows.
+    kernel : str or callable, default "rbf"
+        "rbf", "laplacian", "linear", "poly", "cosine", "hik", "exphik", "chi2", "precomputed", or
+        a function (X, Z) -> matrix.
+    gamma : float, "auto" or None, default None
+        The kernel's scale. None is 1 / (`width` × the median distance between training rows), and
+        "auto" is 1 / n_features.
+    width : float, default 0.25
+        Sets `gamma` where that is None.
+    alpha : float, default 0
+        The ridge, as a share of the mean k(x, x). 0 is the paper's method.
+    false_alarm_rate : float or None, default 0.05
+        The share of fresh known rows that `predict` flags. None sets no threshold, and is faster.
+    n_landmarks : int or None, default None
+        Approximate the fit on this many rows, in time linear in all rows.
+    random_state : int, RandomState or None, default 0
+        Seeds the choice of landmarks.
+    degree : int, default 3
+    coef0 : float, default 1
+        The settings of the "poly" kernel.
+
+    Attributes
+    ----------
+    targets_ : ndarray of shape (1, 1)
+        The known class's point in the null space.
+    threshold_ : float or None
+        The novelty above which `predict` flags a row. `offset_` is its negative.
+    class_false_alarm_rates_ : ndarray of shape (1,) or None
+        The share of the training rows that is flagged when they are left out.
+    gamma_ : float or None
+        The scale that was used, for a named kernel.
+    alpha_ : float
+        The ridge that was used. A singular kernel matrix raises it, with a warning.
+
+    References
+    ----------
+    Bodesheim, Freytag, Rodner, Kemmler and Denzler, "Kernel Null Space Methods for Novelty
+    Detection", CVPR 2013.
+
+    Examples
+    --------
+    >>> from knfst import OneClassKNFST, gaussian_clusters
+    >>> X, y = gaussian_clusters()
+    >>> model = OneClassKNFST().fit(X)
+    >>> model.predict([[-0.5, -0.2], [3.0, 3.0]])
+    array([ 1, -1])
     """
 
     def __init__(
@@ -127,20 +164,21 @@ class OneClassKNFST(NullSpaceDetector):
         self.alpha, self.false_alarm_rate = alpha, false_alarm_rate
         self.n_landmarks, self.random_state = n_landmarks, random_state
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Fit on rows X (n, n_features), or their kernel matrix (n, n). y is ignored."""
-        if self.strategy not in ("origin", "mirror"):
-            raise ValueError(f"strategy must be 'origin' or 'mirror', not {self.strategy!r}.")
-        X = self._training_input(X)
-        rows, codes = self._bind_kernel(X), np.zeros(len(X), dtype=np.intp)
-        if self.strategy == "origin":
-            return self._fit_rows(rows, X, codes, self.alpha)
-        return self._fit_rows(mirrored(rows), X, codes, self.alpha, rows.training_diagonal(X) / 2)
+    def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
+        """Fit on rows X (n, n_features), or their kernel matrix (n, n). y is ignored.
+
+        Rows with equal `groups`, such as those of one patient, are only ever left out together.
+        """
+        return self._fit_class(self._grouped(X, groups), keep_factor=False)
 
     @available_if(can_grow)
-    def partial_fit(self, X: Any, y: Any = None) -> Self:
+    def partial_fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         """Add rows, as `KNFST.partial_fit` does."""
         if not self.__sklearn_is_fitted__():
-            return self.fit(X)
-        X = self._test_input(X)
-        return self._grow(X, np.ones((len(X), 1)), np.arange(1))
+            return self._fit_class(self._grouped(X, groups), keep_factor=True)
+        X = self._queries(X).values
+        return self._adopt(*self._grown(X, np.ones((X.shape[0], 1)), np.arange(1), groups))
+
+    def _fit_class(self, training: Training, keep_factor: bool) -> Self:
+        params = {"alpha": self.alpha, "n_landmarks": self.n_landmarks, **self._kernel_params()}
+        return self._fit(fit, training, strategy=self.strategy, keep_factor=keep_factor, **params)

@@ -9,34 +9,71 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_array, check_is_fitted
 
+from knfst.methods.core.landmarks import draw_landmarks
+from knfst.methods.core.queries import Queries
 from knfst.methods.errors import FitError
-from knfst.methods.estimators.detector import KernelEstimator
-from knfst.methods.kernel_pca.basis import Moments, fit_basis
+from knfst.methods.estimators.base import Estimator
+from knfst.methods.kernel_pca.basis import Basis, Moments
+from knfst.methods.kernel_pca.novelty import Subspaces, exact_basis
 from knfst.methods.kernel_pca.preimage import Convergence, FixedPoint
-from knfst.methods.kernels.landmarks import draw_landmarks
-from knfst.methods.kernels.named import Kernel, pairwise
+from knfst.methods.kernels.pairwise import pairwise
 from knfst.methods.kernels.rows import FeatureRows
 from knfst.methods.linalg.blocks import row_blocks
-from knfst.methods.linalg.checks import require_finite
-from knfst.methods.linalg.memory import require_matrices
+from knfst.methods.linalg.checks import dense, require_finite
 from knfst.methods.linalg.ridge import require_semidefinite
-from knfst.methods.parameters import check_count, check_number
+from knfst.methods.parameters import check_parameters
 
 
-class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelEstimator):
-    """Principal components in kernel space (Schölkopf, Smola and Müller 1998), and de-noising.
+class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
+    """Principal components in kernel space, and de-noising.
 
     Parameters
     ----------
-    n_components : at most this many; None keeps all whose eigenvalue is not negligible
-    kernel, gamma, width, n_landmarks, random_state, degree, coef0 : as in `KNFST`
-    tol : a pre-image has converged when a step is shorter than tol / √gamma
-    max_iter : the steps of one attempt at a pre-image
-    max_restarts : further attempts, from the nearest training rows in turn
+    n_components : int or None, default None
+        At most this many. None keeps all whose eigenvalue is not negligible.
+    kernel : str or callable, default "rbf"
+        "rbf", "laplacian", "linear", "poly", "cosine", "hik", "exphik", "chi2", "precomputed", or
+        a function (X, Z) -> matrix.
+    gamma : float, "auto" or None, default None
+        The kernel's scale. None is 1 / (`width` × the median distance between training rows), and
+        "auto" is 1 / n_features.
+    width : float, default 0.25
+        Sets `gamma` where that is None.
+    n_landmarks : int or None, default None
+        Approximate the fit on this many rows, in time linear in all rows.
+    random_state : int, RandomState or None, default 0
+        Seeds the choice of landmarks.
+    degree : int, default 3
+    coef0 : float, default 1
+        The settings of the "poly" kernel.
+    tol : float, default 1e-8
+        A pre-image has converged when a step is shorter than tol / √gamma.
+    max_iter : int, default 500
+        The steps of one attempt at a pre-image.
+    max_restarts : int, default 2
+        Further attempts, from the nearest training rows in turn.
 
     Attributes
     ----------
-    eigenvalues_ : (n_components_,) of the centred kernel matrix, descending, not divided by n
+    n_components_ : int
+        The number of components that were kept.
+    eigenvalues_ : ndarray of shape (n_components_,)
+        Those of the centred kernel matrix, descending, and not divided by n.
+    gamma_ : float or None
+        The scale that was used, for a named kernel.
+
+    References
+    ----------
+    Schölkopf, Smola and Müller, "Nonlinear Component Analysis as a Kernel Eigenvalue Problem",
+    Neural Computation 10, 1998.
+
+    Examples
+    --------
+    >>> from knfst import KernelPCA, gaussian_clusters
+    >>> X, y = gaussian_clusters()
+    >>> model = KernelPCA(2, gamma=10).fit(X)
+    >>> model.transform(X).shape
+    (90, 2)
     """
 
     def __init__(
@@ -61,29 +98,31 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelEstimat
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Fit on rows X (n, n_features), or their kernel matrix (n, n). y is ignored."""
-        if self.n_components is not None:
-            check_count("n_components", self.n_components)
-        X = self._training_input(X)
-        rows, everyone = self._bind_kernel(X), np.arange(len(X))
-        if landmarks := draw_landmarks(rows, X, None, self.n_landmarks, self.random_state):
-            rows = landmarks.rows
-            self._basis = Moments.of(landmarks, X, everyone).basis(landmarks, self.n_components)
+        training = self._training(X)
+        rows, everyone = training.rows(**self._kernel_params()), np.arange(len(training))
+        if landmarks := draw_landmarks(training, rows, self.n_landmarks, by_class=False):
+            moments = Moments.of(landmarks, training.values, everyone)
+            rows, basis = landmarks.rows, moments.basis(landmarks, self.n_components)
         else:
-            require_matrices(len(X))
-            if rows.is_foreign:
-                require_semidefinite(rows.gram(X))
-            self._basis = fit_basis(rows.gram(X), self.n_components)
+            if not rows.named:
+                require_semidefinite(training.gram(rows))
+            basis, _ = exact_basis(training, rows, self.n_components)
             rows = rows.take(everyone)
-        self.eigenvalues_ = self._basis.eigenvalues
+        self._set_gamma(training, self._kernel_params())
+        self.eigenvalues_ = basis.eigenvalues
         if not len(self.eigenvalues_):
             raise FitError("All training rows are equal under this kernel: there is no component.")
         self.n_components_ = self._n_features_out = len(self.eigenvalues_)
-        self._rows = rows
+        self._model = Subspaces(rows, (basis,), self.n_components_)
         return self
+
+    @property
+    def _basis(self) -> Basis:
+        return self._model.bases[0]
 
     def transform(self, X: Any, *, n_components: int | None = None) -> np.ndarray:
         """Coordinates on the components, or on just the first `n_components`."""
-        return self._coordinates(self._test_input(X), n_components)
+        return self._coordinates(self._queries(X).values, n_components)
 
     def denoise(
         self,
@@ -99,7 +138,7 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelEstimat
         implementations do. Rows that do not converge are finite too, and cause a warning; with
         `return_convergence` the result is (rows, Convergence) instead.
         """
-        X = self._test_input(X)
+        X = dense(self._queries(X).values)
         return self._preimages(self._coordinates(X, n_components), X, add_mean, return_convergence)
 
     def inverse_transform(
@@ -118,7 +157,7 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelEstimat
         self, X: Any, steps: int = 20, *, n_components: int | None = None
     ) -> np.ndarray:
         """The first iterates of `denoise` under the rbf kernel: (steps + 1, rows, n_features)."""
-        X = self._test_input(X)
+        X = dense(self._queries(X).values)
         fixed_point, path = self._fixed_point(["rbf"]), [X]
         weights = self._basis.expansion(self._coordinates(X, n_components), add_mean=True)
         for _ in range(steps):
@@ -128,27 +167,21 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelEstimat
 
     def _coordinates(self, X: np.ndarray, count: int | None) -> np.ndarray:
         if count is not None:
-            check_count("n_components", count)
+            check_parameters(n_components=count)
             if count > (self.n_components or count):
                 raise ValueError(
                     f"n_components can be lowered from {self.n_components}, not raised."
                 )
-        return self._rows.map(self._basis.coordinates, X)[:, :count]
+        return Queries(X).map(self._model.rows, self._basis.coordinates)[:, :count]
 
     def _fixed_point(self, kernels: Iterable[str]) -> FixedPoint:
-        rows = self._rows
-        if not (
-            isinstance(rows, FeatureRows)
-            and isinstance(rows.kernel, Kernel)
-            and rows.kernel.name in kernels
-        ):
+        rows, kernel = self._model.rows, self._model.rows.named
+        if not (isinstance(rows, FeatureRows) and kernel and kernel.name in kernels):
             raise ValueError(
                 f"This pre-image needs the {' or '.join(kernels)} kernel, not {self.kernel!r}."
             )
-        check_number("tol", self.tol)
-        check_count("max_iter", self.max_iter)
-        check_count("max_restarts", self.max_restarts, minimum=0)
-        return FixedPoint(rows.kernel, rows.values, self.tol, self.max_iter, self.max_restarts)
+        check_parameters(tol=self.tol, max_iter=self.max_iter, max_restarts=self.max_restarts)
+        return FixedPoint(kernel, dense(rows.values), self.tol, self.max_iter, self.max_restarts)
 
     def _preimages(
         self, coordinates: np.ndarray, starts: np.ndarray | None, add_mean: bool, record: bool

@@ -1,20 +1,19 @@
 """What the multi-class, one-class and cross-validated forms of KNFST share."""
 
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.metaestimators import available_if
 
+from knfst.methods.core.labels import check_labels, encode_labels
+from knfst.methods.core.model import Model
+from knfst.methods.core.reach import Reach
+from knfst.methods.core.threshold import Calibration
+from knfst.methods.core.training import Training
+from knfst.methods.errors import FitError
 from knfst.methods.estimators.detector import Detector
-from knfst.methods.kernels.landmarks import draw_landmarks
-from knfst.methods.kernels.rows import FeatureRows, KernelRows
-from knfst.methods.linalg.memory import require_matrices
-from knfst.methods.null_space.exact import fit_null_space
-from knfst.methods.null_space.incremental import ExactFit
-from knfst.methods.null_space.nystrom import fit_nystrom
-from knfst.methods.null_space.targets import Projection
-from knfst.methods.parameters import check_number
+from knfst.methods.null_space.model import NullSpaceModel
 
 
 def can_grow(model: Any) -> bool:
@@ -27,65 +26,81 @@ def can_grow(model: Any) -> bool:
 class NullSpaceDetector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Detector):
     """A detector that scores a row by its distance to the nearest target in the null space."""
 
-    n_landmarks: int | None
-    random_state: Any
+    _model: NullSpaceModel
 
     def transform(self, X: Any) -> np.ndarray:
         """Null-space coordinates, with one column for each of `targets_`'s."""
-        X = self._test_input(X)
-        return self._rows.map(self._projection.project, X)
+        return self._queries(X).map(self._model.rows, self._model.projection.project)
 
-    def _novelty(self, X: np.ndarray, diagonal: Any) -> np.ndarray:
-        return self._rows.map(lambda K: self._projection.distances(K).min(axis=1), X)
+    def _adopt(self, model: Model, calibration: Calibration | None) -> Self:
+        assert isinstance(model, NullSpaceModel)
+        self.targets_, self.alpha_ = model.projection.targets, model.projection.alpha
+        self._n_features_out = self.targets_.shape[1]
+        return super()._adopt(model, calibration)
 
-    def _fit_rows(
-        self,
-        rows: KernelRows,
-        X: np.ndarray,
-        codes: np.ndarray,
-        alpha: float,
-        scales: np.ndarray | None = None,
-    ) -> Self:
-        check_number("alpha", alpha, allow_zero=True)
-        calibrate = self.false_alarm_rate is not None
-        self._exact: ExactFit | None = None
-        if landmarks := draw_landmarks(rows, X, codes, self.n_landmarks, self.random_state):
-            scales = rows.training_diagonal(X) if scales is None else scales
-            return self._adopt(
-                landmarks.rows, *fit_nystrom(landmarks, X, codes, alpha, scales, calibrate)
-            )
-        require_matrices(len(X))
-        space = fit_null_space(rows.gram(X), codes, alpha, scales)
-        kept = np.flatnonzero(space.solution.kept)
-        solution = replace(space.solution, Y=space.solution.Y[kept], A=space.solution.A[kept])
-        diagonal = space.factor.into_inverse_diagonal()[kept] if calibrate else None
-        del space  # the matrix goes before the copy of the rows comes
-        rows = rows.take(kept)
-        if isinstance(rows, FeatureRows):
-            self._exact = ExactFit(rows, solution, diagonal)
-        scores = None if diagonal is None else solution.left_out_scores(diagonal)
-        return self._adopt(rows, solution.projection(), scores)
-
-    def _grow(self, X: np.ndarray, Y: np.ndarray, old_columns: np.ndarray) -> Self:
-        if self._exact is None:
+    def _grown(
+        self, X: Any, Y: np.ndarray, old_columns: np.ndarray, groups: Any
+    ) -> tuple[NullSpaceModel, Calibration | None]:
+        if self._model.exact is None:
             raise ValueError("This model was fitted on landmarks or a kernel matrix; fit it again.")
-        fit = self._exact.with_rows(X, Y, old_columns)
-        diagonal = fit.inverse_diagonal
-        scores = None if diagonal is None else fit.solution.left_out_scores(diagonal)
-        self._adopt(fit.rows, fit.solution.projection(), scores)
-        self._exact = fit
-        return self
+        if (groups is None) != (self._group_names is None):
+            raise ValueError("Give `groups` to the first fit and to every update, or to none.")
+        numbers, names = None, self._group_names
+        if names is not None:
+            new = check_labels(groups, len(Y), "groups").tolist()
+            known = {name: at for at, name in enumerate(dict.fromkeys([*names, *new]))}
+            numbers, names = np.array([known[name] for name in new]), list(known)
+        exact = self._model.exact.with_rows(X, Y, old_columns, numbers)
+        model, self._group_names = NullSpaceModel.of(exact), names
+        if model.left_out is None or self.false_alarm_rate is None:
+            return model, None
+        reach = Reach.of(exact.rows, exact.groups, self.false_alarm_rate, X)
+        return model, Calibration.of(model.left_out, reach)
 
-    def _adopt(self, rows: KernelRows, projection: Projection, scores: np.ndarray | None) -> Self:
-        self._set_threshold(scores)
-        self._projection = projection
-        self.targets_, self.alpha_ = projection.targets, projection.alpha
-        self._n_features_out = projection.targets.shape[1]
-        self._rows = rows
-        return self
 
-    def __getstate__(self) -> dict[str, Any]:
-        state = dict(super().__getstate__())
-        if state.get("_exact"):
-            state["_exact"] = replace(state["_exact"], factor=None)
-        return state
+class MultiClassDetector(NullSpaceDetector):
+    """KNFST for labelled rows, apart from how its parameters are set."""
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Fit on rows X (n, n_features), or their kernel matrix (n, n), with labels y.
+
+        Rows with equal `groups`, such as those of one patient, are only ever left out together.
+        """
+        return self._fit_classes(self._labelled(self._grouped(X, groups), y), keep_factor=False)
+
+    def predict_class(self, X: Any) -> np.ndarray:
+        """The known class with the nearest target, also for rows that are novel."""
+        return self._nearest_class(X)
+
+    @available_if(can_grow)
+    def partial_fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Add rows, of known classes or new ones. `gamma_` and the ridge stay as first fitted.
+
+        The model then holds its n × n factor. After `fit` or unpickling, the first update has to
+        rebuild it. With `groups`, each update's threshold costs as much as a factorisation.
+        """
+        if not self.__sklearn_is_fitted__():
+            return self._fit_classes(self._labelled(self._grouped(X, groups), y), keep_factor=True)
+        X, known = self._queries(X).values, len(self.classes_)
+        labels = check_labels(y, X.shape[0])
+        # As objects, or NumPy would turn the numbers among text labels into text.
+        mixed = (labels.dtype.kind in "US") != (self.classes_.dtype.kind in "US")
+        joined = np.concatenate([self.classes_, labels], dtype=object if mixed else None)
+        classes, codes = encode_labels(joined, len(joined))
+        grown = self._grown(X, np.eye(len(classes))[codes[known:]], codes[:known], groups)
+        self.classes_ = classes
+        return self._adopt(*grown)
+
+    def _fit_classes(self, training: Training, keep_factor: bool) -> Self:
+        raise NotImplementedError
+
+    def _labelled(self, training: Training, y: Any) -> Training:
+        training = super()._labelled(training, y)
+        if training.n_classes < 2:
+            raise FitError("KNFST needs two classes, and y holds one class. Use OneClassKNFST.")
+        return training
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags

@@ -1,30 +1,139 @@
-"""Kernel PCA's reconstruction error."""
+"""Novelty as kernel PCA's reconstruction error (Hoffmann 2007)."""
 
-from knfst.methods.estimators.built_in import fit_and_score
-from knfst.methods.kernel_pca.basis import fit_basis
-from knfst.methods.training import Fold, Matrix, Point, Scored, by_class
+import warnings
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from knfst.methods.core.landmarks import CALIBRATION_ROWS, Landmarks, draw_landmarks
+from knfst.methods.core.model import KernelModel, LeftOut, Model, Scored, by_class
+from knfst.methods.core.queries import Queries
+from knfst.methods.core.threshold import refitted_scores
+from knfst.methods.core.training import Training
+from knfst.methods.core.work import SharedWork
+from knfst.methods.kernel_pca.basis import Basis, Moments, fit_basis, single_precision_noise
+from knfst.methods.kernels.repeats import equal_groups
+from knfst.methods.kernels.rows import KernelRows
+from knfst.methods.linalg.checks import require_finite
+from knfst.methods.linalg.memory import require_matrices
+from knfst.methods.linalg.ridge import require_semidefinite
+from knfst.methods.linalg.sampling import row_ranks
+
+# A threshold needs few digits, so the fits that only serve it may be rough.
+_TRIAL_SLACK = 0.05
+_ENOUGH_SCORES = 200
 
 
-def kpca(fold: Fold, point: Point) -> Scored:
-    return by_class(fold, point, _error)
+@dataclass(frozen=True, eq=False)
+class Subspaces(KernelModel):
+    """The squared distance to the nearest subspace, each spanned by `count` leading axes."""
+
+    bases: tuple[Basis, ...]
+    count: int
+
+    def score(self, queries: Queries) -> Scored:
+        counts = queries.work.planned("n_components", self.count)
+
+        def for_every_count() -> np.ndarray:
+            diagonal = queries.diagonal(self.rows)
+            blocks = [
+                [basis.errors(K, diagonal[block], counts) for basis in self.bases]
+                for block, K in queries.kernel_values(self.rows)
+            ]
+            return require_finite(np.concatenate(blocks, axis=1))
+
+        errors = queries.work.shared((queries, self.bases), for_every_count)
+        return Scored.smallest(list(errors[:, :, counts.index(self.count)]))
 
 
-def kpca_per_class(fold: Fold, point: Point) -> Scored:
-    return kpca(fold, point | {"per_class": True})
+def fit(
+    training: Training,
+    n_components: int,
+    per_class: bool = False,
+    n_landmarks: int | None = None,
+    **kernel: Any,
+) -> Model:
+    rows = training.rows(**kernel)
+    if landmarks := draw_landmarks(training, rows, n_landmarks, by_class=False):
+        return _on_landmarks(training, landmarks, n_components, per_class)
+    if not rows.named:
+        training.shared("checked", lambda: require_semidefinite(training.gram(rows)))
+
+    def exact(rows: Training, slack: float = 0) -> Model:
+        return by_class(rows, per_class, partial(_subspace, n_components, kernel, slack))
+
+    if training.false_alarm_rate is None:
+        return exact(training)
+    require_matrices(len(training), 2)
+    work = SharedWork([])
+    sharing = replace(training, work=work)
+    left_out = refitted_scores(partial(exact, slack=_TRIAL_SLACK), sharing, _ENOUGH_SCORES)
+    model = replace(exact(sharing), left_out=left_out)
+    work.release()
+    return model
 
 
-def kpca_nystrom(fold: Fold, point: Point) -> Scored:
-    from knfst.methods.estimators.kpca_novelty import KPCANovelty
-
-    return fit_and_score(KPCANovelty, fold, {"per_class": False} | point)
+def fit_per_class(training: Training, **params: Any) -> Model:
+    return fit(training, per_class=True, **params)
 
 
-def _error(fold: Fold, point: Point) -> Matrix:
+def exact_basis(
+    training: Training, rows: KernelRows, count: int | None, slack: float = 0
+) -> tuple[Basis, int]:
+    """The basis, and the number of distinct rows."""
+    require_matrices(len(rows))
+    K = training.gram(rows)
+    distinct, noise = equal_groups(K).max() + 1, 0 if rows.named else single_precision_noise(K)
+    return fit_basis(K, count, slack, noise), distinct
+
+
+def _subspace(count: int, kernel: dict[str, Any], slack: float, training: Training) -> Subspaces:
     """One eigendecomposition for each kernel serves all component counts of the grid."""
-    kernel = fold.kernel(point)
-    counts = sorted({other["n_components"] for other in fold.grid})
-    basis = fold.from_kernel(kernel, lambda K: fit_basis(K, counts[-1]), "basis", kernel)
-    errors = fold.against_kernel(
-        kernel, lambda K: basis.errors(K, fold.test_diagonal(kernel), counts), "errors", kernel
-    )
-    return errors[:, counts.index(point["n_components"])]
+    rows = training.rows(**kernel)
+
+    def compute() -> tuple[KernelRows, Basis, int]:
+        # One more than is used shows whether any variance is left beyond them.
+        most = training.work.planned("n_components", count)[-1] + 1
+        basis, distinct = exact_basis(training, rows, most, slack)
+        return rows.take(np.arange(len(rows))), basis, distinct
+
+    copied, basis, distinct = training.shared("basis", compute, getattr(rows, "kernel", None))
+    if not slack:
+        _warn_if_exhausted(basis, count, distinct)
+    return Subspaces(copied, (basis,), count)
+
+
+def _warn_if_exhausted(basis: Basis, count: int, distinct_rows: int) -> None:
+    """n rows have at most n - 1 axes anyway. Fewer mean that the kernel's space is used up."""
+    if (rank := len(basis.eigenvalues)) <= count and rank < distinct_rows - 1:
+        warnings.warn(
+            f"No residual is left: the training rows span only {rank} dimensions under this "
+            f"kernel, so any row within them scores 0. Set n_components below {rank}.",
+            stacklevel=2,
+        )
+
+
+def _on_landmarks(training: Training, landmarks: Landmarks, count: int, per_class: bool) -> Model:
+    """The rows that set the threshold join the moments last, so no row is read twice."""
+    X, codes = training.values, training.codes * per_class
+    # A group's own landmarks would have to be left out with it, which takes refits.
+    calibrate = training.false_alarm_rate is not None and training.groups is None
+    sample = landmarks.others[: calibrate * min(CALIBRATION_ROWS, -(-len(training) // 5))]
+    ranks = row_ranks(X)
+    out = np.isin(ranks, ranks[sample])
+    bases, trial = [], []
+    for code in range(codes.max() + 1):
+        rest, held = (
+            Moments.of(landmarks, X, np.flatnonzero((codes == code) & side)) for side in (~out, out)
+        )
+        bases.append((rest + held).basis(landmarks, count + 1))
+        _warn_if_exhausted(bases[-1], count, min(landmarks.drawn.size, rest.count + held.count))
+        if calibrate and rest.count:
+            trial.append(rest.basis(landmarks, count))
+    left_out = None
+    if calibrate:
+        scored = Subspaces(landmarks.rows, tuple(trial), count).score(training.held_out(sample))
+        left_out = LeftOut(scored.novelty, training.codes[sample])
+    return Subspaces(landmarks.rows, tuple(bases), count, left_out=left_out)

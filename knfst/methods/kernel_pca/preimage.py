@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knfst.methods.kernels.named import Kernel, pairwise
+from knfst.methods.kernels.named import Kernel
+from knfst.methods.kernels.pairwise import pairwise
 from knfst.methods.linalg.blocks import matmul, squared_norms
 
 _VANISHING = 1e-10

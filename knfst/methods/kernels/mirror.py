@@ -29,6 +29,6 @@ def mirrored(rows: KernelRows) -> FeatureRows:
     kernel, some = rows.kernel, rows.values[:20]
     if isinstance(kernel, Kernel) and KERNELS[kernel.name].non_negative:
         raise FitError(f"strategy='mirror' negates rows, which {kernel.name} is not defined on.")
-    if rows.is_foreign and not np.allclose(kernel(-some, -some), kernel(some, some), atol=0):
+    if not rows.named and not np.allclose(kernel(-some, -some), kernel(some, some), atol=0):
         raise FitError("strategy='mirror' needs a kernel with k(-x, -z) = k(x, z).")
-    return FeatureRows(CallableKernel(_OddPart(kernel)), rows.values)
+    return FeatureRows(CallableKernel(_OddPart(kernel)), rows.values, rows.columns)

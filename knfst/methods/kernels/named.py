@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from knfst.methods.errors import FitError
-from knfst.methods.kernels.pairwise import FAMILIES
-from knfst.methods.linalg.blocks import mirror_upper, squared_norms, strips
+from knfst.methods.kernels.pairwise import FAMILIES, Family, pairwise, refuse_negative
+from knfst.methods.linalg.blocks import mirror_upper, strips
 from knfst.methods.linalg.sampling import distinct_rows, evenly_spaced
-from knfst.methods.parameters import check_count, check_number
+from knfst.methods.linalg.sparse import Features, as_features, row_norms
+from knfst.methods.parameters import check_parameters
 
 MEDIAN_ROWS = 1_000
 
@@ -41,7 +42,7 @@ class KernelType:
 
     family: str
     apply: Callable[[np.ndarray, "Kernel"], None] = _decay
-    own_value: Callable[[np.ndarray], np.ndarray] = lambda X: np.zeros(len(X))
+    own_value: Callable[[Features], np.ndarray] = lambda X: np.zeros(X.shape[0])
     non_negative: bool = False
 
     @property
@@ -56,48 +57,19 @@ KERNELS: dict[str, KernelType] = {
     "exphik": KernelType("cityblock", non_negative=True),
     "chi2": KernelType("chi2", non_negative=True),
     "hik": KernelType("intersection", _unchanged, lambda X: X.sum(axis=1), non_negative=True),
-    "linear": KernelType("dot", _unchanged, squared_norms),
-    "poly": KernelType("dot", _power, squared_norms),
-    "cosine": KernelType("cosine", _unchanged, lambda X: (squared_norms(X) > 0).astype(float)),
+    "linear": KernelType("dot", _unchanged, row_norms),
+    "poly": KernelType("dot", _power, row_norms),
+    "cosine": KernelType("cosine", _unchanged, lambda X: (row_norms(X) > 0).astype(float)),
 }
 
 
-def _floats(X: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(X, dtype=np.float64)
-
-
-def _family_matrix(family: str, X: np.ndarray, Z: np.ndarray | None) -> np.ndarray:
-    with np.errstate(over="ignore", invalid="ignore"):
-        return FAMILIES[family](_floats(X), None if Z is None else _floats(Z))
-
-
-def _refuse_negative(name: str, X: np.ndarray) -> None:
-    if X.size and X.min() < 0:
-        raise FitError(
-            f"Negative values in data (the lowest is {X.min():.3g}): the {name} kernel is for "
-            "histograms. Use non-negative features, or a kernel such as rbf."
-        )
-
-
-def pairwise(family: str, X: np.ndarray, Z: np.ndarray | None = None) -> np.ndarray:
-    """A family's matrix of rows X against columns Z, or against X itself (exactly symmetric).
-
-    A row's values never depend on the other rows of X when Z is given.
-    """
-    if family == "chi2":
-        for rows in (X,) if Z is None else (X, Z):
-            _refuse_negative(family, rows)
-    D = _family_matrix(family, X, Z)
-    return mirror_upper(D) if Z is None else D
-
-
-def median_distance(family: str, X: np.ndarray) -> float:
+def median_distance(family: str, X: Features) -> float:
     """The median distance between distinct rows, on a sample that ignores their order."""
-    X = _floats(X)
+    X = as_features(X)
     sample = X[evenly_spaced(distinct_rows(X), MEDIAN_ROWS)]
-    if len(sample) < 2:
+    if sample.shape[0] < 2:
         raise FitError("All training rows are equal, so there is nothing to learn from them.")
-    distances = pairwise(family, sample)[~np.tri(len(sample), dtype=bool)]
+    distances = pairwise(family, sample)[~np.tri(sample.shape[0], dtype=bool)]
     median = float(np.median(distances, overwrite_input=True))
     if not 1e-300 < median < np.inf:
         raise FitError("The distances between rows overflow or vanish; rescale the features.")
@@ -113,25 +85,42 @@ class Kernel:
     degree: int = 3
     coef0: float = 1
 
-    def __call__(self, X: np.ndarray, Z: np.ndarray | None = None) -> np.ndarray:
-        """Kernel values of rows X against columns Z, or against X itself."""
-        for rows in (X,) if Z is None else (X, Z):
-            self.check(rows)
-        K = self._apply(_family_matrix(KERNELS[self.name].family, X, Z), upper=Z is None)
-        return mirror_upper(K) if Z is None else K
+    @property
+    def family(self) -> str:
+        return KERNELS[self.name].family
 
-    def diagonal(self, X: np.ndarray) -> np.ndarray:
+    @property
+    def has_width(self) -> bool:
+        """Whether it is exp(-gamma × its family's distance)."""
+        return KERNELS[self.name].has_width
+
+    def __call__(self, X: Features, Z: Features | None = None) -> np.ndarray:
+        """Kernel values of rows X against columns Z, or against X itself."""
+        if Z is not None:
+            return self.against(X, self.prepared(Z))
+        return mirror_upper(self._apply(self.prepared(X).upper(), upper=True))
+
+    def prepared(self, Z: Features) -> Family:
+        """Z, ready for many calls of `against`."""
+        self.check(Z)
+        return FAMILIES[self.family](Z)
+
+    def against(self, X: Features, columns: Family) -> np.ndarray:
+        self.check(X)
+        return self._apply(columns.against(X))
+
+    def diagonal(self, X: Features) -> np.ndarray:
         """k(x, x) for each row."""
-        return self._apply(KERNELS[self.name].own_value(_floats(X))[None])[0]
+        return self._apply(KERNELS[self.name].own_value(as_features(X))[None])[0]
 
     def from_pairwise(self, D: np.ndarray) -> np.ndarray:
         """A new kernel matrix from the family's matrix."""
         return self._apply(np.array(D, dtype=np.float64, order="C"))
 
-    def check(self, X: np.ndarray) -> None:
+    def check(self, X: Features) -> None:
         """Raise FitError if the kernel is not defined on these rows."""
         if KERNELS[self.name].non_negative:
-            _refuse_negative(self.name, X)
+            refuse_negative(self.name, X)
 
     def _apply(self, D: np.ndarray, upper: bool = False) -> np.ndarray:
         with np.errstate(over="ignore", invalid="ignore"):
@@ -141,30 +130,31 @@ class Kernel:
 
 
 def resolve_kernel(
-    X: np.ndarray,
+    X: Features,
     kernel: str = "rbf",
-    gamma: float | None = None,
+    gamma: float | str | None = None,
     width: float = 0.25,
     degree: int = 3,
     coef0: float = 1,
+    median: Callable[[str], float] | None = None,
 ) -> Kernel:
     """Fix a kernel's parameters on the training rows X.
 
-    Without `gamma`, it is 1 / (width × median distance) for kernels that have a width, and
-    1 / n_features for the others, as in scikit-learn.
+    Without `gamma`, it is 1 / (width × median distance) for kernels that have a width. For the
+    others, and with "auto", it is 1 / n_features, as in scikit-learn. `median` gives a family's
+    median distance where the caller keeps it.
     """
     if not isinstance(kernel, str) or kernel not in KERNELS:
         raise ValueError(
             f"kernel must be one of {', '.join(KERNELS)}, precomputed or a callable, "
             f"not {kernel!r}."
         )
-    check_number("width", width)
-    check_count("degree", degree)
-    check_number("coef0", coef0, allow_zero=True)
+    check_parameters(gamma=gamma, width=width, degree=degree, coef0=coef0)
     kind = KERNELS[kernel]
     if kind.non_negative:
-        _refuse_negative(kernel, X)
-    if gamma is None:
-        gamma = 1 / (width * median_distance(kind.family, X) if kind.has_width else X.shape[1])
-    check_number("gamma", gamma)
+        refuse_negative(kernel, X)
+    if gamma is None and kind.has_width:
+        gamma = 1 / (width * (median(kind.family) if median else median_distance(kind.family, X)))
+    elif gamma is None or gamma == "auto":
+        gamma = 1 / X.shape[1]
     return Kernel(kernel, float(gamma), int(degree), float(coef0))

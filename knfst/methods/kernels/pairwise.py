@@ -1,104 +1,179 @@
-"""The costly matrices of distances or products that several kernels share."""
+"""The costly matrices of distances or products that several kernels share.
 
-from collections.abc import Callable
+A family takes the columns' rows Z, and prepares them once for any number of calls.
+"""
+
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 
 import numpy as np
+from scipy.sparse import diags_array, issparse
 
+from knfst.methods.errors import FitError
 from knfst.methods.linalg.blocks import (
     blas_threads,
     matmul,
+    mirror_upper,
     slices,
-    squared_norms,
     strips,
     upper_gram,
 )
+from knfst.methods.linalg.checks import dense
+from knfst.methods.linalg.sparse import Features, like, row_norms, sparse_products
 
 _TILE_VALUES = 2**15
 
 
-def _dot(X: np.ndarray, Z: np.ndarray | None) -> np.ndarray:
-    return upper_gram(X) if Z is None else matmul(X, Z.T)
+def refuse_negative(name: str, X: Features) -> None:
+    if X.size and X.min() < 0:
+        raise FitError(
+            f"Negative values in data (the lowest is {X.min():.3g}): the {name} kernel is for "
+            "histograms. Use non-negative features, or a kernel such as rbf."
+        )
 
 
-def _unit_rows(X: np.ndarray) -> np.ndarray:
-    norms = np.sqrt(squared_norms(X))
-    return X / np.where(norms > 0, norms, 1)[:, None]
+class Family:
+    """Gives new C-ordered matrices against Z. A row's values never depend on the other rows."""
+
+    def __init__(self, Z: Features) -> None:
+        with np.errstate(over="ignore", invalid="ignore"):
+            self._learn(Z)
+            self.Z = self._prepared(Z)
+
+    def against(self, X: Features) -> np.ndarray:
+        with np.errstate(over="ignore", invalid="ignore"):
+            return self._matrix(self._prepared(like(X, self.Z)))
+
+    def upper(self) -> np.ndarray:
+        """A matrix whose upper triangle holds Z against itself."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            return self._matrix(None)
+
+    def _learn(self, Z: Features) -> None:
+        """Note what `_prepared` needs to know of Z."""
+
+    def _prepared(self, X: Features) -> Features:
+        return X if issparse(X) else np.ascontiguousarray(X, dtype=np.float64)
+
+    def _matrix(self, X: Features | None) -> np.ndarray:
+        raise NotImplementedError
 
 
-def _cosine(X: np.ndarray, Z: np.ndarray | None) -> np.ndarray:
-    return _dot(_unit_rows(X), None if Z is None else _unit_rows(Z))
+class Dot(Family):
+    @cached_property
+    def _transposed(self) -> Features:
+        return self.Z.T.tocsr()
+
+    def _matrix(self, X: Features | None) -> np.ndarray:
+        if issparse(self.Z):
+            return sparse_products(self.Z if X is None else X, self._transposed)
+        return upper_gram(self.Z) if X is None else matmul(X, self.Z.T)
 
 
-def _sqeuclidean(X: np.ndarray, Z: np.ndarray | None) -> np.ndarray:
-    # ‖x‖² - 2x·z + ‖z‖² cancels badly far from the origin. A median, unlike a mean, stays among
-    # the rows when one of them is huge.
-    reference = X if Z is None else Z
-    centre = np.median(reference[:: max(1, len(reference) // 15)], axis=0)
-    X, Z = X - centre, None if Z is None else Z - centre
-    x_norms = squared_norms(X)
-    z_norms = x_norms if Z is None else squared_norms(Z)
-    D = _dot(X, Z)
-    for rows, columns in strips(D.shape, upper=Z is None):
-        strip = D[rows, columns]
-        strip *= -2
-        strip += x_norms[rows, None]
-        strip += z_norms[columns]
-        np.abs(strip, out=strip)
-    if Z is None:
-        np.fill_diagonal(D, 0)
-    return D
+class Cosine(Dot):
+    def _prepared(self, X: Features) -> Features:
+        X = super()._prepared(X)
+        lengths = np.sqrt(row_norms(X))
+        lengths[lengths == 0] = 1
+        return diags_array(1 / lengths) @ X if issparse(X) else X / lengths[:, None]
 
 
-def _tiled(
-    distance: Callable[[np.ndarray, np.ndarray], np.ndarray],
-    X: np.ndarray,
-    Z: np.ndarray | None,
-    size: int,
-) -> np.ndarray:
-    """Distances that BLAS cannot compute, `size` rows of Z at a time, on BLAS's thread budget."""
-    other = X if Z is None else Z
-    D = np.zeros((len(X), len(other)))
+class SquaredEuclidean(Dot):
+    def _learn(self, Z: Features) -> None:
+        # ‖x‖² - 2x·z + ‖z‖² cancels badly far from the origin. A median, unlike a mean, stays
+        # among the rows when one of them is huge. Sparse rows lie around the origin already.
+        if not issparse(Z):
+            self._centre = np.median(Z[:: max(1, len(Z) // 15)], axis=0).astype(np.float64)
 
-    def fill(columns: slice) -> None:
-        rows = slice(columns.stop if Z is None else None)
-        D[rows, columns] = distance(X[rows], other[columns])
+    def _prepared(self, X: Features) -> Features:
+        return X if issparse(X) else np.subtract(X, self._centre, order="C")
 
-    with ThreadPoolExecutor(blas_threads()) as pool:
-        list(pool.map(fill, slices(len(other), size)))
-    return D
+    @cached_property
+    def _norms(self) -> np.ndarray:
+        return row_norms(self.Z)
 
-
-def _cityblock(X: np.ndarray, Z: np.ndarray | None) -> np.ndarray:
-    from scipy.spatial.distance import cdist  # slow to import, seldom needed
-
-    cached_rows = int(np.clip(_TILE_VALUES // X.shape[1], 16, 256))
-    return _tiled(lambda A, B: cdist(A, B, "cityblock"), X, Z, cached_rows)
-
-
-def _intersection(X: np.ndarray, Z: np.ndarray | None) -> np.ndarray:
-    """Σ min(x, z) = (Σx + Σz - ‖x - z‖₁) / 2."""
-    D = _cityblock(X, Z)
-    D -= X.sum(axis=1)[:, None]
-    D -= (X if Z is None else Z).sum(axis=1)
-    D *= -0.5
-    return D
+    def _matrix(self, X: Features | None) -> np.ndarray:
+        D, x_norms = super()._matrix(X), self._norms if X is None else row_norms(X)
+        for rows, columns in strips(D.shape, upper=X is None):
+            strip = D[rows, columns]
+            strip *= -2
+            strip += x_norms[rows, None]
+            strip += self._norms[columns]
+            np.abs(strip, out=strip)
+        if X is None:
+            np.fill_diagonal(D, 0)
+        return D
 
 
-def _chi2(X: np.ndarray, Z: np.ndarray | None) -> np.ndarray:
-    from sklearn.metrics.pairwise import additive_chi2_kernel  # slow to import, seldom needed
+class Tiled(Family):
+    """Distances that BLAS cannot compute, a few rows of Z at a time, on BLAS's thread budget."""
 
-    # Its compiled loop refuses read-only arrays, such as memory maps.
-    X, Z = np.require(X, requirements="W"), None if Z is None else np.require(Z, requirements="W")
-    return _tiled(lambda A, B: -additive_chi2_kernel(A, B), X, Z, 128)
+    @staticmethod
+    def distance(X: Features, Z: Features) -> np.ndarray:
+        raise NotImplementedError
+
+    def _matrix(self, X: Features | None) -> np.ndarray:
+        Z, first = self.Z, self.Z if X is None else X
+        D = np.zeros((first.shape[0], Z.shape[0]))
+
+        def fill(columns: slice) -> None:
+            rows = slice(columns.stop if X is None else None)
+            D[rows, columns] = self.distance(first[rows], Z[columns])
+
+        size = 256 if issparse(Z) else int(np.clip(_TILE_VALUES // Z.shape[1], 16, 256))
+        with ThreadPoolExecutor(blas_threads()) as pool:
+            list(pool.map(fill, slices(Z.shape[0], size)))
+        return D
 
 
-# Each gives a new C-ordered matrix. With Z=None only its upper triangle holds X against X.
-FAMILIES: dict[str, Callable[[np.ndarray, np.ndarray | None], np.ndarray]] = {
-    "sqeuclidean": _sqeuclidean,
-    "cityblock": _cityblock,
-    "chi2": _chi2,
-    "dot": _dot,
-    "cosine": _cosine,
-    "intersection": _intersection,
+class Cityblock(Tiled):
+    @staticmethod
+    def distance(X: Features, Z: Features) -> np.ndarray:
+        # Both libraries are slow to import, and seldom needed.
+        if issparse(Z):
+            from sklearn.metrics.pairwise import manhattan_distances
+
+            return manhattan_distances(X, Z)
+        from scipy.spatial.distance import cdist
+
+        return cdist(X, Z, "cityblock")
+
+
+class Intersection(Cityblock):
+    def _matrix(self, X: Features | None) -> np.ndarray:
+        """Σ min(x, z) = (Σx + Σz - ‖x - z‖₁) / 2."""
+        D = super()._matrix(X)
+        D -= (self.Z if X is None else X).sum(axis=1)[:, None]
+        D -= self.Z.sum(axis=1)
+        D *= -0.5
+        return D
+
+
+class ChiSquared(Tiled):
+    def _prepared(self, X: Features) -> Features:
+        refuse_negative("chi2", X)
+        # The compiled loop refuses sparse matrices, and read-only arrays such as memory maps.
+        return np.require(dense(X), requirements=["C", "W"])
+
+    @staticmethod
+    def distance(X: Features, Z: Features) -> np.ndarray:
+        from sklearn.metrics.pairwise import additive_chi2_kernel
+
+        return -additive_chi2_kernel(X, Z)
+
+
+FAMILIES: dict[str, type[Family]] = {
+    "sqeuclidean": SquaredEuclidean,
+    "cityblock": Cityblock,
+    "chi2": ChiSquared,
+    "dot": Dot,
+    "cosine": Cosine,
+    "intersection": Intersection,
 }
+
+
+def pairwise(family: str, X: Features, Z: Features | None = None) -> np.ndarray:
+    """A family's matrix of rows X against columns Z, or against X itself (exactly symmetric)."""
+    if Z is None:
+        return mirror_upper(FAMILIES[family](X).upper())
+    return FAMILIES[family](Z).against(X)

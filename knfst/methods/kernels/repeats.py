@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from knfst.methods.linalg.blocks import matmul
+from knfst.methods.linalg.blocks import matmul, probe
 from knfst.methods.linalg.checks import require_finite
-from knfst.methods.linalg.sampling import probe
 
 _EQUAL = 1e-13
 

@@ -5,15 +5,18 @@ all training rows.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from knfst.methods.kernels.named import Kernel
+from knfst.methods.kernels.pairwise import Family
 from knfst.methods.linalg.blocks import row_blocks, slices, submatrix
 from knfst.methods.linalg.checks import check_gram, require_finite
+from knfst.methods.linalg.sparse import Features
 
 
 @dataclass(frozen=True)
@@ -22,9 +25,9 @@ class CallableKernel:
 
     function: Callable[[np.ndarray, np.ndarray], Any]
 
-    def __call__(self, X: np.ndarray, Z: np.ndarray | None = None) -> np.ndarray:
+    def __call__(self, X: Features, Z: Features | None = None) -> np.ndarray:
         other = X if Z is None else Z
-        K = np.empty((len(X), len(other)))
+        K = np.empty((X.shape[0], other.shape[0]))
         for rows in row_blocks(*K.shape):
             values = self.function(X[rows], other)
             if np.shape(values) != K[rows].shape:
@@ -37,27 +40,37 @@ class CallableKernel:
             check_gram(K)
         return K
 
-    def diagonal(self, X: np.ndarray) -> np.ndarray:
-        return np.concatenate([self(X[rows], X[rows]).diagonal() for rows in slices(len(X), 64)])
+    def diagonal(self, X: Features) -> np.ndarray:
+        blocks = slices(X.shape[0], 64)
+        return np.concatenate([self(X[rows], X[rows]).diagonal() for rows in blocks])
 
 
 class KernelRows(ABC):
     """The rows that a model's weights refer to."""
 
+    # Their positions among all the rows that `fit` was given. Updated models have none.
+    columns: Any
+
     @property
-    def is_foreign(self) -> bool:
-        """Whether the kernel values come from the user, and so may not be a kernel's at all."""
-        return not isinstance(getattr(self, "kernel", None), Kernel)
+    def named(self) -> Kernel | None:
+        """The kernel, unless its values come from the user and so may not be a kernel's at all."""
+        kernel = getattr(self, "kernel", None)
+        return kernel if isinstance(kernel, Kernel) else None
+
+    @property
+    def decaying(self) -> Kernel | None:
+        """The kernel, if it is exp(-gamma × distance)."""
+        return self.named if self.named and self.named.has_width else None
 
     @abstractmethod
     def __len__(self) -> int: ...
 
     @abstractmethod
-    def against(self, X: np.ndarray) -> np.ndarray:
+    def against(self, X: Features) -> np.ndarray:
         """A new matrix of kernel values of X against these rows."""
 
     @abstractmethod
-    def gram(self, X_train: np.ndarray) -> np.ndarray:
+    def gram(self, X_train: Features) -> np.ndarray:
         """A new C-ordered kernel matrix of these rows; `X_train` is all that `fit` was given."""
 
     @abstractmethod
@@ -65,21 +78,12 @@ class KernelRows(ABC):
         """Some of these rows (a class, or landmarks), sharing no memory with the user's data."""
 
     @abstractmethod
-    def diagonal(self, X: np.ndarray, given: Any = None) -> np.ndarray:
+    def diagonal(self, X: Features, given: Any = None) -> np.ndarray:
         """k(x, x) for new rows; `given` is the user's `diagonal=`."""
 
     @abstractmethod
-    def training_diagonal(self, X_train: np.ndarray) -> np.ndarray:
-        """k(x, x) for all the rows that `fit` was given."""
-
-    def blocks(self, X: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
-        """(rows, their kernel values) for blocks of X of bounded size."""
-        for rows in row_blocks(len(X), max(len(self), X.shape[1])):
-            yield rows, self.against(X[rows])
-
-    def map(self, function: Callable[[np.ndarray], np.ndarray], X: np.ndarray) -> np.ndarray:
-        """The stacked results of `function` on each block's kernel values, which must be finite."""
-        return require_finite(np.concatenate([function(K) for _, K in self.blocks(X)]))
+    def own_diagonal(self) -> np.ndarray:
+        """k(x, x) for these rows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,32 +91,44 @@ class FeatureRows(KernelRows):
     """Feature rows with a named or callable kernel."""
 
     kernel: Kernel | CallableKernel
-    values: np.ndarray
+    values: Features
+    columns: np.ndarray | None = None
 
     def __len__(self) -> int:
-        return len(self.values)
+        return self.values.shape[0]
 
-    def against(self, X: np.ndarray) -> np.ndarray:
-        return self.kernel(X, self.values)
+    @cached_property
+    def prepared(self) -> Family:
+        """Kept, since preparing the rows costs many times more than scoring one row."""
+        assert self.named
+        return self.named.prepared(self.values)
 
-    def gram(self, X_train: np.ndarray) -> np.ndarray:
+    def against(self, X: Features) -> np.ndarray:
+        return self.named.against(X, self.prepared) if self.named else self.kernel(X, self.values)
+
+    def gram(self, X_train: Features) -> np.ndarray:
         return self.kernel(self.values)
 
     def take(self, indices: np.ndarray) -> "FeatureRows":
-        return replace(self, values=self.values[indices])
+        columns = None if self.columns is None else self.columns[indices]
+        return replace(self, values=self.values[indices], columns=columns)
 
-    def diagonal(self, X: np.ndarray, given: Any = None) -> np.ndarray:
+    def diagonal(self, X: Features, given: Any = None) -> np.ndarray:
         return self.kernel.diagonal(X)
 
-    def training_diagonal(self, X_train: np.ndarray) -> np.ndarray:
-        return self.kernel.diagonal(X_train)
+    def own_diagonal(self) -> np.ndarray:
+        return self.kernel.diagonal(self.values)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
 
 @dataclass(frozen=True, eq=False)
 class PrecomputedRows(KernelRows):
-    """Columns of a precomputed kernel matrix."""
+    """Columns of a precomputed kernel matrix, and its diagonal, which older pickles lack."""
 
     columns: np.ndarray
+    training_diagonal: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.columns)
@@ -124,7 +140,7 @@ class PrecomputedRows(KernelRows):
         return submatrix(X_train, self.columns)
 
     def take(self, indices: np.ndarray) -> "PrecomputedRows":
-        return PrecomputedRows(self.columns[indices])
+        return replace(self, columns=self.columns[indices])
 
     def diagonal(self, X: np.ndarray, given: Any = None) -> np.ndarray:
         if given is None or np.shape(given) != (len(X),):
@@ -134,5 +150,6 @@ class PrecomputedRows(KernelRows):
             )
         return require_finite(np.asarray(given, dtype=np.float64))
 
-    def training_diagonal(self, X_train: np.ndarray) -> np.ndarray:
-        return X_train.diagonal().copy()
+    def own_diagonal(self) -> np.ndarray:
+        assert self.training_diagonal is not None
+        return self.training_diagonal[self.columns]

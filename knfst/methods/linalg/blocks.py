@@ -1,7 +1,7 @@
 """Dense matrix work in pieces that bound memory and keep BLAS within safe sizes."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from scipy.linalg.blas import dgemm, dgemv, dsyrk
@@ -62,6 +62,8 @@ def matmul(A: np.ndarray, B: np.ndarray) -> np.ndarray:
     first, second = (M.T if M.flags.c_contiguous else M for M in (B, A))
     if B.shape[1] == 1:  # dgemm would repack all of A
         return dgemv(1.0, second, B[:, 0], trans=A.flags.c_contiguous)[:, None]
+    if len(A) == 1:
+        return dgemv(1.0, first, A[0], trans=not B.flags.c_contiguous)[None]
     return dgemm(
         1.0,
         first,
@@ -89,6 +91,15 @@ def upper_gram(X: np.ndarray) -> np.ndarray:
 def squared_norms(X: np.ndarray) -> np.ndarray:
     """‖x‖² along the last axis, with no temporary copy."""
     return np.einsum("...i,...i->...", X, X)
+
+
+@lru_cache(maxsize=8)
+def probe(n: int) -> np.ndarray:
+    """A fixed vector in general position, with entries between 0.5 and 1.5 in size."""
+    values = np.random.default_rng(0).uniform(-1, 1, n)
+    values += np.copysign(0.5, values)
+    values.flags.writeable = False
+    return values
 
 
 @cache

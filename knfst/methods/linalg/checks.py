@@ -6,9 +6,8 @@ import numpy as np
 from scipy.sparse import issparse
 
 from knfst.methods.errors import FitError
-from knfst.methods.linalg.blocks import matmul
+from knfst.methods.linalg.blocks import matmul, probe
 from knfst.methods.linalg.memory import require_memory
-from knfst.methods.linalg.sampling import probe
 
 # Wide enough for a matrix that was computed or stored in float32.
 _ASYMMETRY = 1e-6

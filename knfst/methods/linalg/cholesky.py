@@ -1,5 +1,6 @@
 """A Cholesky factor that is made in place, in tiles when it is large, and can grow."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from knfst.methods.linalg import blocks
 from knfst.methods.linalg.blocks import matmul, mirror_upper, slices, squared_norms
 
 _SMALL_PANEL = 256
+_SOLVED_COLUMNS = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +99,22 @@ class Cholesky:
         if len(self.panels) == 1:
             return np.ascontiguousarray(dpotrs(self.panels[0].corner, B, lower=True)[0])
         return self.backward(self.forward(np.array(B, dtype=np.float64, order="C")))
+
+    def copy(self) -> "Cholesky":
+        """A factor that can be used up without harm to this one."""
+        return Cholesky(tuple(_Panel(p.left, p.corner.copy(order="F")) for p in self.panels))
+
+    def inverse_blocks(self, sets: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
+        """P_SS for each set of rows S, from the columns of L⁻¹ for a few sets at a time."""
+        ends = np.cumsum([len(rows) for rows in sets])
+        for batch in np.unique(ends // _SOLVED_COLUMNS):
+            own = [sets[at] for at in np.flatnonzero(ends // _SOLVED_COLUMNS == batch).tolist()]
+            rows = np.concatenate(own)
+            columns = np.zeros((len(self), len(rows)))
+            columns[rows, np.arange(len(rows))] = 1
+            solved = self.forward(columns).T.copy()
+            for part in np.split(solved, np.cumsum([len(each) for each in own[:-1]], dtype=int)):
+                yield matmul(part, part.T)
 
     def into_inverse(self) -> np.ndarray:
         """P. The factor is used up; a tiled one needs room for a second matrix."""

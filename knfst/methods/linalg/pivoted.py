@@ -5,9 +5,8 @@ from scipy.linalg.lapack import dpstrf
 
 from knfst.methods.errors import FitError
 from knfst.methods.linalg import blocks
-from knfst.methods.linalg.blocks import blas, matmul
+from knfst.methods.linalg.blocks import blas, matmul, probe
 from knfst.methods.linalg.checks import indefinite, require_finite
-from knfst.methods.linalg.sampling import probe
 
 
 def pivoted_factor(K: np.ndarray, tolerance: float) -> tuple[np.ndarray, np.ndarray]:

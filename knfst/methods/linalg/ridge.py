@@ -6,10 +6,9 @@ from math import ceil, log10
 
 import numpy as np
 
-from knfst.methods.linalg.blocks import mirror_upper
+from knfst.methods.linalg.blocks import mirror_upper, probe
 from knfst.methods.linalg.checks import indefinite
 from knfst.methods.linalg.cholesky import Cholesky
-from knfst.methods.linalg.sampling import probe
 
 # An eigenvalue below this share of the trace leaves fewer than four digits in the solution.
 SINGULAR = 1e-12

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.linalg import qr, svd
 
-from knfst.methods.estimators.detector import encode_labels
+from knfst.methods.core.labels import encode_labels
 from knfst.methods.linalg.checks import check_gram, check_square, dense
 from knfst.methods.linalg.memory import require_matrices
 from knfst.methods.linalg.pivoted import pivoted_factor

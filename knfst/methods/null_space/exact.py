@@ -3,12 +3,14 @@
 Notation: P = (K + λI)⁻¹, Y is the one-hot label matrix, A = PY and G = YᵀA.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from knfst.methods.core.grouping import members_of
+from knfst.methods.core.model import LeftOut
 from knfst.methods.errors import FitError
 from knfst.methods.kernels.repeats import decouple, equal_groups, first_copies, indicators
 from knfst.methods.linalg import blocks
@@ -17,7 +19,6 @@ from knfst.methods.linalg.cholesky import Cholesky
 from knfst.methods.linalg.memory import require_matrices
 from knfst.methods.linalg.ridge import solve_ridge, warn_if_raised
 from knfst.methods.null_space.targets import Projection, class_targets, indicator_novelty
-from knfst.methods.parameters import check_number
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +44,23 @@ class Solution:
         """The part that scores new rows."""
         return Projection(matmul(self.A, self.targets), self.targets, self.alpha)
 
-    def left_out_scores(self, inverse_diagonal: np.ndarray) -> np.ndarray:
-        """The novelty of each kept row when it is left out: k·A = Yᵢ - Aᵢ/Pᵢᵢ."""
-        left_out = self.Y - self.A / inverse_diagonal[:, None]
-        return indicator_novelty(left_out[self.kept], self.targets)
+    def left_out(self, indicators: np.ndarray) -> LeftOut:
+        """The novelty of the kept rows, from each row's k·A when it is left out."""
+        kept = self.kept
+        return LeftOut(indicator_novelty(indicators[kept], self.targets), self.Y[kept].argmax(1))
+
+    def without_each_row(self, inverse_diagonal: np.ndarray) -> np.ndarray:
+        """Row i, left out, has k·A = Yᵢ - Aᵢ/Pᵢᵢ."""
+        return self.Y - self.A / inverse_diagonal[:, None]
+
+    def without_each_group(
+        self, groups: np.ndarray, inverse_blocks: Callable[[list[np.ndarray]], Iterable[np.ndarray]]
+    ) -> np.ndarray:
+        """The rows S of a group, left out together, have k·A = Y_S - P_SS⁻¹A_S."""
+        indicators, members = self.Y.copy(), members_of(groups)
+        for rows, block in zip(members, inverse_blocks(members), strict=True):
+            indicators[rows] -= np.linalg.solve(block, self.A[rows])
+        return indicators
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,36 +76,34 @@ class NullSpace(Projection):
             require_matrices(len(self.factor), advice="Choose parameters on fewer rows.")
         return self.factor.into_inverse()
 
-    def held_out_scores(self, code: int) -> tuple[np.ndarray, np.ndarray]:
+    def held_out_scores(
+        self, code: int, groups: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Novelty under the fit without class `code`: of the other rows, and of that class's.
 
-        The other rows r are each left out in turn. Without the class's rows o, the inverse is
-        P_rr - P_ro P_oo⁻¹ P_or, and those rows have k·A = -P_oo⁻¹ A_o.
+        The other rows r are left out in turn, singly or by group. Without the class's rows o, the
+        inverse is P_rr - P_ro P_oo⁻¹ P_or, and those rows have k·A = -P_oo⁻¹ A_o.
         """
         P, full = self._inverse, self.solution
         out = np.flatnonzero(full.Y[:, code])
         Y, A = (np.delete(M, code, axis=1) for M in (full.Y, full.A))
         rest = np.flatnonzero(Y.any(axis=1))
+
+        def inverse_blocks(sets: list[np.ndarray]) -> Iterable[np.ndarray]:
+            return (P[np.ix_(rest[S], rest[S])] - V[:, S].T @ V[:, S] for S in sets)
+
         try:
             factor = Cholesky.of(P[np.ix_(out, out)])
+            V, W = factor.forward(P[np.ix_(out, rest)]), factor.forward(A[out])
+            reduced = Solution(Y[rest], A[rest] - matmul(V.T, W), full.alpha, full.scale)
+            if groups is None:
+                known = reduced.without_each_row(P.diagonal()[rest] - squared_norms(V.T))
+            else:
+                known = reduced.without_each_group(groups[rest], inverse_blocks)
         except np.linalg.LinAlgError as error:
             raise FitError("The kernel matrix is too near singular to hold out a class.") from error
-        V, W = factor.forward(P[np.ix_(out, rest)]), factor.forward(A[out])
-        reduced = Solution(Y[rest], A[rest] - matmul(V.T, W), full.alpha, full.scale)
-        known = reduced.left_out_scores(P.diagonal()[rest] - squared_norms(V.T))
-        return known, indicator_novelty(-factor.backward(W), reduced.targets)
-
-    def held_out_auc(self, classes: Sequence[int]) -> float:
-        """The mean AUC of telling each of `classes` from the rest, were it unknown."""
-        if len(self.targets) < 3:
-            raise FitError("Leaving a class out needs at least three known classes.")
-        return float(np.mean([_auc(*self.held_out_scores(code)) for code in classes]))
-
-
-def _auc(known: np.ndarray, novel: np.ndarray) -> float:
-    known = np.sort(known)
-    below = np.searchsorted(known, novel, "left") + np.searchsorted(known, novel, "right")
-    return float(below.mean() / (2 * len(known)))
+        novel = indicator_novelty(-factor.backward(W), reduced.targets)
+        return reduced.left_out(known).scores, novel
 
 
 def merge_repeats(K: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, bool]:
@@ -115,7 +127,6 @@ def fit_null_space(
     `codes` numbers the classes from 0 to C - 1; a single class is set against the origin.
     λ is alpha times the mean of `scales` (by default diag K) over the rows that are kept.
     """
-    check_number("alpha", alpha, allow_zero=True)
     K = np.require(K, np.float64, ["C", "W"])
     Y, conflicts = merge_repeats(K, np.asarray(codes, dtype=np.intp))
     scale = float((K.diagonal() if scales is None else scales)[Y.any(axis=1)].mean())

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from knfst.methods.core.model import LeftOut
 from knfst.methods.kernels.repeats import coincide
 from knfst.methods.kernels.rows import FeatureRows
 from knfst.methods.linalg import blocks
@@ -12,6 +13,8 @@ from knfst.methods.linalg.checks import require_finite
 from knfst.methods.linalg.cholesky import Cholesky
 from knfst.methods.linalg.memory import require_matrices, require_memory
 from knfst.methods.linalg.ridge import SINGULAR, solve_ridge, warn_if_raised
+from knfst.methods.linalg.sampling import distinct_rows
+from knfst.methods.linalg.sparse import Features, like, stacked
 from knfst.methods.null_space.exact import Solution
 
 _ADVICE = "Fit again with n_landmarks, or add fewer rows."
@@ -19,25 +22,47 @@ _ADVICE = "Fit again with n_landmarks, or add fewer rows."
 
 @dataclass(frozen=True, eq=False)
 class ExactFit:
-    """Distinct rows and their solution. Only the factor is n × n, and only updates hold it."""
+    """Distinct rows and their solution. Only the factor is n × n, and only updates hold it.
+
+    A threshold needs `inverse_diagonal` or, where rows are left out by group, `groups`.
+    """
 
     rows: FeatureRows
     solution: Solution
     inverse_diagonal: np.ndarray | None
     factor: Cholesky | None = None
+    groups: np.ndarray | None = None
 
-    def with_rows(self, X: np.ndarray, Y: np.ndarray, old_columns: np.ndarray) -> "ExactFit":
+    def with_factor(self) -> "ExactFit":
+        return replace(self, factor=self.factor or self._rebuilt())
+
+    def left_out(self) -> LeftOut | None:
+        """By group, this costs as much as a factorisation."""
+        solution = self.solution
+        if self.groups is not None:
+            inverse = (self.factor or self._rebuilt()).inverse_blocks
+            return solution.left_out(solution.without_each_group(self.groups, inverse))
+        if self.inverse_diagonal is None:
+            return None
+        return solution.left_out(solution.without_each_row(self.inverse_diagonal))
+
+    def with_rows(
+        self, X: Features, Y: np.ndarray, old_columns: np.ndarray, groups: np.ndarray | None
+    ) -> "ExactFit":
         """The fit with rows X and one-hot Y added. Earlier classes become Y's `old_columns`."""
         old = self.solution
         widen = np.eye(Y.shape[1])[old_columns]
         fit = replace(self, solution=replace(old, Y=old.Y @ widen, A=old.A @ widen))
-        for part in slices(len(X), blocks.TILE):
-            fit = fit._with_tile(X[part], Y[part])
+        for part in slices(len(Y), blocks.TILE):
+            fit, fresh = fit._with_tile(like(X[part], self.rows.values), Y[part])
+            if fit.groups is not None and groups is not None:
+                fit = replace(fit, groups=np.r_[fit.groups, groups[part][fresh]])
         return fit
 
-    def _with_tile(self, X: np.ndarray, Y: np.ndarray) -> "ExactFit":
+    def _with_tile(self, X: Features, Y: np.ndarray) -> tuple["ExactFit", np.ndarray]:
+        """The grown fit, and a mask of the rows that were no repeats."""
         n, old, kernel = len(self.rows), self.solution, self.rows.kernel
-        require_memory(48 * (n + len(X)) * len(X), f"Adding rows to {n:,}", _ADVICE)
+        require_memory(48 * (n + len(Y)) * len(Y), f"Adding rows to {n:,}", _ADVICE)
         cross, block = require_finite(kernel(self.rows.values, X)), require_finite(kernel(X))
         own, new = kernel.diagonal(self.rows.values), block.diagonal()
         codes, new_codes = old.Y.argmax(axis=1), Y.argmax(axis=1)
@@ -45,14 +70,15 @@ class ExactFit:
         twins = coincide(new[:, None], new, block) & (new_codes[:, None] == new_codes)
         fresh = ~seen.any(axis=0) & ~np.triu(twins, 1).any(axis=0)
         if not fresh.any():
-            return self
-        rows = replace(self.rows, values=np.vstack([self.rows.values, X[fresh]]))
+            return self, fresh
+        rows = replace(self.rows, values=stacked(self.rows.values, X[fresh]), columns=None)
         Y = np.vstack([old.Y, Y[fresh]])
         floor = SINGULAR * (own.sum() + new[fresh].sum())
         try:
-            return self._extended(rows, Y, cross[:, fresh], block[np.ix_(fresh, fresh)], floor)
+            fit = self._extended(rows, Y, cross[:, fresh], block[np.ix_(fresh, fresh)], floor)
         except np.linalg.LinAlgError:
-            return self._refitted(rows, Y)
+            fit = self._refitted(rows, Y)
+        return fit, fresh
 
     def _extended(
         self, rows: FeatureRows, Y: np.ndarray, cross: np.ndarray, block: np.ndarray, floor: float
@@ -68,7 +94,7 @@ class ExactFit:
         A = np.pad(old.A, [(0, m), (0, 0)]) + matmul(R, matmul(R.T, Y))
         known = self.inverse_diagonal
         diagonal = None if known is None else np.pad(known, (0, m)) + added
-        return ExactFit(rows, replace(old, Y=Y, A=A), diagonal, factor)
+        return ExactFit(rows, replace(old, Y=Y, A=A), diagonal, factor, self.groups)
 
     def _rebuilt(self) -> Cholesky:
         require_matrices(len(self.rows), advice=_ADVICE)
@@ -81,6 +107,6 @@ class ExactFit:
         old = self.solution
         require_matrices(len(rows), advice=_ADVICE)
         factor, A, alpha = solve_ridge(rows.kernel(rows.values), Y, old.alpha, old.scale)
-        warn_if_raised(old.alpha, alpha, len(np.unique(rows.values, axis=0)) < len(rows))
+        warn_if_raised(old.alpha, alpha, len(distinct_rows(rows.values)) < len(rows))
         diagonal = None if self.inverse_diagonal is None else factor.into_inverse_diagonal()
-        return ExactFit(rows, Solution(Y, A, alpha, old.scale), diagonal)
+        return ExactFit(rows, Solution(Y, A, alpha, old.scale), diagonal, groups=self.groups)

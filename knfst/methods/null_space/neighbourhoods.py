@@ -6,9 +6,8 @@ import numpy as np
 from scipy.linalg.lapack import dposv
 
 from knfst.methods.errors import FitError
-from knfst.methods.linalg.blocks import mirror_upper, slices, squared_norms
+from knfst.methods.linalg.blocks import mirror_upper, probe, slices, squared_norms
 from knfst.methods.linalg.ridge import SINGULAR, solve_ridge
-from knfst.methods.linalg.sampling import probe
 from knfst.methods.null_space.targets import class_targets
 
 Grams = Callable[[np.ndarray], np.ndarray]

@@ -1,6 +1,6 @@
 """From A = PY and G = YᵀA to null-space coordinates and distances.
 
-The functions accept stacks of problems along leading axes.
+`class_targets` accepts stacks of problems along leading axes.
 """
 
 from dataclasses import dataclass
@@ -28,15 +28,16 @@ def class_targets(G: np.ndarray) -> np.ndarray:
     return basis @ (vectors * roots[..., None, :]) @ vectors.mT
 
 
-def target_distances(coordinates: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """The distance of each row to each target, shape (m, C)."""
-    squares = [squared_norms(coordinates - targets[..., c, :]) for c in range(targets.shape[-2])]
-    return np.sqrt(np.stack(squares, axis=-1))
+def nearest_target(coordinates: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's distance to its nearest target, and that target's position."""
+    # The expansion finds the target, but would leave a small distance with few digits.
+    nearest = (squared_norms(targets) - 2 * matmul(coordinates, targets.T)).argmin(axis=1)
+    return np.sqrt(squared_norms(coordinates - targets[nearest])), nearest
 
 
 def indicator_novelty(indicators: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """The novelty of rows whose k·A are `indicators`."""
-    return target_distances(matmul(indicators, targets), targets).min(axis=1)
+    return nearest_target(matmul(indicators, targets), targets)[0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +51,3 @@ class Projection:
     def project(self, K_test: np.ndarray) -> np.ndarray:
         """Null-space coordinates, from kernel values against the training rows."""
         return matmul(K_test, self.weights)
-
-    def distances(self, K_test: np.ndarray) -> np.ndarray:
-        """Distances to the targets: the least is the novelty, and its column the class."""
-        return target_distances(self.project(K_test), self.targets)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
+from knfst.methods.core.training import Training
 from knfst.methods.kernels.rows import KernelRows
 from knfst.methods.linalg.blocks import matmul, mirror_upper, row_blocks, upper_gram
 from knfst.methods.linalg.checks import require_finite
@@ -13,7 +13,7 @@ from knfst.methods.linalg.cholesky import Cholesky
 from knfst.methods.linalg.memory import require_matrices
 from knfst.methods.linalg.pivoted import pivoted_factor
 from knfst.methods.linalg.sampling import distinct_rows
-from knfst.methods.parameters import check_count
+from knfst.methods.linalg.sparse import Features
 
 CALIBRATION_ROWS = 2_000
 # Landmarks that others span to this share add nothing, and would magnify rounding.
@@ -29,14 +29,14 @@ class Landmarks:
     drawn: np.ndarray
     others: np.ndarray
 
-    def features(self, X: np.ndarray, indices: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
+    def features(self, X: Features, indices: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
         """(indices, F) for blocks of those rows of X, where F has one column for each."""
-        for block in row_blocks(len(indices), max(len(self.rows), X.shape[1])):
+        for block in row_blocks(len(indices), max(len(self.rows), X.size // X.shape[0])):
             K = require_finite(self.rows.against(X[indices[block]]))
             yield indices[block], self.factor.forward(np.ascontiguousarray(K.T))
 
     def moments(
-        self, X: np.ndarray, indices: np.ndarray, codes: np.ndarray
+        self, X: Features, indices: np.ndarray, codes: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """FFᵀ, and FY for the one-hot `codes`, over those rows of X."""
         m, classes = len(self.rows), np.arange(codes.max() + 1)
@@ -52,20 +52,21 @@ class Landmarks:
 
 
 def draw_landmarks(
-    rows: KernelRows, X: np.ndarray, codes: np.ndarray | None, count: int | None, random_state: Any
+    training: Training, rows: KernelRows, count: int | None, by_class: bool
 ) -> Landmarks | None:
-    """`count` landmarks, or None if that would be all distinct rows: the exact fit is then due."""
-    from sklearn.utils import check_random_state  # the exact algebra loads no scikit-learn
+    """`count` landmarks, or None if that would be all distinct rows: the exact fit is then due.
 
+    `by_class` counts a row that occurs in two classes as two rows.
+    """
     if count is None:
         return None
-    check_count("n_landmarks", count)
-    shuffled = check_random_state(random_state).permutation(distinct_rows(X, codes))
+    distinct = distinct_rows(training.values, training.codes if by_class else None)
+    shuffled = np.random.RandomState(training.seed).permutation(distinct)
     if len(shuffled) <= count:
         return None
     require_matrices(count, 5, "Lower n_landmarks.")
     drawn = shuffled[:count]
-    K = rows.take(drawn).gram(X)
+    K = training.gram(rows.take(drawn))
     spanning = pivoted_factor(K, _SPANNED)[1]
     factor = Cholesky.of(np.ascontiguousarray(K[np.ix_(spanning, spanning)]))
     return Landmarks(rows.take(drawn[spanning]), factor, drawn, shuffled[count:])

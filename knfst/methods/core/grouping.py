@@ -1,0 +1,42 @@
+"""Drawing rows at random, singly or in whole groups."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+Rows = NDArray[np.intp]
+
+
+def sample(rows: Rows, count: int | None, rng: np.random.Generator) -> Rows:
+    """`count` of the rows, or all if there are no more."""
+    if count is None or count >= len(rows):
+        return rows
+    return np.sort(rng.choice(rows, count, replace=False))
+
+
+def members_of(numbers: Rows) -> list[Rows]:
+    """For each distinct number in ascending order, the positions that hold it."""
+    order = np.argsort(numbers, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1)
+
+
+def claim_groups(
+    members: Sequence[Rows], wanted: Sequence[int], groups: Rows, rng: np.random.Generator
+) -> NDArray[np.bool_]:
+    """Mark whole groups for training, until each class has its `wanted` rows.
+
+    `members` lists each class's rows, and `groups` numbers every row's group. Each class keeps
+    one group back, so it has rows left to test on even where classes share groups.
+    """
+    claimed = np.zeros(groups.max() + 1, dtype=bool)
+    kept_back = np.zeros_like(claimed)
+    for rows in members:
+        if not kept_back[groups[rows]].any():
+            kept_back[rng.choice(np.unique(groups[rows]))] = True
+    for rows, count in zip(members, wanted, strict=True):
+        own, sizes = np.unique(groups[rows], return_counts=True)
+        lacking = count - sizes[claimed[own]].sum()
+        free = rng.permutation(np.flatnonzero(~claimed[own] & ~kept_back[own]))
+        claimed[own[free[np.cumsum(sizes[free]) - sizes[free] < lacking]]] = True
+    return claimed[groups]

@@ -1,0 +1,74 @@
+"""What a fit gives, and the wrapping of any method in a model for each class."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from knfst.methods.core.grouping import Rows, members_of
+from knfst.methods.core.queries import Queries
+from knfst.methods.core.training import Training
+from knfst.methods.kernels.rows import KernelRows
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """One novelty for each row: the higher, the more novel."""
+
+    novelty: np.ndarray
+    nearest: Rows | None = None  # the code of the class that each row is taken for
+    null_space: tuple[np.ndarray, np.ndarray] | None = None  # targets, and the rows' coordinates
+
+    @classmethod
+    def smallest(cls, by_class: Sequence[np.ndarray]) -> "Scored":
+        """From each class's scores. A single model tells no classes apart."""
+        scores = np.column_stack(by_class)
+        return cls(scores.min(axis=1), scores.argmin(axis=1) if len(by_class) > 1 else None)
+
+
+@dataclass(frozen=True, eq=False)
+class LeftOut:
+    """The novelty of training rows under fits that did not see them, and their classes' codes."""
+
+    scores: np.ndarray
+    codes: Rows
+
+
+@dataclass(frozen=True, eq=False)
+class Model(ABC):
+    """A fitted method. It refers to no `Training`, so it holds none of the shared work."""
+
+    left_out: LeftOut | None = field(default=None, kw_only=True)
+
+    @abstractmethod
+    def score(self, queries: Queries) -> Scored:
+        """Each row's score depends on that row alone."""
+
+
+@dataclass(frozen=True, eq=False)
+class KernelModel(Model):
+    """A model that compares rows with some of the training rows."""
+
+    rows: KernelRows
+
+
+Fit = Callable[..., Model]
+
+
+@dataclass(frozen=True, eq=False)
+class PerClass(Model):
+    """A model for each class. The smallest score counts."""
+
+    models: tuple[Model, ...]
+
+    def score(self, queries: Queries) -> Scored:
+        return Scored.smallest([model.score(queries).novelty for model in self.models])
+
+
+def by_class(training: Training, per_class: bool, fit: Callable[[Training], Model]) -> Model:
+    """One model of all rows or, with `per_class`, one for each class."""
+    if training.n_classes == 1 or not per_class:
+        return fit(training)
+    parts = training.shared("classes", lambda: [*map(training.part, members_of(training.codes))])
+    return PerClass(tuple(map(fit, parts)))

@@ -1,0 +1,130 @@
+"""From a model's scores to verdicts, at a chosen false-alarm rate."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import ceil
+
+import numpy as np
+from scipy.special import bdtrc
+
+from knfst.methods.core.model import KernelModel, LeftOut, Model, Scored
+from knfst.methods.core.queries import Queries
+from knfst.methods.core.reach import Reach
+from knfst.methods.core.training import Training
+from knfst.methods.errors import FitError
+from knfst.methods.linalg.checks import require_finite
+from knfst.methods.linalg.sampling import row_ranks
+
+_FOLDS = 20
+_ENOUGH_SCORES = 1_000
+# A class is remarked on when its rate is this many times the nominal one, and surely above it.
+_UNEVEN, _CHANCE = 3, 0.01
+
+
+def conformal_threshold(scores: np.ndarray, false_alarm_rate: float) -> float:
+    """The held-out score of rank ⌈(n + 1)(1 - rate)⌉; the largest, with a warning, past n."""
+    n = len(scores)
+    # Without the rounding, 20 × (1 - 0.7) = 6.000000000000001 would give rank 7.
+    rank = max(1, ceil(round((n + 1) * (1 - false_alarm_rate), 9)))
+    if rank > n:
+        warnings.warn(
+            f"{n} held-out scores are too few for false_alarm_rate={false_alarm_rate:g}, which "
+            f"needs {ceil(1 / false_alarm_rate) - 1}. The threshold is their maximum, so expect "
+            f"a rate near {1 / (n + 1):.2g}.",
+            stacklevel=2,
+        )
+    return float(np.sort(require_finite(scores))[min(rank, n) - 1])
+
+
+def refitted_scores(
+    fit: Callable[[Training], Model], training: Training, enough: int = _ENOUGH_SCORES
+) -> LeftOut:
+    """Hold out a twentieth of the groups at a time and refit, until `enough` have been scored.
+
+    Without groups, the copies of a row are held out together. Nothing depends on the rows' order.
+    """
+    assert training.false_alarm_rate is not None
+    ranks = row_ranks(training.values)
+    units = ranks if training.groups is None else training.groups
+    order, scores, codes, scored_units = np.argsort(ranks), [], [], 0
+    failure = FitError("All training rows are equal, so none can be held out.")
+    for fold in np.unique(units % _FOLDS) if np.ptp(units) else ():
+        out = units % _FOLDS == fold
+        try:
+            model = fit(training.part(order[~out[order]]))
+        except FitError as error:  # such as when one of two classes is held out whole
+            failure = error
+            continue
+        scores.append(model.score(training.held_out(np.flatnonzero(out))).novelty)
+        codes.append(training.codes[out])
+        scored_units += out.sum() if training.groups is None else len(np.unique(units[out]))
+        if scored_units >= max(enough, 10 / training.false_alarm_rate):
+            break
+    if not scores:
+        raise failure
+    return LeftOut(np.concatenate(scores), np.concatenate(codes))
+
+
+@dataclass(frozen=True, eq=False)
+class Verdicts:
+    """`is_far` marks the rows that are flagged for their distance, whatever their score."""
+
+    scored: Scored
+    p_value: np.ndarray
+    is_far: np.ndarray
+    is_novel: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """A threshold, the left-out scores that it came from, and the rule for far rows."""
+
+    threshold: float
+    left_out: LeftOut
+    reach: Reach
+
+    @classmethod
+    def of(cls, left_out: LeftOut, reach: Reach) -> "Calibration":
+        return cls(conformal_threshold(left_out.scores, reach.false_alarm_rate), left_out, reach)
+
+    def judge(self, model: Model, queries: Queries) -> Verdicts:
+        """A score equal to the threshold is known. A far row gets the smallest p-value."""
+        scored, far = model.score(queries), self.reach.excess(queries) > 1
+        held_out, novelty = np.sort(self.left_out.scores), require_finite(scored.novelty)
+        as_high = np.where(far, 0, len(held_out) - np.searchsorted(held_out, novelty))
+        p_value = (1 + as_high) / (1 + len(held_out))
+        return Verdicts(scored, p_value, far, far | (novelty > self.threshold))
+
+    def class_rates(self, classes: np.ndarray) -> np.ndarray:
+        """The share of each class's left-out rows that is flagged, with a warning if one is high.
+
+        It is NaN for a class that had no row left out.
+        """
+        codes, nominal = self.left_out.codes, self.reach.false_alarm_rate
+        sizes = np.bincount(codes, minlength=len(classes))
+        flagged = np.bincount(codes[self.left_out.scores > self.threshold], minlength=len(classes))
+        rates = flagged / np.where(sizes, sizes, np.nan)
+        sure = bdtrc(flagged - 1, sizes, nominal) < _CHANCE / len(classes)
+        if uneven := list(np.flatnonzero(sure & (rates > _UNEVEN * nominal))):
+            listed = ", ".join(f"{rates[at]:.0%} of class {str(classes[at])!r}" for at in uneven)
+            warnings.warn(
+                f"The threshold flags {100 * nominal:g}% of all known rows, but {listed}. Give "
+                "such a class more training rows, or expect false alarms on it.",
+                stacklevel=2,
+            )
+        return rates
+
+
+def calibrate(model: Model, fit: Callable[[Training], Model], training: Training) -> Calibration:
+    """The threshold of `model`, which `fit` made from `training` with its false-alarm rate."""
+    assert training.false_alarm_rate is not None
+    if training.groups is not None and not np.ptp(training.groups):
+        raise FitError("A threshold needs two groups, so that one can be left out.")
+    if isinstance(model, KernelModel):
+        rows = model.rows
+    else:
+        rows = training.euclidean_rows().take(np.arange(len(training)))
+    groups = None if training.groups is None else training.groups[rows.columns]
+    reach = Reach.of(rows, groups, training.false_alarm_rate, training.source)
+    return Calibration.of(model.left_out or refitted_scores(fit, training), reach)

@@ -1,0 +1,87 @@
+"""What all estimators share: the checks of their input, and its passing to a method."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from scipy.sparse import issparse
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from knfst.methods.core.queries import Queries
+from knfst.methods.core.training import Training
+from knfst.methods.errors import FitError
+from knfst.methods.estimators.older_pickles import upgraded
+from knfst.methods.kernels.named import KERNELS
+from knfst.methods.linalg.checks import check_gram, dense
+from knfst.methods.linalg.memory import require_matrices
+from knfst.methods.linalg.sparse import Features, as_features, differ
+from knfst.methods.parameters import RULES, check_parameters
+from knfst.methods.spec import KERNEL_KEYS
+
+
+class Estimator(BaseEstimator):
+    """Its `fit` ends by setting `_model`, which marks it as fitted."""
+
+    kernel: Any
+    _matrices = 1  # of size n × n, in an exact fit
+
+    def _kernel_params(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in KERNEL_KEYS}
+
+    def _validated(self, X: Any, reset: bool) -> Features:
+        X = validate_data(
+            self, X, reset=reset, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False
+        )
+        # A user's own kernel function gets dense rows.
+        X = dense(X) if self.kernel == "precomputed" or callable(self.kernel) else as_features(X)
+        if not (np.isfinite(X.min()) and np.isfinite(X.max())):
+            raise FitError("The input contains NaN or infinity; impute or drop those values.")
+        return X
+
+    def _training(self, X: Any) -> Training:
+        """The rows as one class. They may be the user's own array: never write to them."""
+        # A refit that fails must not leave the old model behind with the new input's attributes.
+        self.__dict__.pop("_model", None)
+        params = self.get_params(deep=False)
+        # KernelPCA takes n_components=None for all components.
+        check_parameters(**{k: v for k, v in params.items() if k in RULES and v is not None})
+        # From the shape alone, so that a refusal does not wait for a conversion of the data.
+        shape: Any = getattr(X, "shape", ())
+        if self._matrices and params.get("n_landmarks") is None and len(shape) == 2:
+            require_matrices(shape[0], self._matrices)
+        X = self._validated(X, reset=True)
+        if X.shape[0] < 2:
+            raise FitError("A fit needs at least two rows, but got 1 sample.")
+        if precomputed := self.kernel == "precomputed":
+            check_gram(X)
+        if not (differ(X[1:], X[:-1]) if issparse(X) else X.min(axis=0) < X.max(axis=0)).any():
+            raise FitError("All training rows are equal, so there is nothing to learn from them.")
+        seed = params.get("random_state", 0)
+        if not isinstance(seed, Integral):
+            seed = check_random_state(seed).randint(2**31)
+        codes, rate = np.zeros(X.shape[0], dtype=np.intp), params.get("false_alarm_rate")
+        return Training(X, codes, None, int(seed), precomputed, rate)
+
+    def _queries(self, X: Any, diagonal: Any = None) -> Queries:
+        check_is_fitted(self)
+        return Queries(self._validated(X, reset=False), diagonal)
+
+    def _set_gamma(self, training: Training, params: dict[str, Any]) -> None:
+        kernel = training.rows(**{key: params[key] for key in KERNEL_KEYS if key in params}).named
+        self.gamma_: float | None = kernel.gamma if kernel else None
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(upgraded(state))
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_model")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        kind = KERNELS.get(self.kernel) if isinstance(self.kernel, str) else None
+        tags.input_tags.sparse = True
+        tags.input_tags.pairwise = self.kernel == "precomputed"
+        tags.input_tags.positive_only = kind is not None and kind.non_negative
+        return tags

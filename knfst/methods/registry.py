@@ -1,0 +1,182 @@
+"""The built-in methods: all that is known of each one without importing it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from knfst.methods.spec import Growth
+
+WIDTHS = [0.0625, 0.125, 0.25, 0.5, 1.0, 2.0]
+COMPONENTS = [4, 16, 64, 128]
+BOTH = [True, False]
+KERNEL = ("kernel", "gamma", "degree", "coef0")
+
+
+@dataclass(frozen=True)
+class Method:
+    """Functions are named as "module:function", within this package."""
+
+    summary: str
+    function: str  # fit(training, **params) -> Model
+    defaults: dict[str, Any]
+    grid: dict[str, list[Any]]
+    optional: tuple[str, ...] = ()  # further parameters
+    shortcut: str | None = None  # leave-one-class-out without refits
+    needs_rows: bool = False  # it cannot run on a dataset that is a kernel matrix
+    needs_classes: bool = False  # it needs two known classes
+    classifies: bool = False  # it names the nearest class, as any method does with `per_class`
+    matrices: float = 4  # n × n arrays held at once; with none, a grid shares no distances
+    cost: Growth = "factor"
+    by_default: bool = True  # it runs where a config lists no methods
+
+    @property
+    def parameters(self) -> list[str]:
+        return [*self.defaults, *self.optional]
+
+
+METHODS = {
+    "knfst": Method(
+        "KNFST; its one-class form where one class is known",
+        "null_space.model:fit",
+        {"width": 0.25, "alpha": 0.0},
+        {"width": WIDTHS, "alpha": [0.0, 0.01]},
+        (*KERNEL, "strategy"),
+        shortcut="null_space.model:held_out_scores",
+        classifies=True,
+    ),
+    "knfst_nystrom": Method(
+        "KNFST on landmarks, linear in the rows",
+        "null_space.model:fit",
+        {"width": 0.25, "alpha": 0.0, "n_landmarks": 2000},
+        {"width": [0.125, 0.25, 0.5, 1.0]},
+        KERNEL,
+        needs_rows=True,
+        matrices=0,
+        by_default=False,
+        classifies=True,
+        cost="linear",
+    ),
+    "knfst_local": Method(
+        "KNFST on each test row's nearest training rows",
+        "null_space.local:fit",
+        {"width": 0.25, "alpha": 0.0, "n_neighbors": 100},
+        {"width": [0.125, 0.25, 0.5, 1.0]},
+        KERNEL,
+        needs_rows=True,
+        matrices=0,
+        by_default=False,
+        classifies=True,
+        cost="pairs",
+    ),
+    "kpca": Method(
+        "Kernel PCA's reconstruction error, one model of all classes",
+        "kernel_pca.novelty:fit",
+        {"width": 0.25, "n_components": 64},
+        {"width": WIDTHS, "n_components": COMPONENTS},
+        (*KERNEL, "per_class"),
+        cost="eigen",
+    ),
+    "kpca_per_class": Method(
+        "Kernel PCA, one model for each known class",
+        "kernel_pca.novelty:fit_per_class",
+        {"width": 0.25, "n_components": 64},
+        {"width": WIDTHS, "n_components": COMPONENTS},
+        KERNEL,
+        needs_classes=True,
+        classifies=True,
+        cost="eigen",
+    ),
+    "kpca_nystrom": Method(
+        "Kernel PCA on landmarks, linear in the rows",
+        "kernel_pca.novelty:fit",
+        {"width": 0.25, "n_components": 64, "n_landmarks": 2000},
+        {"width": [0.125, 0.25, 0.5, 1.0]},
+        (*KERNEL, "per_class"),
+        needs_rows=True,
+        matrices=0,
+        by_default=False,
+        cost="linear",
+    ),
+    "ocsvm": Method(
+        "One-class support vector machine",
+        "baselines.svm:one_class",
+        {"width": 0.25, "nu": 0.1, "per_class": True},
+        {"width": WIDTHS, "nu": [0.1, 0.5], "per_class": BOTH},
+        KERNEL,
+        cost="pairs",
+    ),
+    "ovr_svm": Method(
+        "One-vs-rest support vector machines, by their largest margin",
+        "baselines.svm:one_vs_rest",
+        {"width": 0.25, "C": 1.0},
+        {"width": WIDTHS, "C": [1.0, 10.0]},
+        KERNEL,
+        needs_classes=True,
+        classifies=True,
+        cost="pairs",
+    ),
+    "gp_mean": Method(
+        "Gaussian-process predictive mean",
+        "baselines.gaussian_process:mean",
+        {"width": 0.25, "alpha": 0.1, "per_class": True},
+        {"width": WIDTHS, "alpha": [0.01, 0.1], "per_class": BOTH},
+        KERNEL,
+    ),
+    "gp_variance": Method(
+        "Gaussian-process predictive variance",
+        "baselines.gaussian_process:variance",
+        {"width": 0.25, "alpha": 0.1},
+        {"width": WIDTHS, "alpha": [0.01, 0.1]},
+        (*KERNEL, "per_class"),
+    ),
+    "parzen": Method(
+        "Parzen-window density",
+        "baselines.density:parzen",
+        {"width": 0.0625},
+        {"width": [2.0**power for power in range(-8, 2)]},
+        KERNEL,
+        cost="pairs",
+    ),
+    "knn": Method(
+        "Distance to the k-th nearest training row",
+        "baselines.density:kth_neighbour",
+        {"n_neighbors": 5},
+        {"n_neighbors": [1, 2, 5, 10, 20, 50]},
+        classifies=True,
+        cost="pairs",
+    ),
+    "lof": Method(
+        "Local outlier factor",
+        "baselines.lof:fit",
+        {"n_neighbors": 20},
+        {"n_neighbors": [5, 10, 20, 50]},
+        cost="pairs",
+    ),
+    "iforest": Method(
+        "Isolation forest",
+        "baselines.forest:fit",
+        {"max_samples": 256, "n_estimators": 100},
+        {"max_samples": [64, 256, 1024]},
+        needs_rows=True,
+        matrices=0,
+        cost="linear",
+    ),
+    "mahalanobis": Method(
+        "Mahalanobis distance under a shrunk covariance",
+        "baselines.linear:mahalanobis",
+        {"shrinkage": 0.1, "per_class": True},
+        {"shrinkage": [0.001, 0.01, 0.1, 0.5], "per_class": BOTH},
+        needs_rows=True,
+        matrices=0,
+        cost="linear",
+    ),
+    "pca": Method(
+        "Linear PCA's reconstruction error",
+        "baselines.linear:pca",
+        {"variance": 0.9, "per_class": True},
+        {"variance": [0.5, 0.8, 0.9, 0.95, 0.99], "per_class": BOTH},
+        needs_rows=True,
+        matrices=0,
+        cost="linear",
+    ),
+}
+DEFAULT_METHODS = [name for name, method in METHODS.items() if method.by_default]
