@@ -1,6 +1,8 @@
 """A warning that a number may mislead, as the audit and the fits record it."""
 
-from typing import NotRequired, TypedDict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from textwrap import fill
+from typing import Any, NotRequired, TypedDict
 
 
 class Finding(TypedDict):
@@ -12,3 +14,42 @@ class Finding(TypedDict):
     protocol: NotRequired[str]
     method: NotRequired[str]
     unranked: NotRequired[bool]  # the method's scores there are kept out of rankings and tests
+
+
+def split_findings(splits: Sequence[Mapping[str, Any]]) -> list[Finding]:
+    """The distinct findings in the facts of all of a run's splits, and those that need them all."""
+    findings = {repr(each): each for facts in splits for each in facts.get("findings", [])}
+    tested = {facts["dataset"] for facts in splits if facts["n_splits"]}
+    explained = {finding["dataset"] for finding in findings.values()}
+    untested: list[Finding] = [
+        {
+            "id": f"{name}/skipped",
+            "dataset": name,
+            "message": "No protocol applies to it, so it has no results. With two classes, list "
+            "`one_class` or `anomaly` under `protocols`.",
+        }
+        for name in dict.fromkeys(facts["dataset"] for facts in splits)
+        if name not in tested | explained
+    ]
+    return [*findings.values(), *untested]
+
+
+def unsilenced(findings: Iterable[Finding], silence: Collection[str]) -> list[Finding]:
+    return [each for each in findings if each.get("unranked") or each["id"] not in silence]
+
+
+def finding_lines(findings: Iterable[Finding]) -> list[str]:
+    """A paragraph for each id, for the console. Its counts are those of the first protocol."""
+    by_id: dict[str, list[Finding]] = {}
+    for finding in findings:
+        by_id.setdefault(finding["id"], []).append(finding)
+    paragraphs = []
+    for name, alike in by_id.items():
+        protocols = ", ".join(
+            dict.fromkeys(each["protocol"] for each in alike if "protocol" in each)
+        )
+        message = fill(alike[0]["message"], 100, initial_indent="  ", subsequent_indent="  ")
+        paragraphs.append(
+            f"Warning {name}{f' (under {protocols})' if protocols else ''}\n{message}"
+        )
+    return paragraphs

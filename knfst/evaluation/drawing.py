@@ -10,15 +10,8 @@ from knfst.errors import InputError
 from knfst.evaluation.nesting import anomalies_among, nested_mixture, nested_rows
 from knfst.evaluation.protocol_spec import ProtocolSpec, Settings
 from knfst.evaluation.sides import Sides
-from knfst.evaluation.splits import (
-    Mask,
-    Rows,
-    Split,
-    capped_sizes,
-    claim_groups,
-    sample,
-    sample_each,
-)
+from knfst.evaluation.splits import Mask, Rows, Split, capped_sizes, sample_each
+from knfst.methods.core.grouping import claim_groups, members_of, sample
 
 SMALLEST_TEST_SIDE = 100
 NORMAL = np.array(["normal"])
@@ -40,9 +33,7 @@ class Drawing:
         self.settings = cast(Settings, {**protocol["settings"], **largest})
         self.sides = Sides(dataset, self.settings.get("train_fraction", 1), seed)
         self.names, self.codes = np.unique(dataset.labels, return_inverse=True)
-        ends = np.cumsum(np.bincount(self.codes))[:-1]
-        members = np.split(np.argsort(self.codes, kind="stable"), ends)
-        self.members = dict(zip(map(str, self.names), members, strict=True))
+        self.members = dict(zip(map(str, self.names), members_of(self.codes), strict=True))
         self.anomalous = np.isin(dataset.labels, dataset.anomalies)
         self.notices: list[str] = []
 

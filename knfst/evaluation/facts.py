@@ -8,6 +8,7 @@ from typing import SupportsInt, TypedDict
 import numpy as np
 
 from knfst.data.dataset import Dataset
+from knfst.evaluation.audit import audit
 from knfst.evaluation.protocol_spec import ProtocolSpec
 from knfst.evaluation.sides import Sides
 from knfst.evaluation.splits import Split
@@ -42,11 +43,7 @@ class SplitFacts(TypedDict):
 
 
 def describe_splits(
-    sides: Sides,
-    name: str,
-    protocol: ProtocolSpec,
-    splits: Sequence[Split],
-    skipped: str | None = None,
+    sides: Sides, name: str, protocol: ProtocolSpec, splits: Sequence[Split]
 ) -> SplitFacts:
     def largest(measure: Callable[[Split], SupportsInt]) -> int:
         return max((int(measure(split)) for split in splits), default=0)
@@ -72,7 +69,7 @@ def describe_splits(
         else None,
         "digest": _digest(dataset, splits),
         "notices": [],
-        "findings": [],
+        "findings": audit(dataset, name, protocol, splits) if splits else [],
     }
 
 

@@ -11,6 +11,7 @@ from knfst.evaluation.facts import SplitFacts, describe_splits
 from knfst.evaluation.protocol_spec import ProtocolSpec
 from knfst.evaluation.sides import SMALLEST_KNOWN_CLASS
 from knfst.evaluation.splits import Split
+from knfst.findings import Finding
 
 _KNOWN_CLASS_NEEDS = {
     "drawn": f"{SMALLEST_KNOWN_CLASS} rows, in two groups",
@@ -75,7 +76,7 @@ def predefined(drawing: Drawing) -> Iterator[Split]:
     dataset, asked = drawing.dataset, drawing.settings["contaminated"]
     if dataset.divisions is None:
         raise NotApplicable("it has no division of its own; name a column with the key `split`")
-    contaminated = len(dataset.divisions) > 1 if asked is None else asked
+    contaminated = dataset.contaminated if asked is None else asked
     label = drawing.by_anomaly if dataset.anomalies else drawing.by_class
     for division in dataset.divisions:
         train = np.flatnonzero((division == TRAIN) & (contaminated | ~drawing.anomalous))
@@ -99,20 +100,33 @@ def draw_splits(
         drawing = Drawing(dataset, protocol, seed)
         drawn = list(PROTOCOLS[protocol["kind"]](drawing))
     except NotApplicable as reason:
-        facts = describe_splits(drawing.sides, name, protocol, [], str(reason))
+        facts = describe_splits(drawing.sides, name, protocol, [])
         facts["notices"] = [f"{where} is skipped: {reason}."]
+        # With two classes multi_class never applies, and the default protocols list it for all.
+        if protocol["kind"] != "multi_class" or len(drawing.members) > 2:
+            facts["findings"] = [_skipped(name, protocol, str(reason))]
         return [], facts
     except InputError as error:
         raise InputError(f"{where}: {error}") from None
     splits = drawn if drawing.sides.kind == "drawn" else _distinct(drawn)
     if len(splits) < len(drawn):
         drawing.notices.append(
-            f"its division is fixed, so its {len(drawn)} splits are only {len(splits)} distinct "
-            "ones, which run once"
+            f"its division is fixed, so {len(drawn) - len(splits)} of the {len(drawn)} splits "
+            "repeat another and are left out"
         )
     facts = describe_splits(drawing.sides, name, protocol, splits)
     facts["notices"] = [f"{where}: {notice}." for notice in drawing.notices]
     return splits, facts
+
+
+def _skipped(name: str, protocol: ProtocolSpec, reason: str) -> Finding:
+    return {
+        "id": f"{name}/skipped/{(protocol['sweep'] or protocol)['name']}",
+        "dataset": name,
+        "protocol": protocol["name"],
+        "message": f"The protocol is skipped, so its results leave this dataset out: {reason}. "
+        "If that is meant, list the other datasets under the protocol's `datasets`.",
+    }
 
 
 def _distinct(splits: Sequence[Split]) -> list[Split]:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knfst.files import atomic
+from knfst.methods.core.grouping import sample
 
 Rows = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -48,33 +49,6 @@ def load_splits(path: str | Path, batch: int = 0, batches: int = 1) -> dict[int,
             number: Split(*(archive[f"{field.name}_{number}"] for field in fields(Split)))
             for number in range(batch, int(archive["count"]), batches)
         }
-
-
-def claim_groups(
-    members: Sequence[Rows], wanted: Sequence[int], groups: Rows, rng: np.random.Generator
-) -> NDArray[np.bool_]:
-    """Mark whole groups for training, until each class has its `wanted` rows.
-
-    `members` lists each class's rows, and `groups` numbers every row's group. Each class keeps
-    one group back, so it has rows left to test on even where classes share groups.
-    """
-    claimed = np.zeros(groups.max() + 1, dtype=bool)
-    kept_back = np.zeros_like(claimed)
-    for rows in members:
-        if not kept_back[groups[rows]].any():
-            kept_back[rng.choice(np.unique(groups[rows]))] = True
-    for rows, count in zip(members, wanted, strict=True):
-        own, sizes = np.unique(groups[rows], return_counts=True)
-        lacking = count - sizes[claimed[own]].sum()
-        free = rng.permutation(np.flatnonzero(~claimed[own] & ~kept_back[own]))
-        claimed[own[free[np.cumsum(sizes[free]) - sizes[free] < lacking]]] = True
-    return claimed[groups]
-
-
-def sample(rows: Rows, count: int | None, rng: np.random.Generator) -> Rows:
-    if count is None or count >= len(rows):
-        return rows
-    return np.sort(rng.choice(rows, count, replace=False))
 
 
 def capped_sizes(sizes: Sequence[int], cap: int | None, floor: int) -> list[int]:

@@ -1,0 +1,64 @@
+"""Columns in which the test rows hold what the training rows give no scale for."""
+
+import numpy as np
+
+from knfst.data.dataset import Dataset
+from knfst.evaluation.audit.messages import NOTABLE_SHARE, Found, columns_named, listed
+from knfst.evaluation.splits import Mask, Split
+from knfst.features.encoding import constant_columns
+
+_SCREENED_ROWS = 200
+
+
+def text_columns(dataset: Dataset) -> Mask:
+    width = dataset.values.shape[1]
+    return np.zeros(width, dtype=bool) if dataset.categorical is None else dataset.categorical
+
+
+def constant_in_training(dataset: Dataset, split: Split) -> Found:
+    if dataset.kind != "table" or dataset.image_shape:  # pixels share one unit
+        return
+    constant = np.flatnonzero(~text_columns(dataset))
+    for rows in (split.train[:_SCREENED_ROWS], split.train):  # few columns pass the first
+        constant = constant[constant_columns(dataset.values[np.ix_(rows, constant)])]
+    usual = np.fmax.reduce(dataset.values[np.ix_(split.train, constant)]).astype(float)
+    differs = np.abs(dataset.values[np.ix_(split.test, constant)] - usual) > 1e-6 * np.abs(usual)
+    if _is_notable(affected := np.asarray(differs.any(axis=1)), split):
+        counts = differs.sum(axis=0)
+        worst = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+        names = columns_named([dataset.columns[at] for at in constant[worst]])
+        yield (
+            "constant_in_training",
+            f"The training rows are constant in the {names}, where {_tally(affected, split)} "
+            "differ. Training gives such a column no scale, so its unit decides how much it "
+            "counts. Choose that unit with care, or list the column under `categorical` or `drop`.",
+        )
+
+
+def unseen_categories(dataset: Dataset, split: Split) -> Found:
+    if dataset.kind != "table":
+        return
+    for at in np.flatnonzero(text_columns(dataset)):
+        name, codes = dataset.columns[at], dataset.values[split.test, at]
+        unseen = ~np.isnan(codes) & ~np.isin(codes, dataset.values[split.train, at])
+        if _is_notable(unseen, split):
+            categories = [dataset.categories[name][int(code)] for code in np.unique(codes[unseen])]
+            yield (
+                f"unseen_category/{name}",
+                f"In the column {name!r}, {_tally(unseen, split)} have a category that no training "
+                f"row has: {listed(categories)}. Such rows look novel for that alone. If the "
+                "column gives the label away, list it under `drop`; if it names a batch or a "
+                "subject, name it as `group`.",
+            )
+
+
+def _is_notable(affected: Mask, split: Split) -> bool:
+    return any(affected[side].mean() >= NOTABLE_SHARE for side in (split.novel, ~split.novel))
+
+
+def _tally(affected: Mask, split: Split) -> str:
+    novel, known = affected[split.novel], affected[~split.novel]
+    return (
+        f"{novel.sum():,} of {len(novel):,} novel and {known.sum():,} of {len(known):,} known "
+        "test rows"
+    )

@@ -1,0 +1,57 @@
+"""Rows that occur more than once."""
+
+import numpy as np
+
+from knfst.data.dataset import Dataset
+from knfst.evaluation.audit.messages import NOTABLE_SHARE, Found, listed
+from knfst.evaluation.splits import Split
+
+MANY_LOST = 0.1
+MANY_COPIES = 10  # as many as a neighbourhood holds
+
+
+def lost_as_repeats(dataset: Dataset) -> Found:
+    if dataset.divisions is not None or dataset.keep_duplicates:
+        return
+    total = len(dataset.copies)
+    lost = np.count_nonzero(dataset.copies != np.arange(total))
+    if lost >= MANY_LOST * total:
+        conflicts = len(np.unique(dataset.copies[dataset.labels[dataset.copies] != dataset.labels]))
+        drawn = f" A label is drawn for the {conflicts:,} with several." if conflicts else ""
+        yield (
+            "repeats",
+            f"{lost:,} of its {total:,} rows ({lost / total:.0%}) repeat another row and are "
+            f"dropped, so the results are those of its {total - lost:,} distinct rows.{drawn} If "
+            "the repeats are separate observations, set `duplicates: keep`.",
+        )
+
+
+def across_the_split(dataset: Dataset, split: Split) -> Found:
+    known = split.test[~split.novel]
+    repeated = known[np.isin(dataset.copies[known], dataset.copies[split.train])]
+    if len(repeated) >= NOTABLE_SHARE * len(known):
+        yield (
+            "copies",
+            f"{len(repeated):,} of {len(known):,} known test rows equal a training row (ids "
+            f"{listed(dataset.ids[repeated].tolist())}), which rewards a method for remembering "
+            f"rows. {_remedy(dataset)}",
+        )
+
+
+def among_training_rows(dataset: Dataset, split: Split) -> Found:
+    firsts = dataset.copies[split.train]
+    counts = np.bincount(firsts)
+    if counts.max() >= MANY_COPIES:
+        ids = dataset.ids[split.train[firsts == counts.argmax()]].tolist()
+        yield (
+            "repeated_training_rows",
+            f"One row occurs {len(ids):,} times among the {len(firsts):,} training rows (ids "
+            f"{listed(ids)}). The density there is infinite to methods such as `lof`, which then "
+            f"call the known rows around it novel. {_remedy(dataset)}",
+        )
+
+
+def _remedy(dataset: Dataset) -> str:
+    if dataset.divisions is None:
+        return "Without `duplicates: keep`, repeated rows are reduced to one."
+    return "Its own division is kept as it is: remove the repeats, or give it without `split`."

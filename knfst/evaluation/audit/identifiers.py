@@ -1,0 +1,116 @@
+"""Feature columns that say which row this is, or when it was taken, and not what it is like."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knfst.data.dataset import Dataset
+from knfst.evaluation.audit.columns import text_columns
+from knfst.evaluation.audit.messages import Found
+
+Column = NDArray[np.float64]
+
+_FEWEST_VALUES = 20
+_SCREENED_CELLS = 2_000_000
+_MOST_ALIKE = 3
+_ID_NAME = re.compile(
+    r"index|row|time|id .*|.* (id|idx|date)|(.* )?(uuid|guid|serial|timestamp|datetime)( .*)?"
+    r"|idx|date|(row|record|sample|case) (no|nr|num|number)"
+)
+_SECONDS_SINCE_1970 = (6e8, 2.5e9)  # 1989 to 2049
+
+
+def id_columns(dataset: Dataset) -> Found:
+    if dataset.kind != "table" or dataset.image_shape:
+        return
+    rows = np.flatnonzero(dataset.copies == np.arange(len(dataset.copies)))
+    codes = np.unique(dataset.labels[rows], return_inverse=True)[1]
+    named = np.array([bool(_ID_NAME.fullmatch(_words(name))) for name in dataset.columns])
+    is_text = text_columns(dataset)
+    suspects: dict[str, list[str]] = {}
+    for at in np.flatnonzero(named | _worth_a_look(dataset, rows)):
+        column = dataset.values[rows, at].astype(float)
+        present = ~np.isnan(column)
+        if sign := _sign(column[present], codes[present], named[at], is_text[at]):
+            suspects.setdefault(sign, []).append(dataset.columns[at])
+    for sign, names in suspects.items():
+        # Where most columns show a sign, it comes from how they were made, as with ranks.
+        if len(names) > max(_MOST_ALIKE, len(dataset.columns) / 2):
+            continue
+        for name in names:
+            yield (
+                f"id_column/{name}",
+                f"The column {name!r} {sign}. As a feature, an id or a time can tell the classes "
+                "apart where the measurements do not. Name it as `id`, `group` or `time`, or list "
+                "it under `drop`.",
+            )
+
+
+def _sign(column: Column, codes: NDArray[np.intp], is_named: bool, is_text: bool) -> str | None:
+    distinct = np.unique(column)
+    if len(distinct) >= _FEWEST_VALUES and not is_text:
+        signs: dict[str, Callable[[], object]] = {
+            "holds what look like dates": lambda: _are_dates(distinct),
+            "counts in even steps": lambda: _is_counter(column, distinct),
+            "follows the order of the rows": lambda: _follows_the_rows(column),
+            "numbers the rows class by class": lambda: _numbers_by_class(column, distinct, codes),
+        }
+        if sign := next((sign for sign, holds in signs.items() if holds()), None):
+            return sign
+    return "is named like an id or a time" if is_named and len(distinct) >= 10 else None
+
+
+def _worth_a_look(dataset: Dataset, rows: NDArray[np.intp]) -> NDArray[np.bool_]:
+    """A quick screen of all columns at once, on the first rows, that any of the signs passes."""
+    count = np.clip(_SCREENED_CELLS // dataset.values.shape[1], 100, 2000)
+    first = dataset.values[rows[:count]].astype(float)
+    steps, gaps = np.diff(first, axis=0), np.diff(np.sort(first, axis=0), axis=0)
+    present = (~np.isnan(gaps)).sum(axis=0)
+    is_ordered = np.minimum((steps > 0).sum(axis=0), (steps < 0).sum(axis=0)) <= 0.05 * present
+    is_varied = (gaps > 0).sum(axis=0) >= 0.9 * present
+    is_large = ~(first < 1e7).any(axis=0)
+    moves = (gaps > 0).any(axis=0) | (len(rows) > count)
+    return np.asarray(moves & (is_ordered | is_varied | is_large))
+
+
+def _are_dates(distinct: Column) -> bool:
+    """Seconds, or their thousandths and so on, since 1970; or days written as 20240131."""
+    low, high = _SECONDS_SINCE_1970
+    if any(low <= distinct[0] / unit and distinct[-1] / unit <= high for unit in 1e3 ** np.r_[:4]):
+        return True
+    year, month, day = distinct // 10_000, distinct // 100 % 100, distinct % 100
+    ranges = ((year, 1900, 2100), (month, 1, 12), (day, 1, 31), (day % 1, 0, 0))
+    return all(first <= part.min() and part.max() <= last for part, first, last in ranges)
+
+
+def _is_counter(column: Column, distinct: Column) -> bool:
+    """Measurements that fill a range this densely would repeat."""
+    if len(distinct) < 0.9 * len(column):
+        return False
+    gaps = np.diff(distinct)
+    return bool(np.isclose(gaps, np.median(gaps), rtol=1e-3, atol=0).mean() >= 0.6)
+
+
+def _follows_the_rows(column: Column) -> bool:
+    """Rows that are sorted by a measurement within each class do not count."""
+    steps = np.diff(column)
+    if min((steps > 0).mean(), (steps < 0).mean()) > 0.05:
+        return False
+    ranks = np.searchsorted(np.sort(column), column)
+    return bool(abs(np.corrcoef(ranks, np.arange(len(column)))[0, 1]) >= 0.99)
+
+
+def _numbers_by_class(column: Column, distinct: Column, codes: NDArray[np.intp]) -> bool:
+    """Each row has a whole number of its own, and each class has its ranges of them."""
+    if len(distinct) < 0.98 * len(column) or (distinct % 1).any():
+        return False
+    by_chance = len(codes) * (1 - np.sum((np.bincount(codes) / len(codes)) ** 2))
+    changes = np.count_nonzero(np.diff(codes[np.argsort(column)]))
+    return bool(0 < changes <= max(0.1 * by_chance, (by_chance > _FEWEST_VALUES) * codes.max()))
+
+
+def _words(name: str) -> str:
+    """`SampleID` and `sample_id` both give "sample id"."""
+    return re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", name).strip().lower()
