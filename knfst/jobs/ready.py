@@ -6,9 +6,13 @@ from knfst.files import read_json, write_text
 
 def confirm(cards: list[str], features: dict[str, list[str]], flag: str) -> None:
     for card, (dataset, names) in zip(cards, features.items(), strict=True):
-        if read_json(card)["kind"] == "kernel" and names != ["raw"]:
-            raise InputError(
-                f"Dataset {dataset!r} is a kernel matrix, so its only feature is raw. "
-                "Set `features: [raw]`."
-            )
+        require_suitable_features(dataset, read_json(card)["kind"], names)
     write_text(flag, "")
+
+
+def require_suitable_features(dataset: str, kind: str, features: list[str]) -> None:
+    if kind == "kernel" and features != ["raw"]:
+        raise InputError(
+            f"Dataset {dataset!r} is a kernel matrix, so its only feature is raw. "
+            "Set `features: [raw]`."
+        )

@@ -1,0 +1,89 @@
+"""Read and divide a config's data with no fit, and print the cards, the splits and the findings."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from textwrap import fill
+from typing import TYPE_CHECKING
+
+from knfst.findings import finding_lines, split_findings, unsilenced
+
+if TYPE_CHECKING:
+    from knfst.data.dataset import Dataset
+    from knfst.evaluation.facts import SplitFacts
+
+_SHOWN = 12
+_DIVISIONS = {"own": ", in its own division", "time": ", divided by time", "drawn": ""}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("config", type=Path)
+
+
+def run(arguments: Namespace) -> None:
+    from knfst.jobs.preview import benchmarked_datasets, splits_of
+    from knfst.jobs.ready import require_suitable_features
+    from knfst.planning.config import load_config
+
+    config = load_config(arguments.config)
+    everything = []
+    for name, dataset in benchmarked_datasets(config):
+        print(name, *map(_indented, _card_lines(dataset)), sep="\n", flush=True)
+        require_suitable_features(name, dataset.kind, list(config.features[name]))
+        for _, facts in splits_of(config, name, dataset):
+            print(*map(_indented, _split_lines(facts)), sep="\n", flush=True)
+            everything.append(facts)
+        print()
+    findings = split_findings(everything)
+    shown = unsilenced(findings, config.settings["silence"])
+    advice = "Mend each warning's cause or, once you have checked it, list its id under `silence`."
+    print(*finding_lines(shown), advice if shown else "No warnings.", sep="\n")
+    if silenced := dict.fromkeys(each["id"] for each in findings if each not in shown):
+        print(f"Silenced: {', '.join(silenced)}")
+    config.require_resources()
+
+
+def _card_lines(dataset: "Dataset") -> Iterator[str]:
+    card = dataset.card
+    width = f" x {card['features']:,} features" if card["features"] else f" ({dataset.kind})"
+    yield (
+        f"{card['rows']:,} rows{width}; repeated rows: {card['duplicates']:,}; "
+        f"missing cells: {card['missing']:,}"
+    )
+    yield f"Classes ({len(card['classes'])}): {_counted(card['classes'])}"
+    if dataset.anomalies:
+        yield f"Anomalies: {_counted({name: card['classes'][name] for name in dataset.anomalies})}"
+    if dataset.notation:
+        yield f"Features: {_abridged(list(map(repr, dataset.columns)))}"
+    if card["categories"]:
+        yield f"Categories in each text column: {_counted(card['categories'])}"
+    if dataset.groups is not None:
+        yield f"Groups: {len(set(dataset.groups.tolist())):,}"
+    yield from (f"Left out: {sentence}" for sentence in card["dropped"])
+    texts = {"Note": card["note"], "Credit": card["credit"], "Licence": card["licence"]}
+    yield from (f"{title}: {text}" for title, text in texts.items() if text)
+
+
+def _split_lines(facts: "SplitFacts") -> Iterator[str]:
+    if count := facts["n_splits"]:
+        yield (
+            f"{facts['protocol']}: {'1 split of' if count == 1 else f'{count:,} splits of up to'} "
+            f"{facts['n_train']:,} training and {facts['n_test']:,} test rows"
+            + f", {facts['n_known']} classes known" * (facts["n_known"] > 1)
+            + ", with anomalies in training" * facts["contaminated"]
+            + _DIVISIONS[facts["division"]]
+        )
+    yield from facts["notices"]
+
+
+def _counted(counts: Mapping[str, int]) -> str:
+    return _abridged([f"{name!r} {count:,}" for name, count in counts.items()])
+
+
+def _abridged(items: list[str]) -> str:
+    more = len(items) - _SHOWN
+    return ", ".join(items[:_SHOWN]) + f" and {more:,} more" * (more > 0)
+
+
+def _indented(line: str) -> str:
+    return fill(line, 100, initial_indent="  ", subsequent_indent="    ")

@@ -1,0 +1,39 @@
+"""Export each split's ids and sides, to train and score a model elsewhere."""
+
+import csv
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from knfst.errors import InputError
+from knfst.files import atomic
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("config", type=Path)
+    parser.add_argument(
+        "-o", "--output", type=Path, help="a CSV file; default: results/NAME/splits.csv"
+    )
+
+
+def run(arguments: Namespace) -> None:
+    from knfst.evaluation.export import COLUMNS, split_lines
+    from knfst.findings import finding_lines, split_findings, unsilenced
+    from knfst.jobs.preview import benchmarked_datasets, splits_of
+    from knfst.planning.config import load_config
+
+    config = load_config(arguments.config)
+    output = arguments.output or Path("results", config.name, "splits.csv")
+    inputs = [arguments.config, *(Path(p) for d in config.datasets.values() for p in d["paths"])]
+    if output.is_dir() or output.resolve() in map(Path.resolve, inputs):
+        raise InputError(f"{output} is a folder or an input. Name another file with --output.")
+    everything = []
+    with atomic(output) as partial, partial.open("w", encoding="utf-8", newline="") as stream:
+        table = csv.writer(stream)
+        table.writerow(COLUMNS)
+        for name, dataset in benchmarked_datasets(config):
+            for splits, facts in splits_of(config, name, dataset):
+                table.writerows(split_lines(dataset, name, facts["protocol"], splits))
+                everything.append(facts)
+    findings = unsilenced(split_findings(everything), config.settings["silence"])
+    count = sum(facts["n_splits"] for facts in everything)
+    print(*finding_lines(findings), f"Wrote {count:,} splits to {output}.", sep="\n")

@@ -1,0 +1,43 @@
+"""Splits as a plain table, for models that are trained elsewhere."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from knfst.data.dataset import Dataset
+from knfst.data.strings import string_array
+from knfst.evaluation.splits import Split
+
+COLUMNS = ("dataset", "protocol", "split", "id", "side", "row", "label", "group", "class", "novel")
+# Narrower than the report's rule, since scripts join on these: -1 and @anna stay as they are.
+_FORMULA = re.compile(r"=|[-+@\t\r].*[(|!]", re.S)
+
+
+def unique_ids(dataset: Dataset) -> np.ndarray:
+    """The ids as exported. Rows that share one are told apart by their number, as in `a#17`."""
+    ids = _as_text(dataset.ids)
+    while len(counts := Counter(ids)) < len(ids):
+        ids = [f"{each}#{row}" if counts[each] > 1 else each for row, each in enumerate(ids)]
+    return string_array(ids)
+
+
+def split_lines(
+    dataset: Dataset, name: str, protocol: str, splits: Sequence[Split]
+) -> Iterator[tuple[object, ...]]:
+    """A line of `COLUMNS` for each row of each split."""
+    ids, labels = unique_ids(dataset).tolist(), _as_text(dataset.labels)
+    groups = [""] * len(ids) if dataset.groups is None else _as_text(dataset.groups)
+    for number, split in enumerate(splits):
+        start = (name, protocol, number)
+        classes = _as_text(split.classes)
+        for row, code in zip(split.train.tolist(), split.codes.tolist(), strict=True):
+            yield *start, ids[row], "train", row, labels[row], groups[row], classes[code], ""
+        for row, novel in zip(split.test.tolist(), split.novel.tolist(), strict=True):
+            yield *start, ids[row], "test", row, labels[row], groups[row], "", int(novel)
+
+
+def _as_text(cells: np.ndarray) -> list[str]:
+    """With an apostrophe before what a spreadsheet would run as a formula."""
+    return [f"'{cell}" if _FORMULA.match(cell) else cell for cell in map(str, cells.tolist())]

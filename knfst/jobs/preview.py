@@ -1,0 +1,29 @@
+"""Reading and dividing a config's datasets as the workflow does, but in this process."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from knfst.data.dataset import Dataset
+from knfst.data.load import paths_of, read_dataset
+from knfst.evaluation.facts import SplitFacts
+from knfst.evaluation.protocols import draw_splits
+from knfst.evaluation.splits import Split
+from knfst.planning.config import Config
+
+
+def benchmarked_datasets(config: Config) -> Iterator[tuple[str, Dataset]]:
+    """One at a time. The methods and features need not be ready to run."""
+    replace(config, methods={}, features={}).require_resources()
+    mirror, cache = config.settings["mirror"], config.settings["cache"]
+    for name in config.features:
+        spec = config.datasets[name]
+        yield name, read_dataset(spec, paths_of(spec, mirror, cache))
+
+
+def splits_of(
+    config: Config, name: str, dataset: Dataset
+) -> Iterator[tuple[list[Split], SplitFacts]]:
+    """Under each protocol that applies to the dataset."""
+    for key, protocol in config.protocols.items():
+        if name in config.protocol_entries[key]["datasets"]:
+            yield draw_splits(dataset, name, protocol, int(config.settings["seed"]))
