@@ -2,12 +2,13 @@ import json
 import zlib
 
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
 from knfst.files import read_json, write_json
-from knfst.report.tables import write_tables
+from knfst.report.analysis import Analysis
+from knfst.report.closing import closing_text
+from knfst.report.contents import benchmark_tables
 from knfst.results import Results
 
 LABELS = ["<b>x</b>", "=1+1", "50%_a&b", "$x$", "Größe 1/2"]
@@ -132,13 +133,12 @@ def make_results(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def tables():
-    """Write a run's tables, and give its CSV files by name and its closing `text` as one line."""
+    """A run's tables that have rows, by name, and its closing `text` as one line."""
 
     def read(results):
-        write_tables(results)
-        folder = results.folder / "tables"
-        found = {path.stem: pd.read_csv(path) for path in folder.glob("*.csv")}
-        return found | {"text": " ".join((folder / "summary.txt").read_text().split())}
+        analysis = Analysis(results)
+        found = {each.name: each.frame for each in benchmark_tables(analysis) if len(each.frame)}
+        return found | {"text": " ".join(closing_text(analysis).split())}
 
     return read
 

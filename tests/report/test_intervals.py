@@ -134,7 +134,11 @@ def test_each_novel_class_has_scikit_learns_auc_and_detection_rate(scored, table
             pair = labels[rows] == novel, scores[rows]
             alarms, hits, _ = roc_curve(*pair, drop_intermediate=False)
             expected.setdefault(novel, []).append((roc_auc_score(*pair), hits[alarms <= 0.05][-1]))
-    found = tables(scored(splits, "one_class", 30))["classes"].set_index("novel_class")
+    found = (
+        tables(scored(splits, "one_class", 30))["classes"]
+        .astype({"novel_class": int})
+        .set_index("novel_class")
+    )
     for novel, values in expected.items():
         assert list(found.loc[novel, ["auc", "tpr_at_5"]]) == pytest.approx(np.mean(values, axis=0))
     assert (list(found["n_splits"]), list(found["n_rows"])) == ([1, 1, 2], [40, 57, 25])

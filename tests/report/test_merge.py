@@ -37,6 +37,7 @@ def part(tmp_path, edit):
     return make
 
 
+@pytest.mark.slow
 def test_joined_parts_give_the_tables_of_the_whole(part, tmp_path, tables):
     runs = [part("mine", ["knfst", "knn"]), part("theirs", ["knn", "lof"])]
     twice = merge([merge(runs, tmp_path / "once"), runs[1]], tmp_path / "twice")
@@ -47,7 +48,9 @@ def test_joined_parts_give_the_tables_of_the_whole(part, tmp_path, tables):
     assert joined.pop("text") == whole.pop("text")
     assert joined.keys() == whole.keys()
     for name, table in whole.items():
-        pd.testing.assert_frame_equal(joined[name], table)
+        pd.testing.assert_frame_equal(
+            joined[name].reset_index(drop=True), table.reset_index(drop=True)
+        )
 
 
 @pytest.mark.slow

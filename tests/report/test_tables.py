@@ -9,7 +9,15 @@ from hypothesis import strategies as st
 
 from knfst.files import read_json, write_json
 from knfst.report.table_formats import Table, csv_text
+from knfst.report.tables import write_tables
 from knfst.results import METRIC_COLUMNS
+
+
+def tables(results):
+    write_tables(results)
+    folder = results.folder / "tables"
+    found = {path.stem: pd.read_csv(path) for path in folder.glob("*.csv")}
+    return found | {"text": " ".join((folder / "summary.txt").read_text().split())}
 
 
 def ladder(dataset, method, split, point):
@@ -20,7 +28,7 @@ def many(count):
     return [f"d{number}" for number in range(count)]
 
 
-def test_each_tuning_takes_its_own_point(make_results, tables):
+def test_each_tuning_takes_its_own_point(make_results):
     values = [[0.5, 0.6, 0.9, 0.7], [0.6, 0.8, 0.5, 0.7], [1.0, 0.4, 0.5, 0.6]]
     found = tables(make_results(methods=["knfst"], auc=lambda d, m, s, p: values[s][p]))
     summary = found["summary"]
@@ -38,7 +46,7 @@ def test_each_tuning_takes_its_own_point(make_results, tables):
     assert len(found["metrics"]) == 12
 
 
-def test_the_headline_is_untuned_below_three_known_classes(make_results, tables):
+def test_the_headline_is_untuned_below_three_known_classes(make_results):
     found = tables(make_results(protocols=[("one_class", 1)], auc=ladder))
     assert set(found["summary"]["tuning"]) == {"default", "oracle"}
     assert found["headline"]["tuning"].item() == "untuned"
@@ -46,7 +54,7 @@ def test_the_headline_is_untuned_below_three_known_classes(make_results, tables)
     assert "Untuned" in found["text"]
 
 
-def test_selection_in_only_some_splits_is_not_the_headline(make_results, tables):
+def test_selection_in_only_some_splits_is_not_the_headline(make_results):
     results = make_results(methods=["knfst"], auc=ladder)
     path = results.folder / results.index["fits"][0]["metrics"][0]
     stored = read_json(path)
@@ -57,7 +65,7 @@ def test_selection_in_only_some_splits_is_not_the_headline(make_results, tables)
     assert list(summary["is_headline"]) == [True, False, False]
 
 
-def test_one_failed_split_leaves_no_mean_and_the_last_rank(make_results, tables):
+def test_one_failed_split_leaves_no_mean_and_the_last_rank(make_results):
     results = make_results(auc=lambda *at: None if at[1:] == ("knfst", 2, 1) else ladder(*at))
     found = tables(results)
     summary = found["summary"].set_index(["method", "tuning"])
@@ -72,14 +80,14 @@ def test_one_failed_split_leaves_no_mean_and_the_last_rank(make_results, tables)
     assert "1 of 36 fits failed" in found["text"]
 
 
-def test_a_row_does_not_depend_on_what_else_ran(make_results, tables):
+def test_a_row_does_not_depend_on_what_else_ran(make_results):
     alone = tables(make_results(methods=["knfst"]))["summary"]
     among = tables(make_results(datasets=["wine", "digits"]))["summary"]
     own = among.query("dataset == 'digits' and method == 'knfst'").reset_index(drop=True)
     pd.testing.assert_frame_equal(alone, own, check_exact=True)
 
 
-def test_features_and_splits_are_not_counted_as_datasets(make_results, tables):
+def test_features_and_splits_are_not_counted_as_datasets(make_results):
     found = tables(make_results(many(5), features=["raw", "l2"], n_splits=6, auc=ladder))
     assert "tests" not in found
     assert found["ranks"]["friedman_p"].isna().all()
@@ -91,7 +99,7 @@ def test_features_and_splits_are_not_counted_as_datasets(make_results, tables):
     ("n_datasets", "claim"),
     [(6, "no pair can pass on fewer than 7"), (7, "significantly better than every other")],
 )
-def test_a_win_is_claimed_only_when_it_survives_holm(make_results, tables, n_datasets, claim):
+def test_a_win_is_claimed_only_when_it_survives_holm(make_results, n_datasets, claim):
     found = tables(make_results(many(n_datasets), auc=ladder))
     assert list(found["tests"]["p_holm"]) == pytest.approx([3 * 2 / 2**n_datasets] * 3)
     assert list(found["tests"]["significant"]) == [n_datasets == 7] * 3
@@ -99,20 +107,20 @@ def test_a_win_is_claimed_only_when_it_survives_holm(make_results, tables, n_dat
     assert claim in found["text"]
 
 
-def test_a_method_missing_from_a_dataset_is_not_ranked(make_results, tables):
+def test_a_method_missing_from_a_dataset_is_not_ranked(make_results):
     found = tables(make_results(many(2), auc=ladder, skip=[("d1", "knfst")]))
     assert list(found["ranks"]["method"]) == ["kpca", "knn"]
     assert "not ranked: knfst" in found["text"]
     assert set(found["comparisons"]["dataset"]) == {"d0"}
 
 
-def test_equal_methods_share_the_rank(make_results, tables):
+def test_equal_methods_share_the_rank(make_results):
     found = tables(make_results(many(6), auc=lambda *_: 0.9))
     assert "knfst, kpca and knn share the first rank" in found["text"]
     assert "do not differ significantly" in found["text"]
 
 
-def test_published_figures_sit_beside_the_headline(make_results, tables):
+def test_published_figures_sit_beside_the_headline(make_results):
     entry = {"dataset": "digits", "protocol": "multi_class", "source": "A paper", "note": "Same."}
     published = [entry | {"method": method, "auc": 0.7} for method in ("kpca", "absent")]
     table = tables(make_results(auc=ladder, published=published))["published"]
@@ -122,7 +130,7 @@ def test_published_figures_sit_beside_the_headline(make_results, tables):
     assert np.isnan(table.loc[1, "ours"])
 
 
-def test_degenerate_runs_give_tables_and_claim_nothing(degenerate, tables):
+def test_degenerate_runs_give_tables_and_claim_nothing(degenerate):
     (degenerate.folder / "tables").mkdir()
     (degenerate.folder / "tables/stale.csv").write_text("a\n1\n")
     found = tables(degenerate)

@@ -5,6 +5,7 @@ from scipy import stats
 
 from knfst.errors import InputError
 from knfst.report.analysis import Analysis
+from knfst.report.closing import closing_text
 from knfst.report.significance import statement
 from knfst.report.winner import winner
 
@@ -202,11 +203,11 @@ def test_operating_points_deviations_and_selected_parameters(make_results, edit,
     ]
 
 
-def test_the_closing_text_of_fourteen_methods_fits_a_screen(make_results, tables):
+@pytest.mark.slow
+def test_the_closing_text_of_fourteen_methods_fits_a_screen(make_results):
     methods = ["knfst", *(f"method_{number}" for number in range(13))]
     protocols = [("one_class", 1), ("multi_class", 3)]
     results = make_results(
         ["a", "b"], methods, protocols, n_splits=2, auc=lambda d, m, *_: len(m) / 10
     )
-    tables(results)
-    assert len((results.folder / "tables/summary.txt").read_text().splitlines()) <= 55
+    assert len(closing_text(Analysis(results)).splitlines()) <= 55
