@@ -60,7 +60,8 @@ def _headline(analysis: Analysis) -> Table:
     rows = []
     for task, own in analysis.headline.groupby(TASK, sort=False):
         auc = _or_failed(own.set_index("method")["auc_mean"]).reindex(analysis.methods)
-        tuning = "selected" if (own["tuning"] == "selected").all() else "untuned"
+        tunings = set(own["tuning"].replace("default", "untuned"))
+        tuning = tunings.pop() if len(tunings) == 1 else "mixed"
         rows.append((*task, tuning, *auc))
     return Table(
         "headline",

@@ -136,6 +136,8 @@ def test_an_unranked_method_is_in_no_rank_or_test_and_the_text_says_why(make_res
     assert winner(results, "digits", "multi_class").method == "kpca"
     with pytest.raises(InputError, match="no winner"):
         winner(results, "digits", "multi_class", methods=["knfst"])
+    with pytest.raises(InputError, match="no results"):
+        winner(results, "digits", "multi_class", methods=["absent"])
     with pytest.raises(InputError, match="no results for dataset 'wine'"):
         winner(results, "wine", "multi_class")
 
@@ -159,6 +161,15 @@ def test_the_verdict_says_what_happened_to_the_rows(make_results, edit, tables):
     for text in (tables(results)["text"], pasted(results)):
         assert "Training is contaminated on digits" in text
         assert "dropped as repeats before splitting: 50% of digits" in text
+
+
+def test_a_method_that_alone_is_untuned_is_named(make_results, edit, tables):
+    results = make_results(auc=ladder)
+    file = results.index["fits"][2]["metrics"][0]
+    found = tables(edit(results, lambda x: x["rows"][1].update(is_selected=False), file))
+    assert "since no point could be selected: knn." in found["text"]
+    assert "fewer than three" not in found["text"]
+    assert found["headline"]["tuning"].item() == "mixed"
 
 
 def test_a_sweep_is_one_table_and_no_verdict(make_results, edit, tables):
