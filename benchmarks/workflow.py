@@ -4,22 +4,55 @@ import resource
 import subprocess
 import sys
 from collections.abc import Iterator
+from compileall import compile_dir
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from time import perf_counter
+from typing import NamedTuple
 
 import yaml
 
-from benchmarks.measure import Figure, race
+from benchmarks.measure import Figure, race, ratio
 from knfst.files import read_json
-from knfst.planning.methods import DEFAULT_METHODS
+from knfst.methods.registry import DEFAULT_METHODS
 
 CHECKOUT = Path(__file__).parents[1]
+RELEASE = "ad12c8d"
 
 
-def _snakemake(folder: str, config: Path, *options: str) -> None:
-    places = ["-s", str(CHECKOUT / "Snakefile"), "-d", folder, "--configfile", str(config)]
+class Run(NamedTuple):
+    cpu: float  # seconds, of all its processes
+    seconds: float
+    lines: int
+
+
+def _snakemake(folder: str, config: Path, *options: str, checkout: Path = CHECKOUT) -> Run:
+    places = ["-s", str(checkout / "Snakefile"), "-d", folder, "--configfile", str(config)]
     command = [sys.executable, "-m", "snakemake", *places, "--cores", "2", *options]
-    subprocess.run(command, check=True, capture_output=True)
+    before, start = _cpu_seconds(), perf_counter()
+    done = subprocess.run(command, check=True, capture_output=True)
+    lines = (done.stdout + done.stderr).count(b"\n")
+    return Run(_cpu_seconds() - before, perf_counter() - start, lines)
+
+
+def _cpu_seconds() -> float:
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
+def default_run() -> Iterator[Figure]:
+    """Each version runs its own default config, with its modules compiled beforehand."""
+    runs = []
+    with TemporaryDirectory() as release:
+        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=CHECKOUT)
+        subprocess.run(["tar", "-x", "-C", release], input=archive, check=True)
+        for checkout in (Path(release), CHECKOUT):
+            compile_dir(checkout / "knfst", quiet=1)
+            with TemporaryDirectory() as folder:
+                runs.append(_snakemake(folder, checkout / "config/config.yaml", checkout=checkout))
+    old, new = runs
+    yield ratio(f"CPU time of the default run, against {RELEASE}", new.cpu, old.cpu, at_most=0.6)
+    yield ratio(f"Its time on two cores, against {RELEASE}", new.seconds, old.seconds)
+    yield Figure("Lines on its console", new.lines, f"{RELEASE}: {old.lines}", at_most=80)
 
 
 def planning() -> Iterator[Figure]:
@@ -39,9 +72,7 @@ def planning() -> Iterator[Figure]:
 def classic() -> Iterator[Figure]:
     """Selection's refits count as fitting. Features, metrics and the report do not."""
     with TemporaryDirectory() as folder:
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        _snakemake(folder, CHECKOUT / "config" / "classic.yaml")
-        total = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+        total = _snakemake(folder, CHECKOUT / "config" / "classic.yaml").cpu
         records = Path(folder).glob("results/classic/stored/fits/**/*.json")
         useful = sum(read_json(record)["cpu_seconds"] for record in records)
     what = "Share of the classic suite's CPU time in fitting and scoring"
