@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable
+from copy import deepcopy
 from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +21,12 @@ NAME_RULE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,79}")
 
 
 def load_schema(name: str) -> dict[str, Any]:
-    text = (HOME / "workflow" / "schemas" / f"{name}.schema.yaml").read_bytes()
-    return dict(yaml.safe_load(text))
+    return deepcopy(_parsed(HOME / "workflow" / "schemas" / f"{name}.schema.yaml"))
+
+
+@cache
+def _parsed(file: Path) -> dict[str, Any]:
+    return dict(yaml.safe_load(file.read_bytes()))
 
 
 def defaults_of(schema: dict[str, Any]) -> dict[str, Any]:

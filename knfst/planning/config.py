@@ -1,39 +1,60 @@
 """A config, checked and with every default filled in."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from os.path import relpath
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, TypeVar, cast
 
 import yaml
 
-from knfst.data.specs import resolve_dataset
+from knfst.data.specs import DatasetSpec, resolve_dataset
 from knfst.errors import InputError
+from knfst.evaluation.protocol_spec import ProtocolSpec
 from knfst.experiments.specs import resolve_experiment
-from knfst.features.specs import resolve_feature
-from knfst.planning.methods import DEFAULT_METHODS, require_plugin, resolve_method
+from knfst.features.specs import FeatureSpec, resolve_feature
+from knfst.methods.registry import DEFAULT_METHODS
+from knfst.methods.spec import MethodSpec
+from knfst.planning.methods import require_plugin, resolve_method
 from knfst.planning.protocols import default_protocols, expand_sweep, resolve_protocol
 from knfst.schema import check, check_names, choose, defaults_of, load_schema, number
 
-Named = dict[str, dict[str, Any]]
+Entries = dict[str, dict[str, Any]]  # as the config gives them, by name
+Entry = TypeVar("Entry", bound=Mapping[str, Any])
 # These change no result, and a mirror's URL may hold a password.
 SITE_SETTINGS = ("mirror", "cache", "max_runtime")
 BUNDLED = ["digits", "wine", "breast_cancer"]
 
 
+class Settings(TypedDict):
+    """The top-level keys that are no list of named entries."""
+
+    seed: int
+    reference: str | None
+    false_alarm_rate: float | None
+    silence: list[str]
+    published: list[dict[str, Any]]
+    figures: dict[str, Any]
+    max_held_out_classes: int
+    splits_per_job: int
+    max_runtime: int | None
+    time_limit: float
+    mirror: str | None
+    cache: str | None
+
+
 @dataclass(frozen=True)
 class Config:
     name: str
-    settings: dict[str, Any]  # the top-level keys that are no list of named entries
-    datasets: Named  # the benchmarked ones, then those that only an experiment reads
-    features: dict[str, Named]  # of each benchmarked dataset
-    protocols: Named
-    methods: Named
-    experiments: Named
-    protocol_entries: Named
-    method_entries: Named
+    settings: Settings
+    datasets: dict[str, DatasetSpec]  # the benchmarked ones, then those that experiments read
+    features: dict[str, dict[str, FeatureSpec]]  # of each benchmarked dataset
+    protocols: dict[str, ProtocolSpec]
+    methods: dict[str, MethodSpec]
+    experiments: Entries
+    protocol_entries: Entries
+    method_entries: Entries
     given: dict[str, Any]  # as the user wrote it, but for the site's settings
     files: list[str]  # that it came from
 
@@ -44,7 +65,7 @@ class Config:
     @property
     def reference(self) -> str | None:
         """The method that the others are compared with: the config's, or else the paper's KNFST."""
-        papers = (n for n, m in self.methods.items() if m["function"].endswith(":knfst"))
+        papers = (n for n, m in self.methods.items() if m["method"] == "knfst")
         return self.settings["reference"] or next(papers, None)
 
     def resolved(self) -> dict[str, Any]:
@@ -53,8 +74,10 @@ class Config:
         return {"name": self.name, **settings} | {
             "datasets": list(self.datasets.values()),
             "features": self.features,
-            "protocols": [self.protocol_entries[name] | p for name, p in self.protocols.items()],
-            "methods": [{"name": name} | method for name, method in self.methods.items()],
+            "protocols": [
+                {**self.protocol_entries[name], **p} for name, p in self.protocols.items()
+            ],
+            "methods": [{"name": name, **method} for name, method in self.methods.items()],
             "experiments": list(self.experiments.values()),
         }
 
@@ -107,9 +130,9 @@ def read_config(raw: dict[str, Any], files: Sequence[str | Path] = ()) -> Config
     )
     features = {name: _features(spec) for name, spec in datasets.items()}
     method_entries = _entries(config.get("methods", DEFAULT_METHODS), "method")
-    listed = _entries(config.get("protocols", default_protocols(datasets)), "protocol")
+    protocols = _entries(config.get("protocols", default_protocols(datasets)), "protocol")
     protocol_entries = _named(
-        [point for entry in listed.values() for point in expand_sweep(entry)], "protocols"
+        [point for entry in protocols.values() for point in expand_sweep(entry)], "protocols"
     )
     for entry in protocol_entries.values():
         for key, known in (("datasets", datasets), ("methods", method_entries)):
@@ -122,9 +145,13 @@ def read_config(raw: dict[str, Any], files: Sequence[str | Path] = ()) -> Config
     if config["reference"] is not None:
         choose(config["reference"], method_entries, "reference: the method")
     for figure in config["published"]:
-        lists = {"dataset": datasets, "protocol": protocol_entries, "method": method_entries}
-        for key, known in lists.items():
-            choose(figure[key], known, f"published: {key}")
+        lists = {
+            "dataset": [*datasets],
+            "protocol": [*protocol_entries],
+            "method": [*method_entries],
+        }
+        for key, names in lists.items():
+            choose(figure[key], names, f"published: {key}")
     experiments = _named(
         [resolve_experiment(entry) for entry in _checked(config["experiments"], "experiment")],
         "experiments",
@@ -136,10 +163,9 @@ def read_config(raw: dict[str, Any], files: Sequence[str | Path] = ()) -> Config
             datasets[source] = resolve_dataset(source, folders)
 
     protocol_schema = load_schema("protocol")
-    named_lists = ("name", "datasets", "protocols", "methods", "experiments")
     return Config(
         name,
-        {key: value for key, value in config.items() if key not in named_lists},
+        cast(Settings, {key: config[key] for key in Settings.__annotations__}),
         datasets,
         features,
         {key: resolve_protocol(entry, protocol_schema) for key, entry in protocol_entries.items()},
@@ -152,7 +178,7 @@ def read_config(raw: dict[str, Any], files: Sequence[str | Path] = ()) -> Config
     )
 
 
-def _features(dataset: dict[str, Any]) -> Named:
+def _features(dataset: DatasetSpec) -> dict[str, FeatureSpec]:
     where = f"datasets: {dataset['name']}: features"
     entries = _checked(dataset["features"], "feature", where)
     return _named([resolve_feature(entry, dataset["images"]) for entry in entries], where)
@@ -179,11 +205,11 @@ def _with_numbers(value: Any, rule: dict[str, Any]) -> Any:
     return value if "string" in rule.get("type", "string") else number(value)
 
 
-def _entries(entries: list[Any], kind: str) -> Named:
+def _entries(entries: list[Any], kind: str) -> Entries:
     mappings = [{"name": entry} if isinstance(entry, str) else entry for entry in entries]
     return _named(_checked(mappings, kind), f"{kind}s")
 
 
-def _named(entries: list[dict[str, Any]], where: str) -> Named:
+def _named(entries: list[Entry], where: str) -> dict[str, Entry]:
     check_names((entry["name"] for entry in entries), where)
     return {entry["name"]: entry for entry in entries}

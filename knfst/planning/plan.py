@@ -9,11 +9,11 @@ from typing import Any
 
 from knfst import __version__, layout
 from knfst.data.specs import fingerprint
+from knfst.features.specs import FeatureSpec
 from knfst.files import read_json
 from knfst.planning import resources
 from knfst.planning.config import Config
 from knfst.planning.digest import code_digest, digest_of, files_digest
-from knfst.planning.methods import matrices_held
 from knfst.planning.protocols import ONE_KNOWN_CLASS, expected_splits
 from knfst.planning.tasks import (
     CollectTask,
@@ -90,7 +90,6 @@ class Plan:
             self._stored(layout.CARD, job),
             self.config.methods[job["method"]],
             self._max_held_out(job),
-            matrices_held(self.config.method_entries[job["method"]]),
         )
 
     def fit_batches(self, job: Job) -> int:
@@ -135,7 +134,7 @@ class Plan:
         protocol = self.config.protocols[job["protocol"]]
         return digest_of(code_digest("knfst.jobs.splits"), self.dataset(job), protocol, self.seed)
 
-    def feature(self, job: Job) -> dict[str, Any]:
+    def feature(self, job: Job) -> FeatureSpec:
         return self.config.features[job["dataset"]][job["features"]]
 
     def descriptor_name(self, job: Job) -> str | None:
@@ -147,7 +146,7 @@ class Plan:
         model = str(feature["model"])
         return {
             "model": model,
-            "revision": feature.get("revision"),
+            "revision": feature["revision"],
             "made_from": digest_of(Path(model).is_dir() and fingerprint(Path(model))),
         }
 
@@ -169,7 +168,6 @@ class Plan:
         learn, descriptor = self.feature(job)["learn"], self.descriptor_name(job)
         return {
             "learn": learn,
-            "batch": [int(job["batch"]), self._expected_batches(job)],
             "seed": self.seed,
             "made_from": digest_of(
                 code_digest("knfst.jobs.features", learn["function"]),
@@ -181,12 +179,13 @@ class Plan:
 
     def fitting(self, job: Job) -> FitTask:
         method, learning = self.config.methods[job["method"]], self.learning(job)
-        plugin = method["plugin"] or {"path": "", "folder": None}
+        plugin = method["plugin"]
         code = code_digest(
             "knfst.jobs.fit",
             method["function"],
-            plugin["path"].rpartition(".")[0],
-            folder=plugin["folder"],
+            method["shortcut"],
+            plugin["path"].rpartition(".")[0] if plugin else None,
+            folder=plugin["folder"] if plugin else None,
         )
         return {
             **learning,
@@ -262,7 +261,7 @@ class Plan:
         ]
 
 
-def _descriptor_name(feature: dict[str, Any]) -> str:
+def _descriptor_name(feature: FeatureSpec) -> str:
     """Features that describe images alike, such as two codebook sizes, share one file."""
-    settings = json.dumps([feature["describe"], feature["model"], feature.get("revision")])
+    settings = json.dumps([feature["describe"], feature["model"], feature["revision"]])
     return sha256(settings.encode()).hexdigest()[:12]

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from knfst.files import read_json
+from knfst.methods.spec import MethodSpec
 
 BASE_MEGABYTES = 1500
 BASE_MINUTES = 10
@@ -63,10 +64,10 @@ def learning_needs(facts: str, batches: int) -> Needs:
 
 
 def fitting_needs(
-    sizes: dict[str, Any], card: dict[str, Any], method: Any, max_held_out: int, matrices: float
+    sizes: dict[str, Any], card: dict[str, Any], method: MethodSpec, max_held_out: int
 ) -> Needs:
     """What a method's grid takes on one split."""
-    n, m = sizes["n_train"], sizes["n_test"]
+    n, m, matrices = sizes["n_train"], sizes["n_test"], method["matrices"]
     columns = card["features"] or BLOCK_ROWS
     side = n if matrices else min(n, BLOCK_ROWS)
     points = prod(map(len, method["grid"].values()))

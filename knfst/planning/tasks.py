@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 
 if TYPE_CHECKING:
     from knfst.data.specs import DatasetSpec
+    from knfst.features.specs import Step
+    from knfst.methods.spec import MethodSpec
 
 
 class DatasetTask(TypedDict):
@@ -30,14 +32,14 @@ class DescriptorTask(TypedDict):
 
 
 class LearningTask(TypedDict):
-    learn: Any
+    learn: Step
     seed: int
     made_from: str
     batch: NotRequired[list[int]]  # this job's number and the count, once the splits are drawn
 
 
 class FitTask(LearningTask):
-    method: Any
+    method: MethodSpec
     max_held_out: int
     false_alarm_rate: float | None
 

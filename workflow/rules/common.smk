@@ -38,7 +38,6 @@ CONFIG = PLAN.config
 OUT = PLAN.folder
 WORK = f"{OUT}/{layout.WORK}"
 LOGS = f"{OUT}/logs"
-ENVIRONMENT = "../../environment.yml"
 FIGURE_FORMAT = CONFIG.settings["figures"].get("formats", ["png"])[0]
 
 
