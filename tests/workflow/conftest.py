@@ -15,6 +15,9 @@ CHECKOUT = Path(__file__).parents[2]
 class Project:
     """A private copy of the checkout, driven as a user drives it."""
 
+    config_file = "study.yaml"
+    launcher = ()
+
     def __init__(self, folder):
         self.folder = folder
         self.results = folder / "results" / "study"
@@ -41,8 +44,8 @@ class Project:
         (self.folder / "study.yaml").write_text(yaml.safe_dump(self.config))
 
     def command(self, *arguments, cores=2):
-        options = ["--configfile", "study.yaml", "--cores", str(cores)]
-        return [sys.executable, "-m", "snakemake", *arguments, *options]
+        options = ["--configfile", self.config_file, "--cores", str(cores)]
+        return [*self.launcher, sys.executable, "-m", "snakemake", *arguments, *options]
 
     def run(self, *arguments, cores=2, succeeds=True):
         done = subprocess.run(

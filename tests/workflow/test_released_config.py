@@ -12,7 +12,11 @@ def test_a_released_config_gives_its_old_aucs(new_project):
     project = new_project()
     for name in ("study.yaml", "parts.csv"):
         shutil.copy(RELEASE / name, project.folder)
+    # The released folder has no record of what it was made from, so none of it may be trusted.
+    shutil.copytree(RELEASE / "study", project.results)
+    before = project.fitted()
     project.tabulate()
+    assert before and all(project.fitted()[file] > time for file, time in before.items())
     theirs = pd.read_csv(RELEASE / "study" / "tables" / "metrics.csv")
     columns = ["dataset", "features", "protocol", "split", "method", "params", "status"]
     columns += ["is_default", "is_selected", "auc", "validation_auc", "accuracy"]

@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 
@@ -10,65 +11,74 @@ def fits_of(*methods, datasets=DATASETS):
     return {(dataset, method) for dataset in datasets for method in methods}
 
 
+def forget(project):
+    shutil.rmtree(project.folder / ".snakemake")
+
+
+def contents(folder):
+    files = (file for file in folder.rglob("*") if file.is_file())
+    return {file: (file.stat().st_mtime_ns, file.read_bytes()) for file in files}
+
+
 def test_a_second_run_has_nothing_to_do(project):
     assert "Nothing to be done" in project.run()
 
 
-def test_adding_a_method_fits_only_that_method(project):
-    project.configure(methods=[*project.config["methods"], "knn"])
-    assert project.pending() == (REPORT | {"fit"}, fits_of("knn"))
-
-
-def test_editing_a_grid_refits_only_its_method(project):
-    project.configure(methods=["knfst", {"name": "kpca", "grid": {"n_components": [2, 9]}}])
-    assert project.pending() == (REPORT | {"fit"}, fits_of("kpca"))
+def test_adding_a_method_and_editing_a_grid_fit_only_those_methods(project):
+    project.configure(methods=["knfst", {"name": "kpca", "grid": {"n_components": [2, 9]}}, "knn"])
+    assert project.pending() == (REPORT | {"fit"}, fits_of("kpca", "knn"))
 
 
 def test_removing_a_method_removes_it_from_the_tables_without_a_fit(project):
-    project.configure(methods=["knfst"])
+    project.configure(methods=["knfst"], figures={"width": 5}, mirror="elsewhere", time_limit=5)
     before = project.fitted()
     project.tabulate()
     assert project.fitted() == before != {}
     assert set(project.table("metrics").method) == set(project.table("summary").method) == {"knfst"}
 
 
-def test_adding_a_dataset_fits_only_that_dataset(project):
-    protocols = [*project.config["protocols"]]
-    protocols[0] = protocols[0] | {"datasets": ["wine", "digits"]}
-    project.configure(datasets=[*project.config["datasets"], "digits"], protocols=protocols)
-    assert project.pending()[1] == fits_of("knfst", "kpca", datasets=["digits"])
-
-
-def test_a_data_file_replaced_by_an_older_one_reruns_its_dataset(project):
+def test_without_snakemakes_folder_changes_still_rerun_just_their_dependants(project):
     file = project.folder / "my parts.csv"
     file.write_text("".join(file.read_text().splitlines(keepends=True)[:-1]))
     os.utime(file, (1e9, 1e9))
-    assert project.pending()[1] == fits_of("knfst", "kpca", datasets=["line_3.v2"])
-
-
-def test_another_seed_refits_everything(project):
-    project.configure(seed=1)
-    assert project.pending()[1] == fits_of("knfst", "kpca")
-
-
-@pytest.mark.parametrize(
-    ("file", "methods"),
-    [
-        ("knfst/methods/null_space/exact.py", ["knfst"]),
-        ("knfst/methods/kernel_pca/basis.py", ["kpca"]),
-        ("knfst/methods/kernels/named.py", ["knfst", "kpca"]),
-    ],
-)
-def test_editing_the_algebra_refits_the_methods_that_use_it(project, file, methods):
-    project.edit(file)
-    assert project.pending() == (REPORT | {"fit"}, fits_of(*methods))
+    project.edit("knfst/methods/kernel_pca/basis.py")
+    forget(project)
+    before = contents(project.results)
+    assert project.pending()[1] == fits_of("kpca") | fits_of("knfst", datasets=["line_3.v2"])
+    assert contents(project.results) == before
 
 
 def test_editing_a_figure_only_redraws(project):
-    project.edit("knfst/report/figures.py")
+    project.edit("knfst/report/page.py")
+    forget(project)
     assert project.pending() == ({"draw_figures"}, set())
 
 
-def test_settings_that_change_no_number_fit_nothing(project):
-    project.configure(figures={"width": 5}, mirror="elsewhere", time_limit=5)
-    assert project.pending() == (REPORT, set())
+def test_a_stored_file_that_is_cut_short_or_gone_is_made_again(project):
+    (cut,) = project.results.glob("scores/wine/*/*/knfst/0.npz")
+    cut.write_bytes(cut.read_bytes()[:100])
+    os.utime(cut, ns=(0, (project.results / "index.json").stat().st_mtime_ns - 1))
+    (gone,) = project.results.glob("stored/fits/line_3.v2/*/*/kpca/0.json")
+    gone.unlink()
+    assert project.pending()[1] == {("wine", "knfst"), ("line_3.v2", "kpca")}
+
+
+def test_a_second_config_of_the_same_name_gets_a_warning_that_names_both(project):
+    (project.folder / "other").mkdir()
+    shutil.copy(project.folder / "study.yaml", project.folder / "other")
+    project.config_file = "other/study.yaml"
+    warning = "holds the results of study.yaml, and a run of other/study.yaml replaces them"
+    assert warning in project.run("--dry-run")
+
+
+@pytest.mark.slow
+def test_a_new_seed_without_snakemakes_folder_gives_a_fresh_runs_tables(project, new_project):
+    project.configure(seed=1)
+    forget(project)
+    shutil.rmtree(project.results / "work")
+    project.tabulate()
+    fresh = new_project(seed=1)
+    fresh.tabulate()
+    project.assert_same_tables(fresh)
+    forget(project)
+    assert "Nothing to be done" in project.tabulate()

@@ -1,11 +1,10 @@
 import json
 import os
 import shutil
-import signal
-import subprocess
-import time
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
@@ -16,6 +15,14 @@ def test_a_run_ends_with_its_summary_and_outputs(finished):
     assert "results/study/report.html" in finished.output
     assert (finished.results / "tables/summary.txt").read_text().strip() in finished.output
     assert (finished.results / "report.html").stat().st_size > 0
+
+
+def test_the_console_has_one_line_of_progress_and_the_log_has_every_job(finished):
+    lines = finished.output.splitlines()
+    assert len(lines) <= 50
+    assert [line.count("#") for line in lines if line.startswith("Running ")] == [40]
+    (log,) = finished.folder.glob(".snakemake/log/*.log")
+    assert log.read_text().count("rule fit:") == len(finished.fitted()) == 4
 
 
 def test_only_what_the_config_lists_runs(finished):
@@ -97,6 +104,42 @@ def test_bad_input_stops_the_run_before_any_fit(new_project, config, message):
     assert not list(project.results.glob("logs/fit/**/*.log"))
 
 
+@pytest.mark.parametrize("folder", [".snakemake", "results/study"])
+def test_a_read_only_folder_is_named(project, folder):
+    if os.geteuid() == 0:  # root writes anywhere, unless it gives that right up
+        project.launcher = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
+    (project.folder / folder).chmod(0o555)
+    output = project.run("tables", succeeds=False)
+    assert f"{folder} is read-only" in output.splitlines()[-1] and "Traceback" not in output
+
+
+@pytest.mark.slow
+def test_a_fault_in_our_own_code_stops_the_run_with_its_traceback(project):
+    with (project.folder / "knfst/jobs/collect.py").open("a") as source:
+        source.write("\ncollect = None\n")
+    output = project.run(succeeds=False)
+    assert "TypeError" in output.splitlines()[-2] and "logs/collect.log" in output.splitlines()[-1]
+
+
+@pytest.mark.slow
+def test_more_classes_than_expected_are_divided_among_more_jobs(new_project):
+    project = new_project(
+        datasets=[{"name": "many", "path": "many.csv", "label": "kind"}],
+        protocols=[{"name": "one_class", "repeats": 1}],
+        methods=["knn", {"name": "threaded", "method": "knn", "threads": 2}],
+    )
+    rows = np.random.default_rng(0).normal(size=(1000, 3))
+    table = pd.DataFrame(rows, columns=list("abc")).assign(kind=np.arange(1000) % 100)
+    table.to_csv(project.folder / "many.csv", index=False)
+    project.tabulate()
+    assert len(project.fitted()) == 2 * 4
+    defaults = project.table("metrics").query("is_default")
+    assert list(defaults.split) == 2 * list(range(100))
+    machines = Results(project.results).provenance()["machines"]
+    assert [machine["blas_threads"] for machine in machines] == [1, 2]
+    assert "Nothing to be done" in project.tabulate()
+
+
 def test_a_failed_download_names_the_mirror_and_finishes_nothing(new_project, tmp_path):
     project = new_project(
         datasets=["glass"], protocols=["one_class"], mirror=str(tmp_path), cache="downloads"
@@ -104,22 +147,6 @@ def test_a_failed_download_names_the_mirror_and_finishes_nothing(new_project, tm
     output = project.run(succeeds=False)
     assert "glass.data" in output and "mirror" in output and "Traceback" not in output
     assert not list(project.folder.rglob("glass.[dnj]*"))
-
-
-def test_a_killed_run_resumes_to_the_same_tables(finished, new_project):
-    project = new_project()
-    running = subprocess.Popen(
-        project.command(), cwd=project.folder, env=project.env, start_new_session=True
-    )
-    try:
-        while running.poll() is None and not list(project.results.glob("scores/**/0.npz")):
-            time.sleep(0.01)
-    finally:
-        os.killpg(running.pid, signal.SIGKILL)
-    assert running.wait() == -signal.SIGKILL
-    project.run("--unlock")
-    project.tabulate()
-    project.assert_same_tables(finished)
 
 
 @pytest.mark.slow

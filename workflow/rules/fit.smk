@@ -5,7 +5,7 @@ rule fit:
         card=rules.dataset.output.card,
         splits=rules.splits.output.rows,
         facts=rules.splits.output.facts,
-        ready=ancient(rules.ready.output.flag),
+        ready=ready_flag,
     output:
         metrics=f"{OUT}/{layout.METRICS}",
         scores=f"{OUT}/{layout.SCORES}",

@@ -41,26 +41,39 @@ def run_script(job, **late):
     record.write(digest, job["output"])
 
 
-def rerun_if_outdated(rule):
-    """An input function that adds no file, but forces a job whose record is not its present task."""
+def outdated_outputs(rule, wildcards):
+    """All of a job's outputs if its record is not that of its present task, and otherwise none."""
+    if not workflow.is_main_process or RerunTrigger.PARAMS not in workflow.rerun_triggers:
+        return []
+    params = {k: v(wildcards) if callable(v) else v for k, v in rule.params.items()}
+    record, digest = record_of(rule.name, wildcards, params)
+    outputs = [str(pattern.apply_wildcards(dict(wildcards))) for pattern in rule.output]
+    return outputs if record.is_outdated(digest, outputs) else []
 
-    def check(wildcards):
-        if not workflow.is_main_process or RerunTrigger.PARAMS not in workflow.rerun_triggers:
-            return []
-        params = {k: v(wildcards) if callable(v) else v for k, v in rule.params.items()}
-        record, digest = record_of(rule.name, wildcards, params)
-        outputs = [str(pattern.apply_wildcards(dict(wildcards))) for pattern in rule.output]
-        if record.is_outdated(digest, outputs):
-            workflow.dag.forcefiles.update(outputs)
+
+def force_outdated_jobs(watched):
+    """Like `--forcerun`, but only for the jobs that the targets need. The new input is no file."""
+
+    def force(wildcards):
+        workflow.dag.forcefiles.update(outdated_outputs(watched, wildcards))
         return []
 
-    return check
+    watched.set_input(force)
+
+
+def ready_flag(wildcards):
+    """Ancient, so that one dataset's change does not refit the others.
+
+    Snakemake overlooks a forced job behind an ancient file that is made again, so there it is not.
+    """
+    flag = str(rules.ready.output.flag)  # plain text, since `ancient` marks a file in place
+    return flag if outdated_outputs(workflow.get_rule("fit"), wildcards) else ancient(flag)
 
 
 def watch_records():
     for each in workflow.rules:
         if each.is_run and each.output:
-            each.set_input(rerun_if_outdated(each))
+            force_outdated_jobs(each)
 
 
 def start():
