@@ -1,8 +1,7 @@
 """Reading a results folder. `docs/results.md` describes the format."""
 
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypedDict
 from zipfile import BadZipFile
@@ -15,7 +14,7 @@ from knfst.data.strings import restored
 from knfst.errors import InputError
 from knfst.files import read_json
 from knfst.findings import Finding
-from knfst.layout import CELL, INDEX, refuse_newer_format
+from knfst.layout import CELL, INDEX, PROVENANCE, refuse_newer_format
 
 OPERATING_POINTS = ("tpr_at_1", "tpr_at_5", "oscr", "false_alarms", "detected")
 _MEASURED = (
@@ -87,7 +86,7 @@ class Results:
         self._fits = {cell_of(fit): fit for fit in self.index["fits"]}
 
     def provenance(self) -> dict[str, Any]:
-        return dict(self.record("provenance.json"))
+        return dict(self.record(PROVENANCE))
 
     def metrics(self) -> pd.DataFrame:
         """One row per grid point and split, in the order of the config."""
@@ -127,13 +126,19 @@ class Results:
 
     def record(self, file: str) -> Any:
         """The content of a JSON file of the folder."""
-        with self._reading(file) as path:
-            return read_json(path)
+        return read_json(self._stored(file))
 
     def arrays(self, file: str, only: Sequence[str] = ()) -> dict[str, NDArray[Any]]:
         """The content of an `.npz` file that the index lists."""
-        with self._reading(file) as path, path.open("rb") as stream, np.load(stream) as archive:
-            return {key: restored(archive[key]) for key in only or archive}
+        path = self._stored(file)
+        try:
+            with path.open("rb") as stream, np.load(stream) as archive:
+                return {key: restored(archive[key]) for key in only or archive}
+        except (ValueError, EOFError, BadZipFile, zlib.error):
+            raise InputError(
+                f"{path} is cut short or damaged. Copy it again, or delete it and run the "
+                "benchmark again."
+            ) from None
 
     def checked(self, file: str) -> Path:
         """The path of a file that the index lists, once it is known to be whole."""
@@ -148,18 +153,11 @@ class Results:
             )
         return self._fits[cell]
 
-    @contextmanager
-    def _reading(self, file: str) -> Iterator[Path]:
+    def _stored(self, file: str) -> Path:
         path = self.folder / file
         if not path.is_file():
             raise InputError(
                 f"{self.folder} is incomplete: {file} is missing. Copy the whole folder, "
                 "or finish the run."
             )
-        try:
-            yield path
-        except (ValueError, EOFError, BadZipFile, zlib.error):
-            raise InputError(
-                f"{path} is cut short or damaged. Copy it again, or delete it and run the "
-                "benchmark again."
-            ) from None
+        return path

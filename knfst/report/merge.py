@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from knfst.errors import InputError
 from knfst.files import atomic, write_json
-from knfst.layout import FORMAT_VERSION, INDEX
+from knfst.layout import FORMAT_VERSION, INDEX, PROVENANCE
 from knfst.report.differences import differences
 from knfst.results import Index, Results, cell_of
 
@@ -38,7 +38,7 @@ def merge(runs: Sequence[Results], folder: Path, reference: str | None = None) -
         for file in _files(index):
             (partial / file).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(sources[file].checked(file), partial / file)
-        write_json(partial / "provenance.json", _provenance(runs, folder.name))
+        write_json(partial / PROVENANCE, _provenance(runs, folder.name))
         write_json(partial / INDEX, index)
     return Results(folder)
 

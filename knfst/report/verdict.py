@@ -16,7 +16,7 @@ MANY_DROPPED = 0.1
 
 @dataclass(frozen=True)
 class Verdict:
-    """`findings` holds the messages of the findings that weaken it."""
+    """`findings` holds the id and message of each finding that weakens it."""
 
     outcome: str
     certainty: str
@@ -32,7 +32,7 @@ def judge(analysis: Analysis, standing: Standing) -> Verdict:
         *on_data(analysis, standing.protocol, standing.datasets),
     ]
     findings = analysis.findings_of(standing.protocol, standing.datasets)
-    messages = list(dict.fromkeys(each["message"] for each in findings))
+    messages = list(dict.fromkeys(f"{each['id']}: {each['message']}" for each in findings))
     return Verdict(*_claims(analysis, standing), remarks, messages)
 
 

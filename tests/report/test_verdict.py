@@ -132,7 +132,8 @@ def test_an_unranked_method_is_in_no_rank_or_test_and_the_text_says_why(make_res
     found = tables(results)
     assert list(found["ranks"]["method"]) == ["kpca", "knn"]
     assert list(found["comparisons"]["method"]) == ["kpca"]
-    assert f"not ranked: knfst. Warning: {BATCH['message']}" in found["text"]
+    assert f"not ranked: knfst. Warning {BATCH['id']}" in found["text"]
+    assert BATCH["message"] in found["text"]
     assert winner(results, "digits", "multi_class").method == "kpca"
     with pytest.raises(InputError, match="no winner"):
         winner(results, "digits", "multi_class", methods=["knfst"])
@@ -151,7 +152,7 @@ def test_findings_stand_beside_the_verdicts_that_they_weaken(make_results, table
     results = make_results(protocols=[("first", 3), ("second", 3)], findings=findings)
     first, second = tables(results)["text"].split("second:")
     assert "Everywhere." in first and "Only there." not in first
-    assert "Only there." in second and "1 finding above" in second and "Never ran." in second
+    assert "Only there." in second and "apply here too: a." in second and "Never ran." in second
 
 
 def test_the_verdict_says_what_happened_to_the_rows(make_results, edit, tables):
