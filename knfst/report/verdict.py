@@ -152,8 +152,8 @@ def _on_gaps(standing: Standing) -> Iterator[str]:
         yield f"Untuned{where}: with fewer than three known classes, nothing can be selected."
     rows = standing.rows[~standing.rows["dataset"].isin(standing.untuned)]
     if len(alone := rows["entry"][rows["tuning"] == "default"].unique()):
-        names = listed(map(standing.title, alone))
-        yield f"Untuned where the others are tuned, since no point could be selected: {names}."
+        who = listed(map(standing.title, alone))
+        yield f"Untuned where the others are tuned, since no point could be selected: {who}."
     if failed := list(map(standing.title, standing.means.index[standing.means.isna()])):
         yield f"Ranked last where a split failed, and left out of the tests: {listed(failed)}."
     for reason in (NOT_EVERYWHERE, BARRED):
