@@ -53,7 +53,7 @@ def _card_lines(dataset: "Dataset") -> Iterator[str]:
     yield f"Classes ({len(card['classes'])}): {_counted(card['classes'])}"
     if dataset.anomalies:
         yield f"Anomalies: {_counted({name: card['classes'][name] for name in dataset.anomalies})}"
-    if dataset.notation:
+    if dataset.notation and dataset.columns:
         yield f"Features: {_abridged(list(map(repr, dataset.columns)))}"
     if card["categories"]:
         yield f"Categories in each text column: {_counted(card['categories'])}"
@@ -86,4 +86,4 @@ def _abridged(items: list[str]) -> str:
 
 
 def _indented(line: str) -> str:
-    return fill(line, 100, initial_indent="  ", subsequent_indent="    ")
+    return fill(line, 100, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False)

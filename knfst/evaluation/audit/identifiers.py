@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from math import ceil
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,16 +64,17 @@ def _sign(column: Column, codes: NDArray[np.intp], is_named: bool, is_text: bool
 
 
 def _worth_a_look(dataset: Dataset, rows: NDArray[np.intp]) -> NDArray[np.bool_]:
-    """A quick screen of all columns at once, on the first rows, that any of the signs passes."""
+    """A quick screen of all columns at once, on evenly spread rows, for any of the signs."""
     count = np.clip(_SCREENED_CELLS // dataset.values.shape[1], 100, 2000)
-    first = dataset.values[rows[:count]].astype(float)
-    steps, gaps = np.diff(first, axis=0), np.diff(np.sort(first, axis=0), axis=0)
-    present = (~np.isnan(gaps)).sum(axis=0)
+    cells = dataset.values[rows[:: ceil(len(rows) / count)]].astype(float)
+    steps, gaps = np.diff(cells, axis=0), np.diff(np.sort(cells, axis=0), axis=0)
+    present, distinct = (~np.isnan(cells)).sum(axis=0), 1 + (gaps > 0).sum(axis=0)
     is_ordered = np.minimum((steps > 0).sum(axis=0), (steps < 0).sum(axis=0)) <= 0.05 * present
-    is_varied = (gaps > 0).sum(axis=0) >= 0.9 * present
-    is_large = ~(first < 1e7).any(axis=0)
-    moves = (gaps > 0).any(axis=0) | (len(rows) > count)
-    return np.asarray(moves & (is_ordered | is_varied | is_large))
+    is_large = ~(cells < 1e7).any(axis=0)
+    is_whole = ~(cells > np.floor(cells)).any(axis=0)
+    is_even = (np.abs(np.diff(gaps, axis=0)) < 1e-3 * gaps[1:]).sum(axis=0) >= 0.3 * present
+    is_numbering = (is_whole | is_even) & (distinct >= 0.9 * present)
+    return np.asarray((distinct >= _FEWEST_VALUES) & (is_ordered | is_large | is_numbering))
 
 
 def _are_dates(distinct: Column) -> bool:
