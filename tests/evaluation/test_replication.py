@@ -18,7 +18,10 @@ def test_published_aucs_are_matched(
 ):
     monkeypatch.setenv("KNFST_MIRROR", str(shared_data / "mirror"))
     dataset = load_dataset(name)
-    splits, _ = splits_of(dataset, "predefined")
+    splits, facts = splits_of(dataset, "predefined")  # as in configs that lack `contaminated`
+    _, stated = splits_of(dataset, "predefined", contaminated=True)
+    assert facts["digest"] == stated["digest"]
+    assert (facts["contaminated"], stated["findings"]) == (name != "hoffmann", [])
     feature = "raw" if name == "hoffmann" else "standard"
     metrics, _ = run_method(dataset, splits, METHODS[method], feature)
     assert metrics.auc.mean() == pytest.approx(auc, abs=0.001)
