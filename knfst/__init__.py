@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from knfst.data.clusters import gaussian_clusters
+    from knfst.deployment.model_file import load
     from knfst.methods.estimators.built_in import make_detector
     from knfst.methods.estimators.cv import KNFSTCV
     from knfst.methods.estimators.knfst import KNFST, OneClassKNFST
@@ -26,6 +27,7 @@ __all__ = [
     "Results",
     "calculate_knfst",
     "gaussian_clusters",
+    "load",
     "make_detector",
 ]
 
@@ -40,6 +42,7 @@ _MODULES = {
     "Results": "results",
     "calculate_knfst": "methods.null_space.calculate",
     "gaussian_clusters": "data.clusters",
+    "load": "deployment.model_file",
     "make_detector": "methods.estimators.built_in",
 }
 

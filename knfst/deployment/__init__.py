@@ -1,0 +1,1 @@
+"""From a config to a model file, and from a model file to verdicts on new rows."""

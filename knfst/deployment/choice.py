@@ -1,0 +1,133 @@
+"""Which dataset, method and features `knfst fit` takes: those asked for, or the run's winner."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from knfst.data.dataset import Dataset
+from knfst.deployment.recipe import Entry
+from knfst.errors import InputError
+from knfst.features.specs import FEATURES, FeatureSpec, resolve_feature
+from knfst.layout import INDEX
+from knfst.methods.registry import METHODS
+from knfst.methods.spec import MethodSpec
+from knfst.planning.config import Config
+from knfst.planning.methods import resolve_method
+from knfst.results import Results
+from knfst.schema import choose
+
+# The kinds of protocol, from the most to the least like the use of a model of all known rows.
+_LIKENESS = ("predefined", "anomaly", "multi_class", "one_class")
+
+
+@dataclass(frozen=True)
+class Choice:
+    """`results` is the run that the pair won, and `text` says why it is this pair."""
+
+    dataset: str
+    protocol: str | None
+    method_entry: Entry
+    method: MethodSpec
+    feature_entry: Entry
+    features: FeatureSpec
+    results: Results | None
+    text: list[str]
+
+    def changes(self, dataset: Dataset) -> list[str]:
+        """What is no longer as it was in the run that the pair won."""
+        if self.results is None:
+            return []
+        name, ran = self.method_entry["name"], self.results.provenance()["config"]["methods"]
+        sums = self.results.index["datasets"][self.dataset]["checksums"]
+        same = {
+            "the data": [*sums.values()] == [*dataset.card["checksums"].values()],
+            f"the grid of {name}": all(
+                each["grid"] == self.method["grid"] for each in ran if each["name"] == name
+            ),
+        }
+        return [what for what, is_same in same.items() if not is_same]
+
+
+def choose_pair(
+    config: Config,
+    dataset: str | None = None,
+    features: str | None = None,
+    protocol: str | None = None,
+    method: str | None = None,
+) -> Choice:
+    """`method` and `features` are names in the config, or else built-in ones."""
+    dataset = _dataset(config, dataset)
+    protocols, results, text = _protocols(config, dataset, protocol), None, []
+    if method is None:
+        from knfst.report.winner import winner  # only a run needs SciPy's statistics
+
+        results = _finished_run(config)
+        ran = {fit["protocol"] for fit in results.index["fits"] if fit["dataset"] == dataset}
+        protocols = [name for name in protocols if name in ran] or protocols
+        if not protocols:
+            raise InputError(f"No protocol runs on dataset {dataset!r}. Name a --method.")
+        usable = [name for name, entry in config.method_entries.items() if "scores" not in entry]
+        best = winner(results, dataset, protocols[0], features, usable)
+        method, features = best.method, best.features
+        text = [f"In {results.folder}, on {dataset} under {protocols[0]}: {best.text}"]
+        text += [f"Warning: {finding}" for finding in best.findings]
+        if imported := [name for name in config.methods if name not in usable]:
+            text.append(f"Left out, since imported scores cannot be fitted: {', '.join(imported)}.")
+    entry, spec = _method(config, method)
+    own = config.features[dataset]
+    suited = [name for name in own if name in entry.get("features", own)]
+    feature = _features(config, dataset, features or (suited or list(own))[0])
+    return Choice(dataset, next(iter(protocols), None), entry, spec, *feature, results, text)
+
+
+def _dataset(config: Config, name: str | None) -> str:
+    if name is not None:
+        return choose(name, config.features, "--dataset")
+    if len(config.features) != 1:
+        listed = ", ".join(config.features) or "none"
+        raise InputError(f"Name one of the config's datasets with --dataset. It has: {listed}.")
+    return next(iter(config.features))
+
+
+def _protocols(config: Config, dataset: str, name: str | None) -> list[str]:
+    """The dataset's protocols, the most fitting first."""
+    own = [key for key, entry in config.protocol_entries.items() if dataset in entry["datasets"]]
+    if name is not None:
+        return [choose(name, own, "--protocol")]
+
+    def unlikeness(name: str) -> tuple[int, float, bool]:
+        protocol = config.protocols[name]
+        sweep = protocol["sweep"]
+        contamination = protocol["settings"].get("contamination", 0)
+        is_reduced = sweep is not None and sweep["value"] != sweep["largest"]
+        return _LIKENESS.index(protocol["kind"]), contamination, is_reduced
+
+    return sorted(own, key=unlikeness)
+
+
+def _finished_run(config: Config) -> Results:
+    folder = Path("results", config.name)
+    if not (folder / INDEX).is_file():
+        raise InputError(
+            f"There is no finished run in {folder} to take the winner from. Run the benchmark in "
+            "this folder first, or name a method with --method."
+        )
+    return Results(folder)
+
+
+def _method(config: Config, name: str) -> tuple[Entry, MethodSpec]:
+    choose(name, {**config.methods, **METHODS}, "--method")
+    entry = config.method_entries.get(name, {"name": name})
+    if "scores" in entry:
+        raise InputError(
+            f"The method {name!r} is a table of scores computed elsewhere, so there is nothing to "
+            "fit. Give its code as a plug-in with `class`, or choose another method."
+        )
+    return entry, config.methods.get(name) or resolve_method(entry, [], 0)
+
+
+def _features(config: Config, dataset: str, name: str) -> tuple[Entry, FeatureSpec]:
+    spec, own = config.datasets[dataset], config.features[dataset]
+    choose(name, {**own, **FEATURES}, "--features")
+    written = (each for each in spec["features"] if isinstance(each, dict))
+    entry = next((each for each in written if each["name"] == name), {"name": name})
+    return entry, own.get(name) or resolve_feature(entry, spec["images"])

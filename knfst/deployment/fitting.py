@@ -1,0 +1,139 @@
+"""Fitting a config's method on all known rows, with parameters chosen as the benchmark does."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from math import prod
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from knfst.data.dataset import Dataset
+from knfst.data.load import paths_of, read_dataset
+from knfst.data.new_rows import layout_of
+from knfst.deployment.choice import Choice
+from knfst.deployment.known_rows import fewer_rows_advice, known_rows, require_manageable, subset
+from knfst.deployment.model import DeployedModel, cores, training_of
+from knfst.deployment.recipe import Recipe, feature_entry, method_entry
+from knfst.errors import InputError
+from knfst.evaluation.fitting import fit_function, prepare_grid
+from knfst.features.pipeline import Pipeline
+from knfst.methods.core.selection import FEWEST_CLASSES, best_point
+from knfst.methods.core.training import Training
+from knfst.methods.core.work import Point
+from knfst.methods.errors import FitError
+from knfst.methods.spec import MethodSpec
+from knfst.planning.config import Config
+
+USUAL_RATE = 0.05
+_BY_CLASS = ("one_class", "multi_class")  # the kinds of protocol that keep normal classes apart
+_CLASSES_SHOWN = 12
+
+
+def fit_model(
+    config: Config,
+    choice: Choice,
+    false_alarm_rate: float | None = None,
+    max_rows: int | None = None,
+    say: Callable[[str], object] = print,
+) -> DeployedModel:
+    """`say` is told of each step."""
+    spec, method, name = config.datasets[choice.dataset], choice.method, choice.method_entry["name"]
+    seed, dataset = int(config.settings["seed"]), _read(config, choice)
+    rows, omitted = known_rows(dataset, seed, max_rows)
+    known = subset(dataset, rows)
+    kind = choice.protocol and config.protocols[choice.protocol]["kind"]
+    one_class = bool(dataset.anomalies) and kind not in _BY_CLASS
+    n_classes = 1 if one_class else len(set(known.labels.tolist()))
+    if method["needs_classes"] and n_classes == 1:
+        raise InputError(f"{name} needs two known classes, and the known rows are one class.")
+    selects = n_classes >= FEWEST_CLASSES and prod(map(len, method["grid"].values())) > 1
+    require_manageable(len(rows), name, method, selects, insists=max_rows is not None)
+    say(f"Fitting {name} on {choice.features['name']} features of {_summary(known, one_class)}.")
+    if omitted:
+        say(f"Rows left out: {', '.join(omitted)}.")
+
+    pipeline = Pipeline(choice.features, known, seed, threads=cores())
+    revision = pipeline.weights["revision"] if pipeline.weights else None
+    folder = method["plugin"]["folder"] if method["plugin"] else None
+    training = training_of(pipeline, known, one_class, seed)
+    try:
+        params, how = _selected(method, training, int(config.settings["max_held_out_classes"]))
+        say(f"Parameters: {', '.join(f'{k}={v}' for k, v in params.items()) or 'none'} ({how}).")
+        recipe: Recipe = {
+            "dataset": choice.dataset,
+            "layout": layout_of(spec, dataset),
+            "holds": spec["images"],
+            "features": feature_entry(choice.feature_entry, choice.features, revision),
+            "method": method_entry(choice.method_entry),
+            "params": params,
+            "plugin_folder": folder and str(Path(folder).resolve()),
+            "one_class": one_class,
+            "false_alarm_rate": (
+                false_alarm_rate or config.settings["false_alarm_rate"] or USUAL_RATE
+            ),
+            "seed": seed,
+        }
+        model = DeployedModel(recipe, known, pipeline, method)
+    except FitError as error:
+        raise InputError(f"{name} cannot be fitted on these rows: {error}") from None
+    except MemoryError as error:
+        need = str(error).partition(" available. ")[0]
+        raise InputError(f"{name}: {need} available. {fewer_rows_advice(len(rows) // 4)}") from None
+    model.calibration.class_rates(model.classes)  # it warns of a class with many false alarms
+    return model
+
+
+def _read(config: Config, choice: Choice) -> Dataset:
+    name, spec = choice.dataset, config.datasets[choice.dataset]
+    replace(
+        config,
+        datasets={name: spec},
+        features={name: {choice.features["name"]: choice.features}},
+        methods={choice.method_entry["name"]: choice.method},
+    ).require_resources()
+    paths = paths_of(spec, config.settings["mirror"], config.settings["cache"])
+    dataset = read_dataset(spec, paths, allow_one_class=True)
+    if dataset.kind == "kernel":
+        raise InputError(
+            f"Dataset {name!r} is a kernel matrix, and a model file cannot compute the kernel for "
+            'new rows. In Python, use make_detector(..., kernel="precomputed").'
+        )
+    for what in choice.changes(dataset):
+        warnings.warn(f"The run may be out of date: {what} has changed since.", stacklevel=2)
+    return dataset
+
+
+def _selected(method: MethodSpec, training: Training, max_held_out: int) -> tuple[Point, str]:
+    """The point that the benchmark would select on these rows, and how it was chosen."""
+    with fit_function(method) as fit:
+        validation, work, default = prepare_grid(method, fit, training, max_held_out)
+        points = work.grid
+        if len(points) == 1:
+            return points[0], "the grid's only point"
+        if training.n_classes < FEWEST_CLASSES:
+            return points[default], f"the default, since selection needs {FEWEST_CLASSES} classes"
+        tried = [validation.of_each([point]) for point in tqdm(points, "Parameters", delay=5)]
+        work.release()
+    aucs = [auc for (auc,), _ in tried]
+    best = best_point(aucs, default)
+    if aucs[best] is None:
+        cause = tried[best][1][0].remarks[-1]
+        return points[best], f"the default, since no point could be validated: {cause}"
+    valid = sum(auc is not None for auc in aucs)
+    return points[
+        best
+    ], f"the best of {valid} points, with AUC {aucs[best]:.4f} on held-out classes"
+
+
+def _summary(known: Dataset, one_class: bool) -> str:
+    names = list(map(repr, np.unique(known.labels).tolist()))
+    more = len(names) - _CLASSES_SHOWN
+    return (
+        f"{len(known.labels):,} rows"
+        + ("" if known.groups is None else f" in {len(set(known.groups.tolist())):,} groups")
+        + f", labelled {', '.join(names[:_CLASSES_SHOWN])}"
+        + f" and {more:,} more" * (more > 0)
+        + ", as one class" * (one_class and len(names) > 1)
+    )

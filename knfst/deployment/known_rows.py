@@ -1,0 +1,86 @@
+"""The rows of a dataset that a deployed model is fitted on, and how many a method can take."""
+
+from dataclasses import replace
+from math import inf, isqrt
+
+import numpy as np
+
+from knfst.data.dataset import TRAIN, Dataset
+from knfst.errors import InputError
+from knfst.evaluation.sides import Sides
+from knfst.evaluation.splits import Rows, capped_sizes, sample_each
+from knfst.methods.core.grouping import members_of
+from knfst.methods.linalg.memory import available_memory
+from knfst.methods.spec import MethodSpec
+
+# By how a method's time grows: the rows past which it is not fitted unless the user insists.
+USUAL_LIMITS = {"eigen": 10_000, "factor": 20_000, "pairs": 50_000, "linear": inf}
+
+
+def known_rows(dataset: Dataset, seed: int, max_rows: int | None) -> tuple[Rows, list[str]]:
+    """The rows, and how many were left out for each reason."""
+    everyone = np.ones(len(dataset.labels), dtype=bool)
+    conditions = {
+        "outside the training side of its division": (
+            everyone if dataset.divisions is None else dataset.divisions[0] == TRAIN
+        ),
+        "anomalous": ~np.isin(dataset.labels, dataset.anomalies),
+        "repeated": Sides(dataset, 1, seed).usable(0),
+    }
+    kept, omitted = everyone, {}
+    for reason, condition in conditions.items():
+        omitted[reason], kept = (kept & ~condition).sum(), kept & condition
+    rows = np.flatnonzero(kept)
+    if len(rows) < 2:
+        raise InputError(f"A model needs two known rows to train on, and there are {len(rows)}.")
+    codes = np.unique(dataset.labels[rows], return_inverse=True)[1]
+    members = [rows[each] for each in members_of(codes)]
+    sizes = capped_sizes(list(map(len, members)), max_rows, floor=2)
+    omitted["past --max-rows"] = len(rows) - sum(sizes)
+    reasons = [f"{count:,} {reason}" for reason, count in omitted.items() if count]
+    return sample_each(members, sizes, np.random.default_rng(seed)), reasons
+
+
+def subset(dataset: Dataset, rows: Rows) -> Dataset:
+    """Those rows, with as much as features and methods read."""
+    part = Dataset(
+        dataset.values[rows],
+        dataset.labels[rows],
+        dataset.kind,
+        dataset.ids[rows],
+        groups=None if dataset.groups is None else dataset.groups[rows],
+        categorical=dataset.categorical,
+        image_shape=dataset.image_shape,
+        texts=None if dataset.texts is None else dataset.texts[rows],
+    )
+    if dataset.encoded is None or dataset.offsets is None:
+        return part
+    files = [dataset.encoded[dataset.offsets[row] : dataset.offsets[row + 1]] for row in rows]
+    return replace(part, encoded=np.concatenate(files), offsets=np.cumsum([0, *map(len, files)]))
+
+
+def require_manageable(n: int, name: str, method: MethodSpec, selects: bool, insists: bool) -> None:
+    """Refuse, before any work, rows that would take the method hours or too much memory.
+
+    Only a grid's shared matrices are counted. A single fit refuses for itself what does not fit.
+    """
+    limit, matrices = USUAL_LIMITS[method["cost"]], method["matrices"] * selects
+    room = isqrt(int(available_memory() / (8 * matrices))) if matrices else inf
+    if n > room:
+        cause = f"choosing its parameters would take {8e-9 * matrices * n**2:,.3g} GB of memory"
+    elif n > limit and not insists:
+        cause = f"past {limit:,} it can take hours (--max-rows {n} tries all the same)"
+    else:
+        return
+    raise InputError(
+        f"{n:,} training rows are too many for {name}: {cause}. "
+        + fewer_rows_advice(int(min(limit, room) / 2))
+    )
+
+
+def fewer_rows_advice(rows: int) -> str:
+    rounded = round(rows, 1 - len(str(rows)))
+    return (
+        f"Train on a sample with --max-rows {rounded}, or choose a method whose cost is linear in "
+        "the rows, such as --method knfst_nystrom."
+    )
