@@ -1,9 +1,11 @@
 """From a config's method entry to its fit function, and a choice among its grid points."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
+from knfst.evaluation.record import FitFinding
 from knfst.methods.core.grids import grid_points
 from knfst.methods.core.model import Fit
 from knfst.methods.core.selection import Validation
@@ -14,14 +16,23 @@ from knfst.references import resolve
 
 
 @contextmanager
-def fit_function(method: MethodSpec) -> Iterator[Fit]:
-    """A plug-in's models can score only until the block ends."""
+def fit_function(
+    method: MethodSpec, report: Callable[[FitFinding], None] = lambda finding: None
+) -> Iterator[Fit]:
+    """A plug-in's models can score only until the block ends. `report` gets its findings."""
     function = resolve(method["function"])
     if method["plugin"] is None:
         yield function
     else:
-        with function(**method["plugin"]) as fit:
+        with function(method["plugin"], report) as fit:
             yield fit
+
+
+def local_fit_function(method: MethodSpec) -> Fit:
+    """A plug-in runs in this process and without a time limit, and its findings are warnings."""
+    if method["plugin"] is None:
+        return resolve(method["function"])
+    return partial(resolve("knfst.evaluation.plugin.model:fit_in_process"), method["plugin"])
 
 
 def prepare_grid(

@@ -40,8 +40,8 @@ def evaluate(
     record["skipped"] = [reason for reason in reasons.values() if reason]
     if all(reasons.values()):
         return record, {}
-    columns = []
-    with fit_function(method) as fit:
+    columns, found = [], record["findings"]
+    with fit_function(method, lambda new: new in found or found.append(new)) as fit:
         for number, split in splits.items():
             if reasons[number]:
                 continue

@@ -5,12 +5,22 @@ from typing import Any, Literal, TypedDict
 KERNEL_KEYS = ("kernel", "gamma", "width", "degree", "coef0")
 # How a fit's time grows with n rows: a factorisation, an eigendecomposition, n², or n.
 Growth = Literal["factor", "eigen", "pairs", "linear"]
+HigherIs = Literal["novel", "known"]
 
 
 class PluginSpec(TypedDict):
     path: str  # module.Class
     folder: str | None  # where the module lies, if that is beside the config
     time_limit: float
+    higher_is: HigherIs | None  # None leaves it to the class's convention
+
+
+class ScoresSpec(TypedDict):
+    """A table of scores that were computed elsewhere."""
+
+    path: str
+    fingerprint: str | None  # None until the file exists
+    higher_is: HigherIs
 
 
 class MethodSpec(TypedDict):
@@ -20,6 +30,7 @@ class MethodSpec(TypedDict):
     function: str
     shortcut: str | None
     plugin: PluginSpec | None
+    scores: ScoresSpec | None  # with these, nothing is fitted
     defaults: dict[str, Any]
     grid: dict[str, list[Any]]
     needs_rows: bool

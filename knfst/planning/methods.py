@@ -6,16 +6,16 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
+from knfst.data.specs import fingerprint
 from knfst.errors import InputError
 from knfst.methods.parameters import RULES
-from knfst.methods.registry import DEFAULT_METHODS, METHODS, Method
-from knfst.methods.spec import MethodSpec, PluginSpec
+from knfst.methods.registry import METHODS, Method
+from knfst.methods.spec import MethodSpec, PluginSpec, ScoresSpec
 from knfst.schema import choose, number
 
-__all__ = ["DEFAULT_METHODS", "METHODS", "matrices_held", "require_plugin", "resolve_method"]
-
 MAX_GRID_POINTS = 10_000
-_PLUGIN = Method("", "knfst.evaluation.plugin:Plugin", {}, {}, needs_rows=True, matrices=4)
+_PLUGIN = Method("", "knfst.evaluation.plugin.isolated:Plugin", {}, {}, needs_rows=True)
+_IMPORTED = Method("", "knfst.jobs.imported:run_job", {}, {}, matrices=0, cost="linear")
 
 
 def resolve_method(entry: dict[str, Any], folders: list[Path], time_limit: float) -> MethodSpec:
@@ -29,12 +29,19 @@ def resolve_method(entry: dict[str, Any], folders: list[Path], time_limit: float
         raise InputError(
             f"{where}: grid: it has {size:,} points, and the limit is {MAX_GRID_POINTS:,}."
         )
-    name, plugin = None, None
+    if len(sources := [f"`{key}`" for key in ("method", "class", "scores") if key in entry]) > 1:
+        raise InputError(f"{where}: give {sources[0]} or {sources[1]}, not both.")
+    name, plugin, scores = None, None, None
     if "class" in entry:
-        if "method" in entry:
-            raise InputError(f"{where}: give `method` or `class`, not both.")
         method, grid, package = _PLUGIN, listed, ""
-        plugin = _locate(entry["class"], folders, time_limit)
+        plugin = _plugin(entry, folders, time_limit)
+    elif "scores" in entry:
+        if listed:
+            raise InputError(f"{where}: `scores` takes no `grid`. List a method for each file.")
+        method, grid, package = _IMPORTED, {}, ""
+        scores = _scores(entry, folders)
+    elif "higher_is" in entry:
+        raise InputError(f"{where}: `higher_is` goes with `class` or `scores`.")
     else:
         name = choose(entry.get("method", entry["name"]), METHODS, f"{where}: method")
         method, package = METHODS[name], "knfst.methods."
@@ -44,6 +51,7 @@ def resolve_method(entry: dict[str, Any], folders: list[Path], time_limit: float
         "function": package + method.function,
         "shortcut": method.shortcut and package + method.shortcut,
         "plugin": plugin,
+        "scores": scores,
         "defaults": method.defaults,
         "grid": grid,
         "needs_rows": method.needs_rows,
@@ -51,10 +59,6 @@ def resolve_method(entry: dict[str, Any], folders: list[Path], time_limit: float
         "matrices": method.matrices,
         "cost": method.cost,
     }
-
-
-def matrices_held(entry: dict[str, Any]) -> float:
-    return (_PLUGIN if "class" in entry else METHODS[entry.get("method", entry["name"])]).matrices
 
 
 def require_plugin(name: str, plugin: PluginSpec) -> None:
@@ -70,14 +74,30 @@ def require_plugin(name: str, plugin: PluginSpec) -> None:
         raise InputError(f"methods: {name}: there is no module {top!r}. {remedy}.")
 
 
-def _locate(path: str, folders: list[Path], time_limit: float) -> PluginSpec:
-    top = path.partition(".")[0]
+def _plugin(entry: dict[str, Any], folders: list[Path], time_limit: float) -> PluginSpec:
+    top = entry["class"].partition(".")[0]
     beside = [
         folder
         for folder in reversed(folders)
         if (folder / f"{top}.py").is_file() or (folder / top / "__init__.py").is_file()
     ]
-    return {"path": path, "folder": str(beside[0]) if beside else None, "time_limit": time_limit}
+    return {
+        "path": entry["class"],
+        "folder": str(beside[0]) if beside else None,
+        "time_limit": time_limit,
+        "higher_is": entry.get("higher_is"),
+    }
+
+
+def _scores(entry: dict[str, Any], folders: list[Path]) -> ScoresSpec:
+    """The file need not exist yet, since it is made from the splits that this config exports."""
+    places = [folder / Path(entry["scores"]).expanduser() for folder in (Path(), *folders)]
+    path = next((place for place in places if place.exists()), places[0])
+    return {
+        "path": str(path),
+        "fingerprint": fingerprint(path) if path.exists() else None,
+        "higher_is": entry.get("higher_is", "novel"),
+    }
 
 
 def _checked_grid(grid: dict[str, list[Any]], method: Method, where: str) -> dict[str, list[Any]]:

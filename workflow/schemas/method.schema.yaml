@@ -4,8 +4,12 @@ additionalProperties: false
 required: [name]
 properties:
   name:
-    description: The name in tables; also the built-in method, unless `method` or `class` is given.
+    description: The name in tables; also the built-in method, unless `method`, `class` or `scores` is given.
     type: string
+  title:
+    description: Any text, for tables and figures. Quote it if it looks like a number.
+    type: string
+    pattern: '\S'
   method:
     description: A built-in method.
     type: string
@@ -13,6 +17,13 @@ properties:
     description: Write it as module.Class, such as pyod.models.ecod.ECOD or my_file.MyDetector.
     type: string
     pattern: '^[^\W\d]\w*(\.[^\W\d]\w*)+$'
+  scores:
+    description: The path of a table with the columns dataset, protocol, split, id and score.
+    type: string
+    minLength: 1
+  higher_is:
+    description: What a higher score of a `class`, or in `scores`, means.
+    enum: [novel, known]
   grid:
     description: A mapping from parameters to a value or a list of values.
     type: object

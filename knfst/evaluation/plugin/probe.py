@@ -1,0 +1,171 @@
+"""How a fitted detector's scores behave, seen from training rows and made-up far rows alone."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from knfst.evaluation.plugin.adapter import Adapter, Output
+from knfst.evaluation.record import FitFinding
+from knfst.methods.core.model import Scored
+from knfst.methods.core.selection import auc
+from knfst.methods.errors import FitError
+from knfst.methods.linalg.checks import dense
+from knfst.methods.linalg.sparse import Features, stacked
+
+KNOWN_ROWS = 40
+FAR_STEPS = np.geomspace(2, 20, 8)  # beyond the training rows, in each column's range
+_SCORED_ALONE = 3  # of the known rows, and of the far rows
+# Networks in single precision round differently in batches of different sizes.
+_SHARE_OF_SCORE, _SHARE_OF_SPREAD = 1e-5, 1e-4
+_BEYOND_NOISE = 10
+_BACKWARDS_AUC = 0.1
+
+# Together; each row alone; or together, and with training rows added to a small batch.
+Batching = Literal["together", "singly", "padded"]
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    batching: Batching = "together"
+    findings: tuple[FitFinding, ...] = ()
+    is_repeatable: bool = True  # otherwise the probe may have changed the detector
+    is_graded: bool = False  # it was seen to give more than hard labels
+
+
+def probe_rows(values: Features, seed: int) -> tuple[Features, np.ndarray]:
+    """Some training rows, and far rows. Constant columns stay, and positive ones stay positive."""
+    rng, n = np.random.default_rng(seed), values.shape[0]
+    low, high = (dense(end).ravel() for end in (values.min(axis=0), values.max(axis=0)))
+    steps = FAR_STEPS[:, None] * (high - low)
+    is_below = (rng.random(steps.shape) < 0.5) & (low < 0)
+    far = np.where(is_below, low - steps, high + steps)
+    return values[rng.permutation(n)[:KNOWN_ROWS]], far if steps.any() else far[:0]
+
+
+def are_hard_labels(scores: np.ndarray) -> bool:
+    return bool(np.isin(np.abs(scores), (0, 1)).all())
+
+
+def probe(adapter: Adapter, known: Features, far: np.ndarray) -> Behaviour:
+    """Score the same rows twice, among far rows, after far rows, in a smaller batch, and alone."""
+    n = known.shape[0]
+    if (first := _tried(adapter, known)) is None:  # it may divide by the distance to a training row
+        known = (known + known[np.roll(np.arange(n), 1)]) / 2
+        first = _tried(adapter, known)
+    second = _tried(adapter, known)
+    if first is None or second is None:
+        return Behaviour(findings=(_unranked(_FAILS),), is_repeatable=False)
+    rows = stacked(known, far)
+    mixed = _tried(adapter, rows)
+    if mixed is None:  # it may refuse values outside the range that it knows
+        rows, mixed = known, first
+    near, distant = mixed.novelty[:n], mixed.novelty[n:]
+    floor = _SHARE_OF_SPREAD * np.ptp(first.novelty) + 1e-7 * min(np.abs(distant), default=0)
+    noise = _excess(second, first, floor)
+    findings = _sign_findings(adapter.output, near, distant)
+
+    def behaviour(batching: Batching, *more: FitFinding) -> Behaviour:
+        return Behaviour(
+            batching, (*findings, *more), not noise, not are_hard_labels(mixed.novelty)
+        )
+
+    again = _tried(adapter, known)
+    if again is None or _excess(again, second, floor) > _BEYOND_NOISE * noise:
+        return Behaviour(findings=(_unranked(_REMEMBERS),), is_repeatable=False)
+
+    # Rows that score differently, so that a score which is constant for lone rows shows.
+    picked = np.r_[_spaced(near), n + _spaced(distant)]
+    alone = _each_alone(adapter, rows[picked])
+    reverse = np.arange(rows.shape[0])[:0:-1]
+    others = [(first, np.arange(n)), (_tried(adapter, rows[reverse]), reverse), (alone, picked)]
+    changes = (_excess(own, _take(mixed, at), floor) for own, at in others if own is not None)
+    if not noise and not any(changes):
+        return behaviour("padded" if alone is None else "together")
+    flat = floor + _BEYOND_NOISE * noise
+    if alone is None or np.ptp(alone.novelty) <= flat < np.ptp(mixed.novelty):
+        return behaviour("together", _unranked(_NOT_ALONE))
+    return behaviour("singly", _RANDOM if noise else _SINGLY)
+
+
+def joined(parts: list[Scored]) -> Scored:
+    nearest = [part.nearest for part in parts if part.nearest is not None]
+    return Scored(
+        np.concatenate([part.novelty for part in parts]),
+        np.concatenate(nearest) if len(nearest) == len(parts) else None,
+    )
+
+
+def _tried(adapter: Adapter, rows: Features) -> Scored | None:
+    try:
+        scored = adapter.score(rows)
+    except FitError:
+        return None
+    return scored if np.isfinite(scored.novelty).all() else None
+
+
+def _each_alone(adapter: Adapter, rows: Features) -> Scored | None:
+    parts = [_tried(adapter, rows[at : at + 1]) for at in range(rows.shape[0])]
+    scored = [part for part in parts if part is not None]
+    return joined(scored) if len(scored) == len(parts) else None
+
+
+def _spaced(scores: np.ndarray) -> np.ndarray:
+    """The positions of the lowest, the highest and the middle score."""
+    ranks = np.linspace(0, len(scores) - 1, min(_SCORED_ALONE, len(scores)))
+    return np.argsort(scores)[ranks.astype(int)]
+
+
+def _take(scored: Scored, at: np.ndarray) -> Scored:
+    return Scored(scored.novelty[at], None if scored.nearest is None else scored.nearest[at])
+
+
+def _excess(scored: Scored, other: Scored, floor: float) -> float:
+    """The largest change in a score that rounding does not explain. A changed class counts too."""
+    change = np.abs(scored.novelty - other.novelty) - _SHARE_OF_SCORE * np.abs(other.novelty)
+    has_classes = scored.nearest is not None and other.nearest is not None
+    reclassified = has_classes and not np.array_equal(scored.nearest, other.nearest)  # type: ignore[arg-type]
+    return max(float(change.max() - floor), np.finfo(float).tiny if reclassified else 0.0)
+
+
+def _sign_findings(output: Output, near: np.ndarray, distant: np.ndarray) -> list[FitFinding]:
+    # A classifier is often surest far from its data, and its probabilities point only one way.
+    is_certain = output == Output("predict_proba", "known")
+    if is_certain or not len(distant) or auc(near, distant) > _BACKWARDS_AUC:
+        return []
+    other = "known" if output.higher_is == "novel" else "novel"
+    message = (
+        f"Made-up rows far from all training rows score as the most known. A higher "
+        f"`{output.name}` is read as more {output.higher_is}. If it means more {other}, set "
+        f"`higher_is: {other}`; until then the AUC is 1 minus the right one."
+    )
+    return [{"id": "score_sign", "message": message}]
+
+
+def _unranked(cause: str) -> FitFinding:
+    return {"id": "batch_dependent", "message": cause, "unranked": True}
+
+
+_SINGLY: FitFinding = {
+    "id": "scored_singly",
+    "message": "The detector's score for a row depends on the rows scored with it, so each row was "
+    "scored alone. That is slower, and can give another AUC than one call on all test rows.",
+}
+_RANDOM: FitFinding = {
+    "id": "random_scores",
+    "message": "The detector gives the same rows other scores in each call, and its AUC includes "
+    "that noise. Each row was scored alone, since the noise could hide an effect of other rows.",
+}
+_NOT_ALONE = (
+    "The detector's score for a row depends on the rows scored with it, and it gives no usable "
+    "score for a single row. To be ranked, it must compare a row with training rows only."
+)
+_REMEMBERS = (
+    "The detector's score for a row depends on the rows that it scored before. To be ranked, it "
+    "must not change while it scores."
+)
+_FAILS = (
+    f"The detector fails on a batch of at most {KNOWN_ROWS} of its own training rows, so it is "
+    "unknown whether a row's score depends on the rows scored with it. To be ranked, it must "
+    "score any rows."
+)

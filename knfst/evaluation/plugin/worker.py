@@ -1,0 +1,96 @@
+"""A process for code that may hang or crash. All that it prints goes to the job's log."""
+
+import codecs
+import logging
+import os
+import sys
+import traceback
+import warnings
+from collections.abc import Callable
+from concurrent.futures import wait
+from tempfile import NamedTemporaryFile
+from time import perf_counter
+from typing import Any, TypeVar
+
+from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+
+from knfst.evaluation.plugin.adapter import NoAccuracyWarning
+from knfst.methods.errors import FitError
+
+T = TypeVar("T")
+_SECONDS_BETWEEN_RELAYS = 1
+_LOG = logging.getLogger("plugin")
+
+
+class Worker:
+    """Once it has died or run out of time, it stays closed."""
+
+    def __init__(self, time_limit: float) -> None:
+        self.time_limit, self.is_open = time_limit, True
+        # A file, and not a pipe: it holds what compiled code wrote just before a crash.
+        self._printed = NamedTemporaryFile(prefix="knfst-plugin-", buffering=0)  # noqa: SIM115
+        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        self._pool = ProcessPoolExecutor(1, initializer=_print_to, initargs=(self._printed.name,))
+
+    def ask(self, seconds: float, task: Callable[..., T], *arguments: Any) -> T:
+        if not self.is_open:
+            raise FitError("the detector's process died")
+        deadline = perf_counter() + seconds
+        try:
+            future = self._pool.submit(_answer, task, *arguments)
+            while not future.done() and (left := deadline - perf_counter()) > 0:
+                wait([future], min(left, _SECONDS_BETWEEN_RELAYS))
+                self._relay()
+            if not future.done():
+                self.close()
+                raise TimeoutError(f"no result within the time limit of {self.time_limit:g} s")
+            answer, remarks = future.result()
+        except BrokenProcessPool:
+            self.close()
+            raise FitError("the detector's process died") from None
+        self._relay()
+        for remark in remarks:
+            warnings.warn(remark, stacklevel=2)
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    def close(self) -> None:
+        if self.is_open:
+            self.is_open = False
+            self._pool.shutdown(kill_workers=True)
+            self._relay()
+            self._printed.close()
+
+    def _relay(self) -> None:
+        if text := self._decoder.decode(self._printed.read()).rstrip():
+            _LOG.info("%s", text)
+
+
+def _print_to(path: str) -> None:
+    file = os.open(path, os.O_WRONLY | os.O_APPEND)
+    for stream in (sys.stdout, sys.stderr):
+        os.dup2(file, stream.fileno())
+        stream.reconfigure(encoding="utf-8", errors="replace", line_buffering=True)  # type: ignore[union-attr]
+
+
+def _answer(task: Callable[..., T], *arguments: Any) -> tuple[T | Exception, list[str]]:
+    """The result or the failure, and remarks for the tables. Other warnings are only printed."""
+    remarks, show = [], warnings.showwarning
+
+    def note(message: Warning | str, *details: Any) -> None:
+        show(message, *details)
+        if isinstance(message, NoAccuracyWarning):
+            remarks.append(str(message))
+            traceback.print_exc()
+
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = note  # type: ignore[assignment]
+            return task(*arguments), remarks
+    except (FitError, TimeoutError) as error:
+        traceback.print_exception(error.__cause__ or error)
+        return error, remarks
+    finally:
+        sys.stdout.flush()
+        sys.stderr.flush()
