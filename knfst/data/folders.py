@@ -25,8 +25,9 @@ def places(
 ) -> dict[PurePosixPath, Place]:
     """The place of each image that has a class. The others are strays."""
     sides = {side_named(own[0]) for own in parts.values() if len(own) > 1}
-    divided = TRAIN in sides and bool({TEST, UNUSED} & sides)
-    if not divided:
+    nested = any(len(own) > 2 and side_named(own[0]) is not None for own in parts.values())
+    # Beside `bus` and `car`, a folder `train` with no folders inside is a class.
+    if not (TRAIN in sides and {TEST, UNUSED} & sides and (nested or None not in sides)):
         classed = {name: own for name, own in parts.items() if len(own) > class_depth}
         if not classed and all(len(own) == 1 for own in parts.values()):  # a single class
             return {
@@ -45,7 +46,10 @@ def places(
             found[name] = _place(own, own[1 : 1 + class_depth], side)
     tested = sorted({place.label for place in found.values() if place.side == TEST})
     if not tested:
-        raise InputError("its test images have no classes. Put them in a folder for each class.")
+        raise InputError(
+            "its test images have no classes. Put them in a folder for each class, or list their "
+            "folder under `skip`."
+        )
     if not any(place.side == TRAIN for place in found.values()):
         label = _normal_class(tested, normal, anomalies)
         for name, own in parts.items():

@@ -146,9 +146,8 @@ def _matches(name: PurePosixPath, pattern: str) -> bool:
 def _examined(names: list[str], contents: list[bytes]) -> tuple[list[str], np.ndarray]:
     """Hashes of the pixels, which find copies in other formats too, and thumbnails."""
     hashes, thumbnails, deep = [], [], {}
-    progress = tqdm(zip(names, contents, strict=True), "Images", len(names), mininterval=5, delay=5)
-    for row, (name, content) in enumerate(progress):
-        image = decode(content, name)
+    for row, name in enumerate(tqdm(names, "Images", delay=5, leave=False, disable=None)):
+        image = decode(contents[row], name)
         rounded = eight_bit(image)
         pixels = np.asarray(rounded)
         if image.dtype != np.uint8 and (fractions(image) != fractions(pixels)).any():

@@ -3,8 +3,10 @@
 An ordinary image is RGB bytes. One with more than eight bits keeps its values and its type.
 """
 
+import re
 from collections.abc import Sequence
 from io import BytesIO
+from sys import byteorder
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -22,22 +24,63 @@ ValueRange = Sequence[float]  # the values that stand for black and white
 def decode(content: bytes, name: str = "An image") -> np.ndarray:
     """What is transparent turns white."""
     try:
-        return _decoded(content)
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        image = _decoded(content)
+        if image.dtype.kind == "f" and not np.isfinite(image).all():
+            raise ValueError("some of its pixels are NaN or infinite")
+        return image
+    except Exception as error:  # each format's decoder has errors of its own
         cause = "it is no image" if isinstance(error, Image.UnidentifiedImageError) else error
         raise InputError(f"{name!r} cannot be read: {cause}. Delete it, or `skip` it.") from None
 
 
 def _decoded(content: bytes) -> np.ndarray:
-    image = ImageOps.exif_transpose(Image.open(BytesIO(content), formats=_FORMATS))
+    try:
+        opened = Image.open(BytesIO(content), formats=_FORMATS)
+    except Image.UnidentifiedImageError:
+        if not content.startswith((b"II", b"MM")):
+            raise
+        return _float_tiff(content)
+    is_deep_colour = opened.mode in ("RGB", "RGBA") and re.search(";16[BLN]", str(opened.tile))
+    image = ImageOps.exif_transpose(opened)
     if image.mode[0] in "IF":  # Pillow's own conversion clips these at 255
-        values = np.asarray(image)
-        if not np.isfinite(values).all():
-            raise ValueError("some of its pixels are NaN or infinite")
-        return values[..., None]
+        return np.asarray(image)[..., None]
+    if is_deep_colour and np.asarray(image.convert("RGBA"))[..., 3].all():
+        return (256 * np.asarray(image, np.uint16) + _low_bytes(content))[..., :3]
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return np.asarray(image.convert("RGB"))
+
+
+def _low_bytes(content: bytes) -> np.ndarray:
+    """Pillow keeps the high bytes of 16-bit colour, or the low if told the other byte order."""
+    image = Image.open(BytesIO(content), formats=_FORMATS)
+
+    def swapped(mode: str) -> str:
+        return (
+            mode[:-1] + {"B": "L", "L": "B", "N": "B" if byteorder == "little" else "L"}[mode[-1]]
+        )
+
+    image.tile = [
+        tile._replace(
+            args=swapped(args) if isinstance(args, str) else (swapped(args[0]), *args[1:])
+        )
+        for tile in image.tile
+        if (args := tile.args)
+    ]
+    return np.asarray(ImageOps.exif_transpose(image))
+
+
+def _float_tiff(content: bytes) -> np.ndarray:
+    """The first page of a TIFF that Pillow lacks a mode for, such as NumPy's usual float64."""
+    from tifffile import TiffFile
+
+    with TiffFile(BytesIO(content)) as file:
+        page = file.pages.first if file.pages else None
+        if page is None or page.axes not in ("YX", "YXS") or page.samplesperpixel not in (1, 3):
+            raise ValueError("it is neither a grey nor an RGB image")
+        if page.size > (Image.MAX_IMAGE_PIXELS or page.size):
+            raise ValueError(f"it has more than {Image.MAX_IMAGE_PIXELS} values")
+        return np.atleast_3d(page.asarray())
 
 
 def image_at(dataset: Dataset, row: int) -> np.ndarray:

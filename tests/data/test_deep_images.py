@@ -1,0 +1,84 @@
+"""Images of more than eight bits."""
+
+import struct
+import zlib
+
+import numpy as np
+import pytest
+import tifffile
+
+from knfst.data.images import read_new_images
+from knfst.data.load import load_dataset
+from knfst.data.pixels import decode
+from knfst.errors import InputError
+from knfst.features.pipeline import Pipeline
+from knfst.features.specs import resolve_feature
+
+COUNTS = np.random.default_rng(0).integers(40, size=(8, 16, 16))
+COUNTS[4:, 4:9, 4:9] += 60
+CAMERAS = {
+    "thermal": (7700 + COUNTS).astype(np.uint16),
+    "10-bit": COUNTS.astype(np.uint16),
+    "signed": (COUNTS - 3000).astype(np.int16),
+    "float32": (25 + COUNTS / 300).astype(np.float32),
+    "float64": COUNTS * 1e-9,
+    "12-bit colour": np.stack([3000 + COUNTS] * 3, axis=-1).astype(np.uint16),
+}
+
+
+def written(folder, images):
+    for at, image in enumerate(images):
+        (folder / str(at // 4)).mkdir(parents=True, exist_ok=True)
+        colour = "rgb" if image.ndim == 3 else None
+        tifffile.imwrite(folder / f"{at // 4}/{at}.tif", image, photometric=colour)
+    return load_dataset({"name": "camera", "path": str(folder)})
+
+
+def features(entry, dataset):
+    return Pipeline(resolve_feature(entry, "files"), dataset, 0)
+
+
+@pytest.mark.parametrize("camera", CAMERAS)
+def test_images_stay_distinct_on_one_scale_that_no_other_image_moves(camera, tmp_path):
+    images = CAMERAS[camera].copy()
+    dataset = written(tmp_path, images)
+    assert dataset.card["duplicates"] == 0 and np.ptp(dataset.thumbnails) > 200
+    pipeline = features({"name": "pixels", "size": 16}, dataset)
+    assert np.corrcoef(pipeline.matrix.ravel(), COUNTS.ravel())[0, 1] > 0.99999
+    images[7] *= 2
+    again = features({"name": "pixels", "size": 16}, written(tmp_path, images))
+    assert (again.matrix[:7] == pipeline.matrix[:7]).all()
+    alone = pipeline.transform(next(read_new_images(tmp_path / "0/2.tif", 1)))
+    assert (alone == pipeline.matrix[2]).all()
+
+
+@pytest.mark.parametrize("entry", [{"name": "hog", "size": 32}, "gradients", "bow"])
+def test_gradient_features_see_a_narrow_range_as_a_full_one(entry, tmp_path):
+    narrow = features(entry, written(tmp_path / "narrow", CAMERAS["thermal"])).values
+    full = features(entry, written(tmp_path / "full", (COUNTS * 600).astype(np.uint16))).values
+    np.testing.assert_allclose(narrow, full, atol=0.01 * full.max())
+    assert len(np.unique(narrow, axis=0)) == 8
+
+
+def png(image):
+    def chunk(content):
+        return struct.pack(">I", len(content) - 4) + content + zlib.crc32(content).to_bytes(4)
+
+    header = struct.pack(">IIBBBBB", image.shape[1], image.shape[0], 16, 2, 0, 0, 0)
+    lines = zlib.compress(b"".join(b"\0" + line.astype(">u2").tobytes() for line in image))
+    return b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, [b"IHDR" + header, b"IDAT" + lines, b"IEND"]))
+
+
+def test_sixteen_bit_colour_keeps_every_bit(tmp_path):
+    image = np.random.default_rng(0).integers(2**16, size=(5, 6, 3), dtype=np.uint16)
+    np.testing.assert_array_equal(decode(png(image)), image)
+    for options in ({}, {"byteorder": ">"}, {"compression": "zlib"}):
+        tifffile.imwrite(tmp_path / "a.tif", image, photometric="rgb", **options)
+        np.testing.assert_array_equal(decode((tmp_path / "a.tif").read_bytes()), image)
+
+
+def test_an_image_with_nan_is_named(tmp_path):
+    images = CAMERAS["float32"].copy()
+    images[5, 0, 0] = np.nan
+    with pytest.raises(InputError, match=r"'1/5\.tif' cannot be read: some of its pixels are NaN"):
+        written(tmp_path, images)
