@@ -25,6 +25,11 @@ rule describe:
     threads: 8
     resources:
         **reserve(lambda wildcards, input: needs.describing_needs(input.card, bool(input.weights))),
+        gpu=lambda wildcards: max(
+            int(feature["gpu"])
+            for name, feature in CONFIG.features[wildcards.dataset].items()
+            if PLAN.descriptor_name(dict(wildcards, features=name)) == wildcards.descriptor
+        ),
     params:
         task=lambda wildcards: PLAN.descriptor(wildcards),
     run:
