@@ -43,7 +43,7 @@ def described(dataset: Dataset, describer: Describer, threads: int) -> Iterator[
         return describer.describe(items(start, min(start + size, n)))
 
     pool = Parallel(1 if describer.has_threads else threads, "threading", return_as="generator")
-    with tqdm(total=n, desc="Describing", mininterval=5, delay=5) as progress:
+    with tqdm(total=n, desc="Describing", delay=5, leave=False, disable=None) as progress:
         for values in pool(map(delayed(batch), range(0, n, size))):
             progress.update(len(values))
             yield values

@@ -1,6 +1,5 @@
 """Embeddings of images from a pretrained model."""
 
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -45,8 +44,8 @@ class _Network:
     def __init__(self, weights: Weights, config: Any, threads: int) -> None:
         if config.is_encoder_decoder:
             raise ValueError("its output describes objects or words, and not the whole image.")
-        if config.model_type == "timm_wrapper" and not find_spec("timm"):
-            raise ValueError("it needs a further package. Install it with `pip install timm`.")
+        if config.model_type == "timm_wrapper" and config.model_args:
+            config.model_args.pop("num_classes", None)  # the wrapper passes its own
         if config.model_type == "vit_mae":
             config.mask_ratio = 0.0
         # AutoModel would load an image tower that was saved alone without its projection.
@@ -64,10 +63,9 @@ class _Network:
 
     def embeddings(self, images: list[Any]) -> np.ndarray:
         # One image at a time, since some processors pad to the largest image of a batch.
-        inputs = [
-            self.processor(images=image, return_tensors="pt", input_data_format="channels_last")
-            for image in images
-        ]
+        is_timm = self.model.config.model_type == "timm_wrapper"
+        layout = {} if is_timm else {"input_data_format": "channels_last"}
+        inputs = [self.processor(images=image, return_tensors="pt", **layout) for image in images]
         if len({each["pixel_values"].shape for each in inputs}) == 1:
             inputs = [{key: torch.cat([each[key] for each in inputs]) for key in inputs[0]}]
         with torch.inference_mode():

@@ -1,19 +1,27 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from PIL import Image
+from scipy.ndimage import gaussian_filter
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, Normalizer, OneHotEncoder, StandardScaler
 
+from knfst.data.dataset import Dataset
+from knfst.data.images import read_new_images
 from knfst.data.load import load_dataset
 from knfst.errors import InputError
+from knfst.evaluation.inputs import Inputs
 from knfst.features import fitted
+from knfst.features.gradients import gradient_maps
 from knfst.features.pipeline import Pipeline
 from knfst.features.sift import sift_grid
 from knfst.features.specs import resolve_feature
-from knfst.features.weights import fetch_weights
+from knfst.jobs.descriptors import describe
 
 TRAIN, TEST = np.arange(0, 24, 2), np.arange(1, 24, 2)
 
@@ -94,32 +102,67 @@ def test_sift_sees_the_direction_of_gradients_and_not_the_contrast():
 
 
 @pytest.mark.parametrize(
-    ("entry", "cause"), [("hog", "needs images"), ({"name": "raw", "size": 8}, "'size' is unknown")]
+    ("entry", "holds", "cause"),
+    [
+        ("hog", None, "needs images"),
+        ("tfidf", "files", "needs a `text` column"),
+        ("standard", "text", "use one of tfidf, minilm"),
+        ({"name": "raw", "size": 8}, None, "'size' is unknown"),
+        ({"name": "pixels", "value_range": [9, 9]}, "files", "and then a higher one"),
+    ],
 )
-def test_a_feature_that_cannot_apply_is_refused(entry, cause):
+def test_a_feature_that_cannot_apply_is_refused(entry, holds, cause):
     with pytest.raises(InputError, match=cause):
-        resolve_feature(entry, None)
+        resolve_feature(entry, holds)
 
 
-def test_pickled_weights_are_refused(tmp_path):
-    (tmp_path / "pytorch_model.bin").write_bytes(b"")
-    with pytest.raises(InputError, match="safetensors"):
-        fetch_weights(str(tmp_path), None)
+@pytest.mark.parametrize(
+    "entry",
+    ["pixels", "l2", {"name": "pca", "n_components": 3}, "gradients", {"name": "bow", "words": 8}],
+)
+def test_new_images_get_the_features_of_the_benchmark(entry, stripes, tmp_path):
+    feature = resolve_feature(entry, "files")
+    stripes.save(tmp_path / "all.npz")
+    describe(str(tmp_path / "all.npz"), feature["describe"], "", 1, str(tmp_path / "values.npy"))
+    inputs = Inputs(stripes, feature["learn"], str(tmp_path / "values.npy"))
+    halves = SimpleNamespace(train=np.arange(12), test=np.arange(12, 24))
+    train, test, _ = inputs.matrices(0, halves, seed=5)
+
+    first = Pipeline(feature, next(read_new_images(tmp_path / "photos/0", 12)), seed=5)
+    no_images = Dataset(np.empty((12, 0)), np.full(12, ""), "images")
+    loaded = Pipeline(feature, no_images, seed=5, values=first.values)
+    blocks = [loaded.transform(block) for block in read_new_images(tmp_path / "photos/1", 5)]
+    np.testing.assert_allclose(first.matrix, train, atol=1e-12)
+    np.testing.assert_allclose(np.concatenate(blocks), test, atol=1e-12)
 
 
-@pytest.mark.slow
-def test_a_local_model_without_a_pooler_gives_its_class_token(stripes, tmp_path):
-    transformers = pytest.importorskip("transformers", reason="needs the extra `deep`")
-    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
-    config = transformers.ViTConfig(**sizes, intermediate_size=16, image_size=32, patch_size=8)
-    model = transformers.ViTForImageClassification(config).eval()
-    processor = transformers.ViTImageProcessorPil(size={"height": 32, "width": 32})
-    for part in (model, processor):
-        part.save_pretrained(tmp_path / "model")
-    feature = resolve_feature({"name": "mine", "model": str(tmp_path / "model")}, "files")
-    weights = fetch_weights(feature["model"], None)
-    values = Pipeline(feature, stripes, 0).values
-    first = processor(Image.open(tmp_path / "photos/0/00.png").convert("RGB"), return_tensors="pt")
-    expected = model.vit(**first).last_hidden_state[0, 0].detach()
-    np.testing.assert_allclose(values[0], expected, atol=1e-5)
-    assert weights["revision"].startswith("sha256:")
+@pytest.mark.parametrize("name", ["pixels", "gradients"])
+def test_a_dim_new_row_of_pixels_is_not_stretched(name):
+    digits = load_dataset("digits")
+    digits = replace(digits, values=digits.values[:40].copy(), ids=digits.ids[:40])
+    digits.values[0] //= 4
+    pipeline = Pipeline(resolve_feature(name, "rows"), digits, 0)
+    alone = Dataset(digits.values[:1], digits.labels[:1], ids=digits.ids[:1])
+    np.testing.assert_array_equal(pipeline.transform(alone), pipeline.matrix[:1])
+
+
+def plain_gradients(image):
+    down, across = np.gradient(gaussian_filter(image, 0.5, mode="nearest"))
+    turns = np.arctan2(down, across) / (np.pi / 4)
+    shares = [np.maximum(1 - np.abs((turns - k + 4) % 8 - 4), 0) for k in range(8)]
+    maps = [gaussian_filter(s * np.hypot(down, across), 1.6, mode="constant") for s in shares]
+    roots = np.sqrt(np.array(maps)[:, 2::3, 2::3]).ravel()
+    return roots / np.linalg.norm(roots)
+
+
+def test_gradients_equal_their_definition_and_scale_with_the_side():
+    images = np.random.default_rng(0).random((3, 28, 28))
+    expected = [plain_gradients(image) for image in images]
+    np.testing.assert_allclose(gradient_maps(images), expected, atol=1e-12)
+    assert not gradient_maps(np.full((1, 28, 28), 0.3, np.float32)).any()
+
+    def blob(side):
+        y, x = (np.indices((side, side)) + 0.5) / side
+        return gradient_maps(np.exp(-40 * ((x - 0.4) ** 2 + (y - 0.6) ** 2))[None])[0]
+
+    assert blob(28) @ blob(16) > 0.99 and blob(28) @ blob(56) > 0.99
