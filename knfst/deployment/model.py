@@ -11,10 +11,10 @@ from joblib import cpu_count
 
 from knfst.data.dataset import Dataset
 from knfst.data.new_rows import Source, read_new_rows
-from knfst.deployment.in_process import local_fit_function
 from knfst.deployment.reasons import NEIGHBOURS, explainer
 from knfst.deployment.recipe import Recipe
 from knfst.errors import InputError
+from knfst.evaluation.fitting import local_fit_function
 from knfst.features.pipeline import Pipeline
 from knfst.methods.core.model import LeftOut
 from knfst.methods.core.neighbours import nearest_rows
