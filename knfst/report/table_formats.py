@@ -1,37 +1,52 @@
-"""A table, and its text as CSV, Markdown, LaTeX and plain columns."""
+"""A table, and its text as CSV, Markdown and plain columns."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 import pandas as pd
 
+from knfst.report.latex import tabulars
+
 FAILED, ABSENT = "failed", "-"
 NUMBER_FORMATS = {
     "mean_rank": ".2f",
-    **dict.fromkeys(["deviation", "level"], "g"),
+    **dict.fromkeys(["deviation", "level", "value"], "g"),
     **dict.fromkeys(["fit_seconds", "score_seconds", "select_seconds"], ".3g"),
     **dict.fromkeys(["p", "p_holm", "friedman_p"], ".2g"),
 }
-LATEX_ESCAPES = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    # A row that starts with [ or * would be read as an argument of the \\ before it.
-    | {character: f"{{{character}}}" for character in "[*"}
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-    }
+METHOD_COLUMNS = ("method", "other", "reference")
+LABEL_COLUMNS = (
+    *("sweep", "key", "value", "dataset", "features", "protocol", "method", "other", "tuning"),
+    *("novel_class", "deviation", "components"),
+    *("train_per_class", "max_train", "known_classes", "contamination"),
 )
 
 
 @dataclass(frozen=True)
+class Estimate:
+    """A cell with a mean over splits, and their deviation where there are several."""
+
+    mean: float
+    deviation: float | None = None
+    is_best: bool = False
+    is_ranked: bool = True
+
+    def text(self, number_format: str) -> str:
+        numbers = [self.mean] if self.deviation is None else [self.mean, self.deviation]
+        text = " ± ".join(format(number, number_format) for number in numbers)
+        return text if self.is_ranked else f"{text}†"
+
+
+@dataclass(frozen=True)
 class Table:
-    """`name` is the file stem. A missing value in a `required` column is shown as failed."""
+    """`name` is the file stem. A missing value in a `required` column is shown as failed.
+
+    The CSV file holds `source` where the frame's cells are not plain numbers.
+    """
 
     name: str
     title: str
@@ -39,49 +54,70 @@ class Table:
     frame: pd.DataFrame
     required: Sequence[str] = ()
     number_format: str = ".4f"
+    source: pd.DataFrame | None = None
+    titles: Mapping[str, str] | None = None
 
-    @property
-    def header(self) -> list[str]:
+    def titled(self, titles: Mapping[str, str]) -> "Table":
+        """The same, showing these titles for the names of methods. Its CSV keeps the names."""
+        return replace(self, titles=titles)
+
+    @cached_property
+    def columns(self) -> list[str]:
         return [str(column) for column in self.frame.columns]
 
-    @property
+    @cached_property
+    def header(self) -> list[str]:
+        """Methods head the columns of a table that has no column of methods."""
+        titles = {} if "method" in self.columns else self.titles or {}
+        labels, others = self.columns[: self.n_labels], self.columns[self.n_labels :]
+        return labels + [titles.get(column, column) for column in others]
+
+    @cached_property
+    def n_labels(self) -> int:
+        """How many of the first columns say what a row is about."""
+        return max(1, len(list(takewhile(LABEL_COLUMNS.__contains__, self.columns))))
+
+    @cached_property
+    def values(self) -> list[tuple[Any, ...]]:
+        return list(self.frame.itertuples(index=False, name=None))
+
+    @cached_property
     def is_numeric(self) -> list[bool]:
-        return [any(map(_is_number, column)) for _, column in self.frame.items()]
+        return [any(_is_number(row[at]) for row in self.values) for at in range(len(self.columns))]
+
+    @cached_property
+    def is_best(self) -> list[list[bool]]:
+        return [[isinstance(x, Estimate) and x.is_best for x in row] for row in self.values]
 
     def rows(self) -> list[list[str]]:
-        header = self.header
-        return [
-            [self._shown(value, column) for value, column in zip(row, header, strict=True)]
-            for row in self.frame.itertuples(index=False, name=None)
-        ]
+        return [list(map(self._shown, row, self.columns)) for row in self.values]
 
     def _shown(self, value: Any, column: str) -> str:
+        if isinstance(value, Estimate):
+            return value.text(self.number_format)
         if pd.isna(value):
-            return FAILED if column in self.required else ABSENT
+            return FAILED if column in self.required else "all" if column == "value" else ABSENT
         if isinstance(value, bool):
             return "yes" if value else "no"
         if isinstance(value, float):
             return format(value, NUMBER_FORMATS.get(column, self.number_format))
+        if self.titles and column in METHOD_COLUMNS:
+            value = self.titles.get(value, value)
         return " ".join(str(value).split())
+
+    def csv(self) -> str:
+        return csv_text(self.frame if self.source is None else self.source)
 
     def markdown(self) -> str:
         rule = ["---:" if numeric else "---" for numeric in self.is_numeric]
-        header, *rows = [list(map(_markdown_text, row)) for row in [self.header, *self.rows()]]
+        rows = [
+            list(map(_markdown_text, *row)) for row in zip(self.rows(), self.is_best, strict=True)
+        ]
+        header = list(map(_markdown_text, self.header))
         return "".join(f"| {' | '.join(row)} |\n" for row in [header, rule, *rows])
 
     def latex(self) -> str:
-        alignment = "".join("r" if numeric else "l" for numeric in self.is_numeric)
-        header, *rows = [
-            " & ".join(cell.translate(LATEX_ESCAPES) for cell in row) + r" \\"
-            for row in [self.header, *self.rows()]
-        ]
-        lines = [
-            r"% Needs \usepackage{booktabs,longtable}",
-            rf"\begin{{longtable}}{{{alignment}}}",
-            *(r"\toprule", header, r"\midrule", r"\endhead", *rows, r"\bottomrule"),
-            r"\end{longtable}",
-        ]
-        return "\n".join(lines) + "\n"
+        return tabulars(self.header, self.rows(), self.is_numeric, self.is_best, self.n_labels)
 
     def plain(self) -> str:
         rows = [self.header, *self.rows()]
@@ -106,10 +142,16 @@ def _csv_cell(value: Any) -> Any:
     return f"'{value}" if is_formula else value
 
 
-def _markdown_text(text: str) -> str:
-    # An underscore inside a word is not markup, and names are full of them.
-    return re.sub(r"[\\`*\[\]<>|$&~]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
+# An underscore inside a word is not markup, and names are full of them.
+_MARKUP = re.compile(r"[\\`*\[\]<>|$&~]|(?<![^\W_])_|_(?![^\W_])")
+
+
+def _markdown_text(text: str, bold: bool = False) -> str:
+    text = _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+    return f"**{text}**" if bold else text
 
 
 def _is_number(value: Any) -> bool:
+    if isinstance(value, Estimate):
+        return True
     return isinstance(value, int | float) and not isinstance(value, bool) and not pd.isna(value)

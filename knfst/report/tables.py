@@ -1,24 +1,45 @@
 """Writing a run's `tables/` folder."""
 
+from collections.abc import Iterator
+
 from knfst.files import atomic
 from knfst.report.analysis import Analysis
 from knfst.report.closing import closing_text
-from knfst.report.contents import benchmark_tables
-from knfst.report.experiment_tables import experiment_tables
-from knfst.report.table_formats import csv_text
+from knfst.report.contents import standing_table
+from knfst.report.data_tables import data_tables
+from knfst.report.latex import paragraph
+from knfst.report.paper_tables import paper_tables
+from knfst.report.significance import statement
+from knfst.report.table_formats import Table, csv_text
 from knfst.results import Results
 
 
 def write_tables(results: Results) -> None:
     """Replace `tables/`. Apart from metrics and summary, a table with no rows has no file."""
-    analysis = Analysis(results)
-    files = {"metrics.csv": csv_text(analysis.metrics), "summary.txt": closing_text(analysis)}
-    for table in [*benchmark_tables(analysis), *experiment_tables(results)]:
-        if len(table.frame) or table.name == "summary":
-            files[f"{table.name}.csv"] = csv_text(table.frame)
-            files[f"{table.name}.md"] = table.markdown()
-            files[f"{table.name}.tex"] = table.latex()
     with atomic(results.folder / "tables") as folder:
-        folder.mkdir()
-        for name, text in files.items():
+        for name, text in _files(Analysis(results)):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(text, encoding="utf-8")
+
+
+def _files(analysis: Analysis) -> Iterator[tuple[str, str]]:
+    yield "metrics.csv", csv_text(analysis.metrics)
+    yield "summary.txt", closing_text(analysis)
+    for table in data_tables(analysis):
+        if len(table.frame) or table.name == "summary":
+            yield from _formats(table)
+    for standing in analysis.standings:
+        yield from _formats(standing_table(standing))
+        if text := statement(analysis, standing):
+            yield f"paper/significance-{standing.protocol}.txt", text + "\n"
+            yield f"paper/significance-{standing.protocol}.tex", paragraph(text)
+    for paper in paper_tables(analysis):
+        yield from _formats(paper.methods_as_rows.titled(analysis.titles))
+        transposed = paper.methods_as_columns.titled(analysis.titles)
+        yield f"{transposed.name}.tex", transposed.latex()
+
+
+def _formats(table: Table) -> Iterator[tuple[str, str]]:
+    yield f"{table.name}.csv", table.csv()
+    yield f"{table.name}.md", table.markdown()
+    yield f"{table.name}.tex", table.latex()
