@@ -1,76 +1,126 @@
-"""Writing a run's `figures/` folder and its page, from stored results alone."""
+"""Writing a run's `figures/` folder and its page, or drawing one figure, from stored results."""
 
-import gc
-from collections.abc import Iterator
-from io import BytesIO
+import sys
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from difflib import get_close_matches
+from math import isfinite
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
-import matplotlib
-from joblib import Parallel, delayed
+from matplotlib import rc_context
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties, findfont
 
 from knfst.errors import InputError
 from knfst.files import atomic, write_text
-from knfst.report.analysis import Analysis, rows_of
+from knfst.report.analysis import Analysis
 from knfst.report.page import render_page
-from knfst.report.plots.experiments import experiment_plots
-from knfst.report.plots.grids import grid_plots
-from knfst.report.plots.overview import overview_plots
+from knfst.report.plots.fonts import installed, small_font
+from knfst.report.plots.listing import all_plots
 from knfst.report.plots.plot import Plot
-from knfst.report.plots.scores import score_plots
-from knfst.report.plots.style import Style, method_looks
+from knfst.report.plots.render import UNDATED, lay_out, save
+from knfst.report.plots.style import Looks, Style, method_looks
 from knfst.results import Results
+from knfst.schema import check, choose, load_schema
 
-# Without a date in them, equal results give equal files.
-_UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
-_PLOTS_PER_WORKER = 12
+_PLOTS_PER_WORKER = 40
+_inherited: list[tuple[Plot, Style, Path]] = []  # a forked worker's copy of the work
 
 
-def write_figures(results: Results, settings: dict[str, Any], threads: int = 1) -> None:
+def write_figures(results: Results, settings: Mapping[str, Any], threads: int = 1) -> None:
     style, analysis = Style(**settings), Analysis(results)
-    try:
-        findfont(FontProperties(family=[style.font]), fallback_to_default=False)
-    except ValueError:
-        raise InputError(f"figures: font: {style.font!r} is not installed.") from None
-    plots = list(all_plots(analysis, int(style.max_detailed)))
-    workers = max(1, min(threads, len(plots) // _PLOTS_PER_WORKER))
-    with atomic(results.folder / "figures") as folder:
+    plots = list(all_plots(analysis, _looks(analysis), int(style.max_detailed)))
+    with (
+        small_font(style.font) as families,
+        rc_context(style.rc() | {"font.family": families}),
+        atomic(results.folder / "figures") as folder,
+    ):
         folder.mkdir()
-        parallel = Parallel(workers, initializer=_start_worker)
-        images = parallel(delayed(_save)(plot, style, folder.resolve()) for plot in plots)
-    page = render_page(analysis, list(zip(plots, images, strict=True)), style)
+        markup = _save_all([(plot, style, folder) for plot in plots], threads)
+    page = render_page(analysis, list(zip(plots, markup, strict=True)), style)
     write_text(results.folder / "report.html", page)
 
 
-def all_plots(analysis: Analysis, max_detailed: int) -> Iterator[Plot]:
-    looks = method_looks(analysis.methods)
-    yield from overview_plots(analysis, looks)
-    for task in analysis.tasks[:max_detailed]:
-        # No name holds a plus sign, so no two tasks share a stem.
-        stem, section = "+".join(task), "{}, {} features, {}".format(*task)
-        yield from score_plots(analysis, task, stem, section, looks)
-        yield from grid_plots(rows_of(analysis.metrics, task), stem, section, looks)
-    yield from experiment_plots(analysis.results)
+def figure_titles(results: Results) -> dict[str, str]:
+    """The name and title of each figure that can be drawn, those beyond `max_detailed` too."""
+    analysis = Analysis(results)
+    return {plot.name: plot.title for plot in all_plots(analysis, _looks(analysis))}
 
 
-def _start_worker() -> None:
-    gc.freeze()  # this module's imports stay, so the collector need not walk them
+def draw_figure(
+    results: Results,
+    name: str,
+    *,
+    methods: Sequence[str] | None = None,
+    width: float | None = None,
+    height: float | None = None,
+    heading: bool = True,
+    **settings: Any,
+) -> Figure:
+    """One figure, named as its file in `figures/`, with only `methods` if they are given.
+
+    `width` and `height` are the whole figure's, in inches. `settings` may hold `font`,
+    `font_size` and `dpi`. What is not given is as in the run's config.
+    """
+    size = {
+        key: value for key, value in (("width", width), ("height", height)) if value is not None
+    }
+    check(size | settings, _options_schema(), "figure")
+    if not all(map(isfinite, size.values())):
+        raise InputError("figure: width and height must be numbers of inches.")
+    style = Style(**results.provenance()["config"].get("figures", {}) | settings)
+    installed(style.font)
+    analysis = Analysis(results)
+    looks = _looks(analysis)
+    if methods is not None:
+        chosen = [methods] if isinstance(methods, str) else methods
+        looks = {method: looks[choose(method, looks, "figure: the method")] for method in chosen}
+    plot = next((plot for plot in all_plots(analysis, looks) if plot.name == name), None)
+    if plot is None:
+        raise InputError(_missing(results, name))
+    usual = style.size_of(plot.size)
+    with rc_context(style.rc()):
+        return lay_out(plot, (width or usual[0], height or usual[1]), style.dpi, heading)
 
 
-def _save(plot: Plot, style: Style, folder: Path) -> bytes:
-    """Write the plot in each format, and give it as PNG for the page."""
-    with matplotlib.rc_context(style.rc()):
-        size = style.width * plot.size[0], style.height * plot.size[1]
-        figure, png = Figure(size, style.dpi, layout="constrained"), BytesIO()
-        plot.draw(figure)
-        figure.savefig(png, format="png")
-        figure.set_layout_engine(None)  # laid out once is enough
-        for suffix in style.formats:
-            path = folder / f"{plot.name}.{suffix}"
-            if suffix == "png":
-                path.write_bytes(png.getvalue())
-            else:
-                figure.savefig(path, metadata=_UNDATED[suffix])
-    return png.getvalue()
+def save_figure(figure: Figure, path: Path) -> None:
+    """In the format of the suffix, with the fonts that publishers accept."""
+    suffix = choose(path.suffix[1:].lower(), ("pdf", "png", "svg"), f"{path}: the suffix")
+    with atomic(path) as partial, rc_context(Style().rc()):
+        figure.savefig(partial, format=suffix, metadata=UNDATED.get(suffix))
+
+
+def _options_schema() -> dict[str, Any]:
+    schema = load_schema("figures")
+    kept = {key: schema["properties"][key] for key in ("font", "font_size", "dpi")}
+    inches = {"type": "number", "minimum": 1, "maximum": 40}
+    return schema | {"properties": kept | {"width": inches, "height": inches}}
+
+
+def _missing(results: Results, name: str) -> str:
+    names = figure_titles(results)
+    if name in names:
+        return f"The figure {name!r} has nothing to show for these methods."
+    nearest = ", ".join(get_close_matches(name, names, cutoff=0))
+    return (
+        f"{results.folder} has no figure {name!r}. The nearest names are: {nearest or 'none'}. "
+        f"`knfst figure {results.folder}` lists them all."
+    )
+
+
+def _looks(analysis: Analysis) -> Looks:
+    return method_looks({method: analysis.title(method) for method in analysis.methods})
+
+
+def _save_all(work: list[tuple[Plot, Style, Path]], threads: int) -> list[str]:
+    """Workers are forked, since importing all this again would cost more than they save."""
+    workers = min(threads, len(work) // _PLOTS_PER_WORKER)
+    if workers < 2 or sys.platform != "linux":
+        return [save(*each) for each in work]
+    with ProcessPoolExecutor(workers, get_context("fork"), _inherited.extend, (work,)) as pool:
+        return list(pool.map(_save_inherited, range(len(work)), chunksize=8))
+
+
+def _save_inherited(number: int) -> str:
+    return save(*_inherited[number])

@@ -4,13 +4,27 @@ from collections.abc import Sequence
 from math import ceil
 from typing import Any
 
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import NullFormatter
+from matplotlib.ticker import NullLocator
+
+from knfst.report.plots.style import Look
 
 PANELS_ACROSS = 4
+# The mean width of a character, in multiples of the font size.
+CHARACTER = 0.58
+
+
+def characters_across(figure: Figure) -> int:
+    return int(72 * figure.get_figwidth() / (CHARACTER * rcParams["font.size"]))
+
+
+def is_narrow(figure: Figure) -> bool:
+    """True at the width of one column of a two-column paper."""
+    return characters_across(figure) < 70
 
 
 def panel_rows(count: int) -> int:
@@ -24,32 +38,47 @@ def panels(figure: Figure, count: int) -> list[Axes]:
 
 def list_height(rows: int) -> float:
     """The relative height of a figure with a line for each of `rows` names."""
-    return 0.2 + 0.045 * max(rows, 4)
+    return 0.25 + 0.045 * max(rows, 4)
 
 
-def name_rows(axes: Axes, names: Sequence[str]) -> None:
-    """Label the lines 0, 1, ... from the top."""
-    axes.set_yticks(range(len(names)), [short(name) for name in names])
-    axes.set_ylim(len(names) - 0.5, -0.5)
-    axes.tick_params(axis="y", length=0)
+def name_rows(axes: Axes, looks: Sequence[Look]) -> None:
+    """Label the lines 0, 1, ... from the top. Plain texts cost a fraction of what ticks do."""
+    beside = axes.get_yaxis_text1_transform(0)[0]
+    for at, look in enumerate(looks):
+        label = f"{short(look.title)} "
+        axes.text(0, at, label, transform=beside, ha="right", va="center", gid=look.tag)
+    bare_rows(axes, len(looks))
+
+
+def bare_rows(axes: Axes, count: int) -> None:
+    axes.set_ylim(count - 0.5, -0.5)
+    axes.yaxis.set_visible(False)
     axes.grid(axis="x")
 
 
-def plain_ticks(axis: Axis) -> None:
+def plain_ticks(axis: Axis, form: str = "{x:g}") -> None:
     """A logarithmic axis labels itself in mathtext, which is switched off."""
-    axis.set_major_formatter("{x:g}")
-    axis.set_minor_formatter(NullFormatter())
+    axis.set_major_formatter(form)
+    axis.set_minor_locator(NullLocator())
 
 
-def legend(figure: Figure, entries: dict[str, dict[str, Any]], below: bool = False) -> None:
-    """A legend outside the axes, from each label's line properties."""
-    handles = [Line2D([], [], **properties) for properties in entries.values()]
-    place: Any = "outside lower center" if below else "outside right upper"
-    box = figure.legend(handles, ["."] * len(entries), loc=place, ncols=4 if below else 1)
-    for text, label in zip(box.get_texts(), entries, strict=True):  # labels may start with _
-        text.set_text(short(label))
+def legend(
+    figure: Figure, entries: Sequence[tuple[str, dict[str, Any]]], below: bool = False
+) -> None:
+    """A legend outside the axes, from each label and its line's properties."""
+    labels = [short(label, 48) for label, _ in entries]
+    handles = [Line2D([], [], **properties) for _, properties in entries]
+    below = below or is_narrow(figure)
+    place: Any = "lower center" if below else "center right"
+    columns = max(1, characters_across(figure) // (max(map(len, labels)) + 7)) if below else 1
+    box = figure.legend(handles, ["."] * len(labels), loc=place, ncols=columns, columnspacing=1)
+    for text, mark, label, handle in zip(
+        box.get_texts(), box.get_lines(), labels, handles, strict=True
+    ):
+        text.set(text=label, gid=handle.get_gid())  # a label given at first may not start with _
+        mark.set(gid=handle.get_gid())
 
 
-def short(text: str, width: int = 28) -> str:
+def short(text: str, width: int = 40) -> str:
     plain = " ".join(text.split())
     return plain if len(plain) <= width else f"{plain[: width // 2]}…{plain[1 - width // 2 :]}"

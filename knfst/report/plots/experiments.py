@@ -11,11 +11,11 @@ from matplotlib.figure import Figure
 
 from knfst.report.experiment_tables import NOISES, toy_ratios
 from knfst.report.plots.axes import legend, panel_rows, panels, plain_ticks
-from knfst.report.plots.plot import Plot
+from knfst.report.plots.plot import Plot, Subject
 from knfst.report.plots.style import INK, LOOKS, MARKERS, NOVEL, PALETTE
+from knfst.report.plots.tiles import Sheet
 from knfst.results import Results
 
-SECTION = "Kernel PCA"
 Arrays = dict[str, Any]
 DENOISERS = {"linear PCA": LOOKS["pca"], "kernel PCA": LOOKS["kpca"]}
 
@@ -31,10 +31,14 @@ def experiment_plots(results: Results) -> Iterator[Plot]:
         yield from makers[entry["experiment"]](entry, results.arrays(entry["file"]))
 
 
+def _subject(entry: dict[str, Any]) -> Subject:
+    return Subject("Kernel PCA", f"{entry['name']}: {entry['dataset'] or 'eleven Gaussians'}")
+
+
 def _contour_plots(entry: dict[str, Any], arrays: Arrays) -> Iterator[Plot]:
     yield Plot(
         f"components-{entry['name']}",
-        SECTION,
+        _subject(entry),
         f"Kernel principal components of {entry['dataset']}",
         "Lines of equal coordinate on each component, after Schölkopf, Smola and Müller 1998. "
         "Red and blue are opposite signs, and dots are the training rows. A component separates "
@@ -48,7 +52,7 @@ def _landscape_plots(entry: dict[str, Any], arrays: Arrays) -> Iterator[Plot]:
     options = entry["options"]
     yield Plot(
         f"novelty-{entry['name']}",
-        SECTION,
+        _subject(entry),
         f"Novelty landscapes over {entry['dataset']}",
         "Darker is more novel. The orange line is the threshold for a false-alarm rate of "
         f"{options['false_alarm_rate']:g}; points on its dark side are flagged. A light area with "
@@ -58,7 +62,7 @@ def _landscape_plots(entry: dict[str, Any], arrays: Arrays) -> Iterator[Plot]:
     )
     yield Plot(
         f"paths-{entry['name']}",
-        SECTION,
+        _subject(entry),
         "Paths to the pre-images",
         "Noisy points (open circles) follow the fixed-point iteration to their pre-images (filled "
         f"circles), with {options['path_components']} components. Dots are the training rows.",
@@ -70,7 +74,7 @@ def _landscape_plots(entry: dict[str, Any], arrays: Arrays) -> Iterator[Plot]:
 def _toy_plots(entry: dict[str, Any], arrays: Arrays) -> Iterator[Plot]:
     yield Plot(
         f"ratios-{entry['name']}",
-        SECTION,
+        _subject(entry),
         "De-noising eleven Gaussians",
         "Linear PCA's error divided by kernel PCA's, for clusters of deviation s: above 1, kernel "
         "PCA is better. Solid lines are ours, and dotted ones are from Mika et al. 1999.",
@@ -82,7 +86,7 @@ def _toy_plots(entry: dict[str, Any], arrays: Arrays) -> Iterator[Plot]:
 def _digit_plots(entry: dict[str, Any], arrays: Arrays) -> Iterator[Plot]:
     yield Plot(
         f"images-{entry['name']}",
-        SECTION,
+        _subject(entry),
         f"De-noised images of {entry['dataset']}",
         "One test image of each class: clean, with noise, and restored by each method with the "
         "component count (in brackets) that was best on validation images.",
@@ -91,7 +95,7 @@ def _digit_plots(entry: dict[str, Any], arrays: Arrays) -> Iterator[Plot]:
     )
     yield Plot(
         f"errors-{entry['name']}",
-        SECTION,
+        _subject(entry),
         f"De-noising error on {entry['dataset']}",
         "Mean squared distance to the clean test image; lower is better. With many components "
         "linear PCA reproduces the noise. Rings mark the counts chosen on validation images.",
@@ -116,9 +120,8 @@ def _contours(arrays: Arrays, figure: Figure) -> None:
         axes.set_title(
             f"{at + 1}: eigenvalue {arrays['eigenvalues'][at] / len(arrays['rows']):.3f}"
         )
-        axes.label_outer()
-    figure.supxlabel("Feature 1")
-    figure.supylabel("Feature 2")
+        axes.set(xlabel="Feature 1", ylabel="Feature 2")
+        axes.label_outer(remove_inner_ticks=True)
 
 
 def _landscapes(arrays: Arrays, figure: Figure) -> None:
@@ -152,18 +155,22 @@ def _ratios(table: pd.DataFrame, figure: Figure) -> None:
     axes.set_xticks(table["components"].unique())
     plain_ticks(axes.yaxis)
     axes.grid(axis="y")
-    legend(figure, entries | {"published": {"color": INK, "linestyle": ":"}})
+    legend(figure, [*entries.items(), ("published", {"color": INK, "linestyle": ":"})])
 
 
 def _images(arrays: Arrays, figure: Figure) -> None:
-    for at, (axes, rows) in enumerate(zip(figure.subplots(2), arrays["examples"], strict=True)):
+    sheet = Sheet(figure)
+    for at, (tile, rows) in enumerate(
+        zip(sheet.box.tiles(2, 100), arrays["examples"], strict=True)
+    ):
         framed = np.pad(rows, [(0, 0), (0, 0), (1, 1), (1, 1)], constant_values=-1)
-        axes.imshow(np.block([list(row) for row in framed]), cmap="gray_r", vmin=-1, vmax=1)
+        picture = np.block([list(row) for row in framed])
+        box = sheet.image(tile.inset(10, 0, 0, 1.8), picture, -1, 1)
         counts = arrays["components"][[0, 1], arrays["chosen"][at]]
         names = [f"{name} ({count})" for name, count in zip(DENOISERS, counts, strict=True)]
-        axes.set_yticks((np.arange(4) + 0.5) * framed.shape[2] - 0.5, ["clean", "noisy", *names])
-        axes.set(title=f"{NOISES[at].capitalize()} noise", xticks=[], frame_on=False)
-        axes.tick_params(length=0)
+        for row, name in enumerate(["clean", "noisy", *names]):
+            sheet.text(box.left - 0.4, box.top - (row + 0.5) * box.height / 4, name, ha="right")
+        sheet.title(tile, f"{NOISES[at].capitalize()} noise")
 
 
 def _errors(arrays: Arrays, figure: Figure) -> None:
@@ -177,4 +184,4 @@ def _errors(arrays: Arrays, figure: Figure) -> None:
         plain_ticks(axes.xaxis)
         axes.set(title=f"{NOISES[at].capitalize()} noise", xlabel="Components", ylim=(0, None))
         axes.set_ylabel("Squared error")
-    legend(figure, {name: look.curve() for name, look in DENOISERS.items()}, below=True)
+    legend(figure, [(name, look.curve()) for name, look in DENOISERS.items()], below=True)

@@ -2,77 +2,89 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 
-from knfst.report.plots.axes import legend, panel_rows, panels, plain_ticks, short
+from knfst.report.plots.axes import CHARACTER, legend, list_height, panel_rows, plain_ticks, short
+from knfst.report.plots.heat import SMALL, Scale, label_columns, label_depth, label_rows
 from knfst.report.plots.plot import Plot
-from knfst.report.plots.style import Look
+from knfst.report.plots.style import Looks
+from knfst.report.plots.task import TaskView
+from knfst.report.plots.tiles import Box, Sheet
 
-MAX_TICKS = 12
+
+@dataclass
+class GridPoint:
+    """`auc` is the mean over splits, and NaN if one failed."""
+
+    params: dict[str, Any]
+    auc: float
+    is_default: bool
+    n_selected: int
 
 
-def grid_plots(
-    metrics: pd.DataFrame, stem: str, section: str, looks: dict[str, Look]
-) -> Iterator[Plot]:
-    grids = {str(method): _grid(rows) for method, rows in metrics.groupby("method", sort=False)}
+Grid = list[GridPoint]
+
+
+def grid_plots(view: TaskView) -> Iterator[Plot]:
+    grids = _grids(view.rows(view.analysis.metrics))
     curves = {name: line for name, grid in grids.items() if len(line := _along_width(grid)) > 1}
     if curves:
         yield Plot(
-            f"width-{stem}",
-            section,
+            f"width-{view.stem}",
+            view.subject.among(curves),
             "AUC against kernel width",
             "Mean test AUC, with the other parameters at their defaults. The width is in median "
             "distances between training rows. A flat line means that the choice matters little. "
             "This uses test rows, so do not pick a width from it.",
-            partial(_widths, curves, looks),
-            (1, 0.85),
+            partial(_widths, curves, view.looks),
+            (1, max(0.85, list_height(len(curves)))),
         )
-    maps = {name: _map(grid) for name, grid in grids.items() if len(grid) > 1}
-    if maps := {name: table for name, table in maps.items() if table.notna().any(axis=None)}:
+    maps = {
+        name: grid
+        for name, grid in grids.items()
+        if len(grid) > 1 and not np.isnan([point.auc for point in grid]).all()
+    }
+    if maps:
         yield Plot(
-            f"grids-{stem}",
-            section,
-            "Grid heat maps",
+            f"grids-{view.stem}",
+            view.subject.among(maps),
+            "Grid heat maps and selected parameters",
             "Mean test AUC at every grid point, on one colour scale: brighter is better, and a "
-            "blank cell failed in some split or does not exist. A broad bright area is a method "
-            "that is easy to tune.",
-            partial(_heat_maps, maps),
-            (1.3, 0.1 + 0.42 * panel_rows(len(maps))),
+            "blank cell failed in some split or does not exist. A number counts the splits that "
+            "selected the point. The frame marks the point selected most often or, where nothing "
+            "is selected, the default.",
+            partial(_heat_maps, maps, view.looks),
+            (1.2, 0.2 + 0.3 * panel_rows(len(maps))),
         )
 
 
-def _grid(rows: pd.DataFrame) -> pd.DataFrame:
-    """A row for each point: its parameters as a dict, its mean AUC, and if it is the default."""
-    points = rows.groupby("params", sort=False)
+def _grids(metrics: pd.DataFrame) -> dict[str, Grid]:
+    points = metrics.groupby(["method", "params"], sort=False)
     auc = points["auc"].mean().where(points["auc"].count() == points.size())
-    table = pd.DataFrame({"auc": auc, "is_default": points["is_default"].any()})
-    return table.assign(point=list(map(json.loads, table.index)))
+    grids: dict[str, Grid] = {}
+    for (method, params), *facts in zip(
+        auc.index, auc, points["is_default"].any(), points["is_selected"].sum(), strict=True
+    ):
+        grids.setdefault(method, []).append(GridPoint(json.loads(params), *facts))
+    return grids
 
 
-def _along_width(grid: pd.DataFrame) -> pd.Series:
+def _along_width(grid: Grid) -> dict[float, float]:
     """Through the default point or, if its kernel has no width, through the first with one."""
-    widths = grid["point"].map(lambda point: point.get("width"))
-    grid = grid[widths.map(lambda width: isinstance(width, int | float) and width > 0)]
-    if grid.empty:
-        return grid["auc"]
-    others = grid["point"].map(lambda point: repr(point | {"width": None}))
-    line = grid[others == others[grid["is_default"].idxmax()]]
-    return line["auc"].set_axis(widths[line.index].astype(float)).sort_index().dropna()
-
-
-def _map(grid: pd.DataFrame) -> pd.DataFrame:
-    """The parameter with most values across, and all others that vary down."""
-    texts = pd.DataFrame([{k: _text(v) for k, v in point.items()} for point in grid["point"]])
-    counts = texts.fillna("-").nunique().sort_values(ascending=False, kind="stable")
-    across, *down = list(counts.index[counts > 1]) or list(counts.index[:1])
-    cells = pd.DataFrame({"auc": grid["auc"].to_numpy(), "x": texts[across].fillna("-")})
-    cells["y"] = [", ".join(row) for row in texts[down].fillna("-").to_numpy()]
-    table = cells.groupby(["y", "x"])["auc"].mean().unstack()
-    table = table.reindex(index=cells["y"].unique(), columns=cells["x"].unique())
-    return table.rename_axis(index=", ".join(down), columns=across)
+    grid = [point for point in grid if isinstance(point.params.get("width"), int | float)]
+    if not grid:
+        return {}
+    through = max(grid, key=lambda point: point.is_default).params | {"width": None}
+    line = [point for point in grid if point.params | {"width": None} == through]
+    pairs = sorted((point.params["width"], point.auc) for point in line)
+    return {width: auc for width, auc in pairs if width > 0 and not np.isnan(auc)}
 
 
 def _text(value: object) -> str:
@@ -81,28 +93,61 @@ def _text(value: object) -> str:
     return f"{value:.3g}" if isinstance(value, float) else short(str(value), 12)
 
 
-def _widths(curves: dict[str, pd.Series], looks: dict[str, Look], figure: Figure) -> None:
+def _widths(curves: dict[str, dict[float, float]], looks: Looks, figure: Figure) -> None:
     axes = figure.subplots()
     for method, line in curves.items():
-        axes.plot(line.index, line, **looks[method].curve())
+        axes.plot(list(line), list(line.values()), **looks[method].curve())
     axes.set_xscale("log", base=2)
-    plain_ticks(axes.xaxis)
-    axes.xaxis.set_major_formatter("{x:.3g}")
+    plain_ticks(axes.xaxis, "{x:.3g}")
     axes.set(xlabel="Kernel width", ylabel="Mean AUC")
     axes.grid()
-    legend(figure, {method: looks[method].curve() for method in curves})
+    legend(figure, [(looks[method].title, looks[method].curve()) for method in curves])
 
 
-def _heat_maps(maps: dict[str, pd.DataFrame], figure: Figure) -> None:
-    values = pd.concat([table.stack() for table in maps.values()]).dropna()
-    # One hopeless corner of a grid would leave no colours for the rest.
-    low, every = values.quantile(0.1), panels(figure, len(maps))
-    for axes, (method, table) in zip(every, maps.items(), strict=True):
-        image = axes.imshow(table, vmin=low, vmax=values.max(), aspect="auto")
-        for axis, names, turn in ((axes.xaxis, table.columns, 90), (axes.yaxis, table.index, 0)):
-            step = -(-len(names) // MAX_TICKS)
-            axis.set_ticks(range(0, len(names), step), names[::step], rotation=turn, size="small")
-            axis.set_label_text(short(names.name), size="small")
-        axes.set_title(short(method, 20))
-        axes.tick_params(length=0)
-    figure.colorbar(image, ax=every, label="Mean AUC", extend="min", shrink=0.7, aspect=30)
+def _heat_maps(grids: dict[str, Grid], looks: Looks, figure: Figure) -> None:
+    sheet = Sheet(figure)
+    scale = Scale(sheet, [point.auc for grid in grids.values() for point in grid], "Mean AUC")
+    for tile, (method, grid) in zip(scale.box.tiles(len(grids), 1.4), grids.items(), strict=True):
+        box = _heat_map(sheet, scale, tile, grid, looks[method].tag)
+        above = Box(box.centre - tile.width / 2, tile.bottom, tile.width, tile.height)
+        sheet.title(above, looks[method].title, looks[method].tag)
+
+
+def _heat_map(sheet: Sheet, scale: Scale, tile: Box, grid: Grid, tag: str | None) -> Box:
+    """The parameter with most values goes across, and all others that vary go down."""
+    keys = dict.fromkeys(key for point in grid for key in point.params)
+    values = {key: [repr(point.params.get(key)) for point in grid] for key in keys}
+    across, *others = sorted(keys, key=lambda key: -len(set(values[key])))
+    down = [key for key in others if len(set(values[key])) > 1]
+    x, columns = _positions(grid, [across])
+    y, rows = _positions(grid, down)
+    auc, counts = np.full((2, len(rows), len(columns)), np.nan)
+    auc[y, x], counts[y, x] = np.transpose([(point.auc, point.n_selected) for point in grid])
+
+    margin = SMALL * CHARACTER * max(map(len, rows)) + (1.8 if down else 0)
+    box = tile.inset(max(margin, 1.5), 1.9, 0.8, 1.7)
+    box = box.inset(0, label_depth(box, columns), 0, 0)
+    scale.fill(box, auc, tag)
+    label_columns(sheet, box, columns, tag)
+    sheet.text(box.centre, tile.bottom + 1.2, short(across), size="small", gid=tag)
+    if down:
+        label_rows(sheet, box, rows, tag)
+        name, middle = short(", ".join(down), 24), box.bottom + box.height / 2
+        sheet.text(box.left - margin + 0.6, middle, name, size="small", rotation=90, gid=tag)
+    width, height = box.width / len(columns), box.height / len(rows)
+    for row, column in np.argwhere(counts > 0):
+        place = box.left + (column + 0.5) * width, box.top - (row + 0.5) * height
+        colour = scale.ink(auc[row, column])
+        sheet.text(*place, f"{counts[row, column]:.0f}", size="small", color=colour, gid=tag)
+    chosen = max(range(len(grid)), key=lambda at: (grid[at].n_selected, grid[at].is_default))
+    corner = box.left + x[chosen] * width, box.top - (y[chosen] + 1) * height
+    frame = Rectangle(corner, width, height, fill=False, color="#E4002B", linewidth=1.3, gid=tag)
+    sheet.axes.add_artist(frame).set_zorder(2)
+    return box
+
+
+def _positions(grid: Grid, keys: list[str]) -> tuple[list[int], list[str]]:
+    """Each point's place along an axis of these parameters, and the places' labels."""
+    points = [[point.params.get(key, "-") for key in keys] for point in grid]
+    distinct = {repr(point): ", ".join(map(_text, point)) for point in points}
+    return [list(distinct).index(repr(point)) for point in points], list(distinct.values())

@@ -1,11 +1,28 @@
 """A figure that is described but not yet drawn."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What a figure shows. The heading is drawn in it, and the page filters by the rest."""
+
+    section: str
+    heading: str
+    datasets: Sequence[str] = ()
+    protocols: Sequence[str] = ()
+    methods: Sequence[str] = ()
+    tunings: Sequence[str] = ()
+
+    def among(self, methods: Iterable[str]) -> "Subject":
+        return replace(self, methods=list(methods))
+
+    def of(self, method: str, title: str) -> "Subject":
+        """The same, for a figure of one method."""
+        return replace(self, heading=f"{title}: {self.heading}", methods=[method])
 
 
 @dataclass(frozen=True)
@@ -17,8 +34,15 @@ class Plot:
     """
 
     name: str
-    section: str
+    subject: Subject
     title: str
     caption: str
-    draw: Callable[["Figure"], None]
+    draw: Callable[[Figure], None]
     size: tuple[float, float] = (1.0, 1.0)
+
+
+def named(datasets: Sequence[str]) -> str:
+    """The datasets of a mean, for a heading. The caption lists those that are too many for it."""
+    if len(datasets) == 1:
+        return datasets[0]
+    return ", ".join(datasets) if len(datasets) <= 6 else f"{len(datasets)} datasets"

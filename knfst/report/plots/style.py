@@ -1,7 +1,7 @@
 """The config's `figures:` settings, and each method's look."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import cycle
 from typing import Any
 
@@ -28,12 +28,17 @@ class Style:
     dpi: int = 150
     max_detailed: int = 12
 
+    def size_of(self, relative: tuple[float, float]) -> tuple[float, float]:
+        return self.width * relative[0], self.height * relative[1]
+
     def rc(self) -> dict[Any, Any]:
         return {
             "font.family": self.font,
             "font.size": self.font_size,
             "text.parse_math": False,
             "axes.titlesize": "medium",
+            "axes.titley": 1.0,  # spares the search for a free place
+            "figure.titlesize": "medium",
             "figure.labelsize": "medium",
             "axes.spines.top": False,
             "axes.spines.right": False,
@@ -44,6 +49,7 @@ class Style:
             "lines.linewidth": 1.2,
             "lines.markersize": 4.5,
             "legend.frameon": False,
+            "legend.borderaxespad": 0.1,
             "legend.handlelength": 2.8,
             "pdf.fonttype": 42,  # many publishers refuse Type 3 fonts
             "ps.fonttype": 42,
@@ -53,20 +59,29 @@ class Style:
 
 @dataclass(frozen=True)
 class Look:
+    """`tag` goes on each of a method's artists, so that the page's filter can find them."""
+
     colour: str
     marker: str
     line: str
+    title: str = ""
+    tag: str | None = None
+
+    def ink(self) -> dict[str, Any]:
+        return {"color": self.colour, "gid": self.tag}
 
     def points(self) -> dict[str, Any]:
-        return {"color": self.colour, "marker": self.marker, "linestyle": "none"}
+        return self.ink() | {"marker": self.marker, "linestyle": "none"}
 
     def curve(self) -> dict[str, Any]:
-        return {"color": self.colour, "marker": self.marker, "linestyle": self.line}
+        return self.ink() | {"marker": self.marker, "linestyle": self.line}
 
 
+# The methods to draw. One that is not in the mapping is left out of the figure.
 Looks = dict[str, Look]
 LOOKS = {
     "knfst": Look("#D55E00", "o", "-"),
+    "knfst_complete": Look("#AA0033", "D", "-"),
     "knfst_nystrom": Look("#CC6677", "h", "--"),
     "knfst_local": Look("#661100", "*", "-."),
     "kpca": Look("#0072B2", "s", "-"),
@@ -81,15 +96,21 @@ LOOKS = {
     "lof": Look("#882255", "X", "-."),
     "iforest": Look("#999933", "d", ":"),
     "mahalanobis": Look("#332288", "*", ":"),
+    "relative_mahalanobis": Look("#AA4499", "s", "--"),
     "pca": Look("#888888", "h", "--"),
+    "msp": Look("#555555", "v", ":"),
+    "kcm": Look("#009E73", "o", "-."),
 }
 
 
-def method_looks(methods: Sequence[str]) -> dict[str, Look]:
-    """A built-in name always has the same look; other names take the unused colours first."""
+def method_looks(methods: Mapping[str, str]) -> Looks:
+    """From names and titles. A built-in name keeps its look; others take unused colours first."""
     taken = {LOOKS[name].colour for name in methods if name in LOOKS}
-    colours = sorted((NOVEL, *PALETTE), key=lambda colour: colour in taken)
+    colours = sorted((*PALETTE, NOVEL), key=lambda colour: colour in taken)
     spare = map(Look, cycle(colours), cycle(MARKERS), cycle(LINES))
     used = [LOOKS[name] for name in methods if name in LOOKS]
     fresh = (look for look in spare if look not in used)
-    return {name: LOOKS.get(name) or next(fresh) for name in methods}
+    return {
+        name: replace(LOOKS.get(name) or next(fresh), title=title, tag=f"method-{number}")
+        for number, (name, title) in enumerate(methods.items())
+    }

@@ -1,0 +1,146 @@
+"""How well each method detects, for one dataset, feature and protocol."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from knfst.evaluation.metrics import roc_counts
+from knfst.report.plots.axes import (
+    bare_rows,
+    is_narrow,
+    legend,
+    list_height,
+    name_rows,
+    plain_ticks,
+    short,
+)
+from knfst.report.plots.plot import Plot
+from knfst.report.plots.style import FAINT, INK
+from knfst.report.plots.task import TaskView
+
+RATES = np.unique(np.r_[0, np.geomspace(1e-4, 0.2, 100), np.linspace(0.22, 1, 40)])
+OWN_THRESHOLD = (
+    " The second panel shows what each method's own threshold, set on training rows, did. The "
+    "dashed line is the false-alarm rate that was asked for."
+)
+
+
+def detection_plots(view: TaskView) -> Iterator[Plot]:
+    yield Plot(
+        f"auc-{view.stem}",
+        view.subject,
+        "AUC by method",
+        "Each small dot is one split. The large marker is the mean, and the line is its 95% "
+        "interval. Further right is better, and 0.5 is chance.",
+        partial(_spread, view),
+        (1, list_height(len(view.headline))),
+    )
+    yield Plot(
+        f"roc-{view.stem}",
+        view.subject,
+        "ROC curves",
+        "The share of novel rows caught at each share of known rows wrongly flagged, averaged "
+        "over splits, with the mean AUC in the legend. The second panel shows the same curves on "
+        "a logarithmic axis. Nearer the top left is better; the grey line is chance.",
+        partial(_roc, view),
+        (1, 0.8 + 0.015 * len(view.scored)),
+    )
+    if view.scored["tpr_at_5"].notna().any():
+        calibrated = view.scored["false_alarms"].notna().any()
+        yield Plot(
+            f"operating-{view.stem}",
+            view.subject,
+            "Operating points",
+            "The share of novel rows caught when 1% and 5% of the known test rows are flagged: "
+            "these two thresholds are read off the test rows."
+            + (OWN_THRESHOLD if calibrated else ""),
+            partial(_operating_points, view, calibrated),
+            (1, 0.08 + list_height(len(view.scored))),
+        )
+
+
+def _spread(view: TaskView, figure: Figure) -> None:
+    axes, names = figure.subplots(), []
+    for at, row in enumerate(view.headline.itertuples()):
+        look = view.looks[row.method]
+        auc = view.analysis.headline_splits[*view.task, row.method]["auc"].to_numpy()
+        heights = at + np.linspace(-0.25, 0.25, len(auc) + 2)[1:-1]
+        axes.plot(auc, heights, ".", **look.ink(), alpha=0.4, markersize=3.5)
+        interval = look.curve() | {"linestyle": "-", "linewidth": 1.6, "markevery": [1]}
+        axes.plot([row.auc_low, row.auc_mean, row.auc_high], [at] * 3, **interval, ms=8, mec="w")
+        names.append(replace(look, title=f"{look.title} (failed)") if row.n_failed else look)
+    name_rows(axes, names)
+    axes.set_xlabel("AUC")
+
+
+def mean_roc(scores: dict[str, np.ndarray]) -> np.ndarray:
+    """The share of novel rows flagged at each of `RATES`, averaged over splits."""
+    split, novel, score = scores["split"], scores["novel"], scores["score"]
+    curves = []
+    for number in np.unique(split):
+        alarms, hits = roc_counts(novel[split == number], score[split == number])
+        curves.append(np.interp(RATES, alarms / alarms[-1], hits / hits[-1]))
+    return np.asarray(np.mean(curves, axis=0))
+
+
+def _roc(view: TaskView, figure: Figure) -> None:
+    linear, logarithmic = figure.subplots(1, 2, sharey=True)
+    known = len(view.first_split(next(iter(view.scores)))[0])
+    # Below one known row's share the curves say nothing.
+    lowest = float(np.clip(10 ** np.floor(np.log10(1 / known)), 1e-4, 1e-2))
+    curves = [mean_roc(scores) for scores in view.scores.values()]
+    looks = [view.looks[method] for method in view.scores]
+    for axes, start in ((linear, 0.0), (logarithmic, lowest)):
+        shown = 0.9 * start <= RATES
+        axes.plot(RATES[shown], RATES[shown], color="#CCCCCC", linewidth=0.8)
+        marks = np.geomspace(start, 0.3, 9) if start else np.linspace(0.02, 0.5, 9)
+        for at, (look, curve) in reversed(list(enumerate(zip(looks, curves, strict=True)))):
+            marked = [int(np.searchsorted(RATES[shown], marks[1 + at % 8]))]
+            axes.plot(RATES[shown], curve[shown], **look.curve(), markevery=marked)
+    linear.set(xlim=(-0.01, 1), ylim=(0, 1.01), xticks=[0, 0.5, 1], xlabel="False-alarm rate")
+    linear.set_ylabel("Detection rate")
+    logarithmic.set(xscale="log", xlim=(lowest, 1), xlabel="False-alarm rate")
+    if is_narrow(figure):
+        logarithmic.set_xticks([lowest, 1] if lowest < 1e-2 else [0.01, 0.1, 1])
+    plain_ticks(logarithmic.xaxis)
+    logarithmic.grid()
+    means = view.scored["auc_mean"]
+    labels = [
+        f"{short(look.title, 36)} (AUC {auc:.3f})" for look, auc in zip(looks, means, strict=True)
+    ]
+    legend(figure, list(zip(labels, [look.curve() for look in looks], strict=True)), below=True)
+
+
+def _operating_points(view: TaskView, calibrated: bool, figure: Figure) -> None:
+    rows = view.scored.sort_values("tpr_at_5", ascending=False, kind="stable")
+    looks = [view.looks[method] for method in rows["method"]]
+    pairs = [("Detection rate", "tpr_at_1", "at 1% false alarms", "tpr_at_5", "at 5%", "o")]
+    if calibrated:
+        pairs.append(("Own threshold", "false_alarms", "false alarms", "detected", "detected", "s"))
+    every, entries = figure.subplots(1, len(pairs), squeeze=False)[0], []
+    for axes, (title, first, first_name, second, second_name, marker) in zip(
+        every, pairs, strict=True
+    ):
+        filled: dict[str, Any] = {"marker": marker, "linestyle": "none", "markersize": 5.5}
+        for at, (look, ends) in enumerate(
+            zip(looks, rows[[first, second]].to_numpy(), strict=True)
+        ):
+            line = filled | {"linestyle": "-", "color": FAINT, "mfc": "white", "mec": look.colour}
+            axes.plot(ends, [at, at], **line, markevery=[0], gid=look.tag)
+            axes.plot(ends[1], at, **filled, **look.ink())
+        axes.set(xlim=(-0.03, 1.03), xlabel=title)
+        axes.set_xticks(np.linspace(0, 1, 3 if is_narrow(figure) else 5))
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        bare_rows(axes, len(rows))
+        filled["color"] = INK
+        entries += [(first_name, filled | {"mfc": "white"}), (second_name, filled)]
+    if calibrated:
+        nominal = view.analysis.results.index["false_alarm_rate"]
+        every[1].axvline(nominal, color=INK, linestyle="--", linewidth=0.8)
+    name_rows(every[0], looks)
+    legend(figure, entries, below=True)

@@ -1,0 +1,29 @@
+"""Every figure that a run has."""
+
+from collections.abc import Iterator
+
+from knfst.report.analysis import Analysis
+from knfst.report.plots.classes import class_plots
+from knfst.report.plots.detection import detection_plots
+from knfst.report.plots.experiments import experiment_plots
+from knfst.report.plots.grids import grid_plots
+from knfst.report.plots.overview import overview_plots
+from knfst.report.plots.plot import Plot
+from knfst.report.plots.scores import score_plots
+from knfst.report.plots.style import Looks
+from knfst.report.plots.sweeps import sweep_plots
+from knfst.report.plots.task import TaskView
+
+
+def all_plots(analysis: Analysis, looks: Looks, max_detailed: int | None = None) -> Iterator[Plot]:
+    for standing in analysis.standings:
+        yield from overview_plots(analysis, standing, looks)
+    yield from sweep_plots(analysis, looks)
+    for task in analysis.tasks[:max_detailed]:
+        view = TaskView(analysis, task, looks)
+        if len(view.scored):
+            yield from detection_plots(view)
+            yield from class_plots(view)
+            yield from score_plots(view)
+        yield from grid_plots(view)
+    yield from experiment_plots(analysis.results)
