@@ -36,9 +36,8 @@ class Column:
 
     @cached_property
     def _encoded(self) -> Any:
-        encoded = self.cells.dictionary_encode(null_encoding="encode")
-        codes = np.concatenate([chunk.indices.to_numpy() for chunk in encoded.chunks])
-        return encoded.chunks[-1].dictionary, codes
+        encoded = self.cells.combine_chunks().dictionary_encode(null_encoding="encode")
+        return encoded.dictionary, encoded.indices.to_numpy()
 
     @cached_property
     def texts(self) -> pd.Series:

@@ -2,17 +2,21 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from knfst.data.cells import ROW_NAMES, key_of, tidy
+import numpy as np
+import pyarrow as pa
+
+from knfst.data.cells import ROW_NAMES, Cells, key_of, tidy
 from knfst.data.columns import MISSING
 from knfst.errors import InputError
 
 HEADER_WITHIN = 50
-BLANKS = " "
-Lines = list[tuple[int, list[Any]]]
+_ROWS_LOOKED_AT = 10
+Line = tuple[int, list[Any]]  # its number and its cells
+Lines = list[Line]
 _NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)
 
 
@@ -21,7 +25,7 @@ class Dialect:
     """How to read a table's file. All but the first three are keys of the config."""
 
     names: Sequence[str]  # the header is the first line that has most of these
-    block_rows: int | None = None  # given for new rows, whose file the config did not describe
+    is_new: bool = False  # rows to score, whose file the config did not describe
     has_text: bool = False
     header: bool | None = None
     header_row: int | None = None
@@ -30,8 +34,9 @@ class Dialect:
     sheet: str | None = None
 
     @property
-    def is_new(self) -> bool:
-        return self.block_rows is not None
+    def top_lines(self) -> int:
+        """How many lines show the header and the kind of rows below it."""
+        return (self.header_row or 0) + 2 * HEADER_WITHIN
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,37 @@ class Header:
     line: int  # the header's or, without one, the first row's
     rows_from: int  # the position of the first row among the lines
     matches: int = 0
+
+
+class Body:
+    """The lines below a header. It counts those that hold no row."""
+
+    def __init__(self, header: Header) -> None:
+        self.header, self.last_line = header, 0
+        above = "Lines above the header" if header.matches else "Lines above the table"
+        self.counts = Counter({above: header.line - 1})
+
+    def rows(self, lines: Iterable[Line]) -> Iterator[Line]:
+        names, width = self.header.names, len(self.header.names)
+        for self.last_line, row in lines:
+            if len(row) == width and tidy(row[-1]) not in ("", names[-1]):
+                yield self.last_line, row
+            elif _is_empty(row):
+                self.counts["Empty lines"] += 1
+            elif self.header.matches and filled(row) == filled(names):
+                self.counts["Repeated headers"] += 1
+            elif len(row) < width or filled(row[width:]):
+                raise InputError(
+                    f"line {self.last_line} has {len(row)} cells, and line {self.header.line} has "
+                    f"{width}. Mend or delete that line, quote cells that hold the separator, or "
+                    "check `separator`."
+                )
+            else:
+                yield self.last_line, row[:width]
+
+    def cells(self, table: pa.Table, numbers: np.ndarray) -> Cells:
+        dropped = [f"{what}: {count}." for what, count in self.counts.items() if count]
+        return Cells(table, lambda row: f"line {numbers[row]}", dropped=dropped)
 
 
 def filled(row: Sequence[Any]) -> list[str]:
@@ -55,6 +91,8 @@ def find_header(lines: Lines, dialect: Dialect) -> Header | None:
         names = filled(row)
         if dialect.is_new or (dialect.header_row in (None, number) and len(names) > 1):
             found.append((len(keys.intersection(map(key_of, names))), len(names) > 1, -at))
+            if found[-1][:2] == (len(keys), True):
+                break
     matches, _, earliest = max(found, default=(0, False, 0))
     start = -earliest if matches else None
     if start is None and keys & {"first", "last"} and (dialect.header or dialect.header_row):
@@ -83,7 +121,8 @@ def no_header(readings: Sequence[Lines], dialect: Dialect, setting: str) -> Inpu
 
 def confirmed(header: Header, lines: Lines, dialect: Dialect, quoted: bool = False) -> Header:
     """The header, unless it is a row of data; with a column for row names, if R wrote them."""
-    rows = [_trimmed(row) for _, row in lines[header.rows_from :] if filled(row)]
+    below = [row for _, row in lines[header.rows_from :] if not _is_empty(row)]
+    rows = [_trimmed(row) for row in below[:_ROWS_LOOKED_AT]]
     if dialect.header is False or not rows:
         return header
     if not (dialect.header or dialect.header_row or dialect.is_new):
@@ -98,7 +137,7 @@ def confirmed(header: Header, lines: Lines, dialect: Dialect, quoted: bool = Fal
                 f"If that line is the header, set `header_row: {header.line}`."
             )
     firsts, width = [row[0] for row in rows], len(header.names) + 1
-    is_longer = {len(row) for _, row in lines[header.rows_from :] if filled(row)} == {width}
+    is_longer = set(map(len, below)) == {width}
     # Bare numbers before a comma can be the front of a decimal fraction.
     could_name = quoted or not any(map(_is_number, firsts))
     if is_longer and could_name and width in map(len, rows) and len(set(firsts)) == len(rows):
@@ -110,9 +149,12 @@ def _numbered(lines: Lines, dialect: Dialect) -> Header | None:
     start = _first_row(lines, lines, least=1 if dialect.is_new else 2)
     if start is None:
         return None
-    first, *rows = [_trimmed(row) for _, row in lines[start:] if filled(row)]
-    width = len(lines[start][1]) if dialect.is_new else max(map(len, [first, *rows]))
-    names = [str(at + 1) for at in range(min(width, len(lines[start][1])))]
+    below = [row for _, row in lines[start:] if not _is_empty(row)]
+    first, *rows = map(_trimmed, below[:_ROWS_LOOKED_AT])
+    width = len(below[0])
+    while not dialect.is_new and all(_is_empty(row[width - 1 :]) for row in below):
+        width -= 1  # a separator ends each line
+    names = [str(at + 1) for at in range(width)]
     has_names = bool(rows) and _are_names(first, rows, counting=dialect.is_new and width > 2)
     if has_names and not dialect.is_new and not any(map(_is_number, first)):
         raise InputError(
@@ -127,7 +169,7 @@ def _first_row(candidates: Lines, lines: Lines, least: int = 2) -> int | None:
     rows = [
         (number, row)
         for number, row in candidates
-        if filled(row) and not filled(row)[0].startswith(("# ", "%"))
+        if not (_is_empty(row) or re.match(r"#( |$)|%", str(row[0])))
     ]
     for width, count in Counter(len(row) for _, row in rows).most_common(1):
         if width >= least and count >= len(rows) / 2:
@@ -147,6 +189,10 @@ def _are_names(first: list[str], rows: list[list[str]], counting: bool = True) -
             if below and all(map(_is_number, below)):
                 return True
     return False
+
+
+def _is_empty(row: Sequence[Any]) -> bool:
+    return not any(str(cell).strip() for cell in row)
 
 
 def _is_number(text: str) -> bool:

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
@@ -104,12 +103,20 @@ def _require_whole_groups(dataset: Dataset) -> None:
 def _copies(dataset: Dataset) -> np.ndarray:
     if dataset.texts is not None:
         return first_equal(dataset.texts)
-    values, digests = dataset.values, []
-    step = max(1, _VALUES_AT_ONCE // values.shape[1])
-    for start in range(0, len(values), step):
-        rows = values[start : start + step]
-        if rows.dtype.kind == "f":  # one bit pattern for zero, and one for NaN
-            rows = np.where(np.isnan(rows), np.nan, rows + 0.0)
-        digests.append(b"".join(blake2b(row, digest_size=16).digest() for row in rows.copy("C")))
-    # Sorting short digests needs far less memory than sorting the rows.
-    return first_equal(np.frombuffer(b"".join(digests), "V16"))
+    # Only rows that share a hash are compared, since sorting whole rows needs three copies.
+    values = dataset.values
+    weights = np.random.default_rng(0).integers(2**63, size=values.shape[1], dtype=np.uint64) | 1
+    blocks = map(_bits, np.array_split(values, 1 + values.size // _VALUES_AT_ONCE))
+    hashes = np.concatenate([(bits ^ (bits >> 32)) @ weights for bits in blocks])
+    copies = first_equal(hashes)
+    alike = np.flatnonzero(np.bincount(copies)[copies] > 1)
+    rows = _bits(values[alike]) if values.dtype.kind == "f" else values[alike].copy("C")
+    copies[alike] = alike[first_equal(rows.view(f"V{values.shape[1] * rows.itemsize}")[:, 0])]
+    return copies
+
+
+def _bits(rows: np.ndarray) -> np.ndarray:
+    """The values' bit patterns, with one for zero and one for NaN."""
+    numbers = np.add(rows, 0.0, dtype=float, order="C")
+    numbers[np.isnan(numbers)] = np.nan
+    return numbers.view(np.uint64)

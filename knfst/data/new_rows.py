@@ -82,8 +82,8 @@ def _blocks(source: Source, layout: Layout, size: int) -> Iterator[Dataset]:
         if not (format and FORMATS[format].holds_arrays):
             dialect = Dialect(
                 _wanted(layout),
-                size,
-                layout["kind"] == "text",
+                is_new=True,
+                has_text=layout["kind"] == "text",
                 header=False if layout["by_position"] else None,
                 **{key: settings[key] for key in _DIALECT if key in settings},
             )

@@ -249,8 +249,9 @@ def _check_categories(name: str, kinds: list[str], codes: np.ndarray, declared: 
 
 def _check_numbers(name: str, numbers: np.ndarray) -> None:
     filled = numbers[~np.isnan(numbers)]
-    with np.errstate(over="ignore"):
-        is_counter = len(filled) > 20 and (np.diff(filled) == 1).all()
+    is_counter = (
+        len(filled) > 20 and abs(filled[0]) < 2**53 and (filled[1:] == filled[:-1] + 1).all()
+    )
     if is_counter or (len(filled) and re.fullmatch(r"(?i)id|unnamed: \d+", name)):
         raise InputError(
             f"column {name!r} identifies the rows, and would leak their order into the features. "

@@ -12,9 +12,10 @@ import pandas as pd
 import pyarrow as pa
 
 from knfst.data.cells import Cells, table_of, tidy
+from knfst.data.delimited import read_text
 from knfst.data.formats import opened, require_few_values
 from knfst.data.header import Dialect
-from knfst.data.lines import read_excel, read_text
+from knfst.data.sheets import read_excel
 from knfst.errors import InputError
 
 __all__ = ["frame_cells", "read_cells", "read_excel", "read_text"]

@@ -1,0 +1,140 @@
+"""Text files whose cells are divided by a separator."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from knfst.data.cells import Cells
+from knfst.data.header import Body, Dialect, Header, Line, confirmed, filled, find_header, no_header
+from knfst.errors import InputError
+
+BLANKS = " "
+SEPARATORS = ("\t", ";", "|", ",", BLANKS)  # a comma may also be a decimal mark, so it comes late
+_CHARACTERS_AT_ONCE = 2**23
+
+
+def read_text(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
+    """New rows come in pieces, and a dataset's rows whole."""
+    text = io.TextIOWrapper(stream, dialect.encoding)
+    top = [line.removeprefix("\ufeff") for line in islice(text, dialect.top_lines)]
+    mark, header, first_lines = _separator_and_header(top, dialect)
+    done = first_lines[header.rows_from - 1][0] if header.rows_from else 0
+    body, width = Body(header), len(header.names)
+    has_empty_end = not any(filled(row[width - 1 :]) for _, row in first_lines[header.rows_from :])
+    tables, numbers = [_table([], header)], [np.empty(0, int)]
+
+    def cells() -> Cells:
+        whole = body.cells(pa.concat_tables(tables), np.concatenate(numbers))
+        return replace(whole, separator=mark, has_empty_end=has_empty_end)
+
+    lines = top[done:]
+    while lines := lines + text.readlines(_CHARACTERS_AT_ONCE):
+        if (table := _regular(lines, mark, header)) is not None:
+            numbers.append(np.arange(done, done := done + len(lines)) + 1)
+        else:
+            split = _split(lines, mark, done, text, width, dialect.has_text)
+            rows = dict(body.rows(split))
+            table, done = _table(list(rows.values()), header), body.last_line
+            numbers.append(np.array(list(rows), int))
+        tables, lines = [*tables, table], []
+        if dialect.is_new:
+            yield cells()
+            del tables[1:], numbers[1:]
+    yield cells()
+
+
+def _separator_and_header(top: list[str], dialect: Dialect) -> tuple[str, Header, list[Line]]:
+    given = [dialect.separator.replace("\\t", "\t")] if dialect.separator else []
+    marks = given if given and not dialect.is_new else [*given, *SEPARATORS]
+    marks = [m for m in marks if m in (*given, ",") or any(m in line for line in top)]
+    readings = {mark: list(_split(top, mark)) for mark in marks}
+    headers = {m: found for m in marks if (found := find_header(readings[m], dialect))}
+    if BLANKS in headers and not given:  # any title has blanks, so the next line must agree
+        below = (row for _, row in readings[BLANKS][headers[BLANKS].rows_from :] if row)
+        if len(next(below, [])) < len(headers[BLANKS].names):
+            del headers[BLANKS]
+    if not headers:
+        raise no_header(list(readings.values()), dialect, "`separator`")
+
+    def merit(mark: str) -> tuple[int, ...]:
+        width = len(headers[mark].names)
+        if dialect.header is False:
+            return (width > 1,)
+        return headers[mark].matches, mark != BLANKS, width, mark == ","
+
+    mark = max(headers, key=merit)
+    quoted = mark != "," or top[-1].startswith('"')
+    return mark, confirmed(headers[mark], readings[mark], dialect, quoted), readings[mark]
+
+
+def _regular(lines: list[str], mark: str, header: Header) -> pa.Table | None:
+    """The lines as Arrow parses them, if each is plainly one row. That is the usual case."""
+    text, names = "".join(lines), list(map(str, range(len(header.names))))
+    if mark == BLANKS or not mark.isascii() or lines[-1].count('"') % 2:
+        return None
+    if '"' in text and re.search(f'(?m)(?:^|{re.escape(mark)}) +"', text):  # no quote to Arrow
+        return None
+    content = text.encode()
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.py_buffer(content),
+            pyarrow.csv.ReadOptions(
+                use_threads=False, block_size=len(content) + 1, column_names=names
+            ),
+            pyarrow.csv.ParseOptions(delimiter=mark),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    # An empty line and a repeated header both show in every column.
+    shows = (
+        pc.any(pc.is_in(pc.utf8_trim_whitespace(column), pa.array(["", name]))).as_py()
+        for name, column in zip(header.names[::-1], table.columns[::-1], strict=True)
+    )
+    return None if len(table) != len(lines) or all(shows) else table.rename_columns(header.names)
+
+
+def _split(
+    lines: list[str],
+    mark: str,
+    done: int = 0,
+    rest: Iterable[str] = (),
+    width: int = 0,
+    has_text: bool = False,
+) -> Iterator[Line]:
+    """The rows that start in `lines`, which follow `done` others; the last may reach into `rest`.
+
+    A quote left open shows as a cell that holds a whole row. Free text may look like that, so
+    there it must show as a closing quote in the middle of a cell.
+    """
+    text: Iterable[str] = chain(lines, rest)
+    if mark == BLANKS:
+        text = (line.replace("\t", " ").strip() + "\n" for line in text)
+    reader = csv.reader(text, delimiter=mark, skipinitialspace=True, strict=has_text)
+    while (before := reader.line_num) < len(lines):
+        try:
+            row = next(reader)
+        except csv.Error as error:
+            raise InputError(f"line {done + before + 1}: {error}. Is a quote left open?") from None
+        is_checked = width > 1 and not has_text and reader.line_num > before + 1
+        if is_checked and max(cell.partition("\n")[2].count(mark) for cell in row) >= width - 1:
+            raise InputError(
+                f"a quote that opens in line {done + before + 1} runs on over other rows."
+            )
+        yield done + reader.line_num, row
+
+
+def _table(rows: list[list[str]], header: Header) -> pa.Table:
+    columns = zip(*rows, strict=True) if rows else [()] * len(header.names)
+    return pa.table([pa.array(column, pa.string()) for column in columns], header.names)
