@@ -26,7 +26,7 @@ _NUMBER_LIKE = r"(?i)[^\pL\d]{0,3}(?:(?:usd|eur|gbp|chf) ?)?-?\d[\d.,' ]*(?:e[-+
 _WITH_UNIT = (
     r"^(?P<sign>[-+]?)(?P<before>(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY)?) ?"
     r"(?P<number>[-+]?[.,]?\d(?:[\d.,'’ ]*\d)?(?:[eE][-+]?\d+)?)"
-    r"(?P<after>(?: ?[\pL\p{Sc}%‰°][\pL/°²³.]{0,15}| [\pL/]{1,8}[23])?)$"
+    r"(?P<after>(?: ?[\pL\p{Sc}%‰°][\pL/°²³.]*| [a-z/]+[23])?)$"
 )
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = (
@@ -104,6 +104,8 @@ def as_numbers(
     values, found = _parsed(column, gaps, decimal), ""
     if values is None:
         written = gaps.removed(column.texts)
+        if unit is None and len(written) and not written.str.contains(r"\d").any():
+            return None
         texts, found = _without_unit(written, unit)
         fits = texts.str.fullmatch(_pattern(decimal))
         if not fits.all():
@@ -149,6 +151,8 @@ def _pattern(decimal: str) -> str:
 
 def _without_unit(texts: pd.Series, unit: str | None = None) -> tuple[pd.Series, str]:
     """The texts without the one unit that all of them have, or without the `unit` given."""
+    if unit == "":
+        return texts, unit
     parts = pc.extract_regex(pa.array(texts, pa.string()), _WITH_UNIT)
     sign, before, number, after = (
         pd.Series(part, texts.index, "string[pyarrow]").fillna("") for part in parts.flatten()

@@ -69,6 +69,7 @@ class Dataset:
     encoded: np.ndarray | None = None  # the image files' bytes, end to end
     offsets: np.ndarray | None = None
     thumbnails: np.ndarray | None = None  # not saved: they go with the results
+    miniatures: np.ndarray | None = None  # 12 x 12 x 3 levels of each image, to find near-copies
     card: Card = field(default_factory=Card)
     columns: list[str] = field(default_factory=list)  # a table's feature names
     categories: dict[str, list[str]] = field(default_factory=dict)  # each text column's, by code

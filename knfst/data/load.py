@@ -59,6 +59,7 @@ def _completed(
         anomalies=_anomalies(spec, classes, allow_one_class),
         image_shape=spec["image_shape"],
         columns=dataset.columns or [str(at + 1) for at in range(width)],
+        miniatures=None if dataset.thumbnails is None else _miniatures(dataset.thumbnails),
         keep_duplicates=spec["keep_duplicates"],
     )
     return replace(dataset, card=card_of(dataset, spec, paths))
@@ -98,6 +99,12 @@ def _require_whole_groups(dataset: Dataset) -> None:
                 f"the group {str(both[0])!r} is on both sides of the division into training and "
                 "test rows. Mend that, or remove `group` or the division."
             )
+
+
+def _miniatures(thumbnails: np.ndarray) -> np.ndarray:
+    n, side = len(thumbnails), thumbnails.shape[1] // 12
+    means = thumbnails.reshape(n, 12, side, 12, side, -1).mean(axis=(2, 4), dtype=np.float32)
+    return np.asarray(means.astype(np.uint8).reshape(n, -1))
 
 
 def _copies(dataset: Dataset) -> np.ndarray:

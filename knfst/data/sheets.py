@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from typing import IO
+from zipfile import is_zipfile
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,9 @@ from knfst.errors import InputError
 
 
 def read_excel(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
-    with pd.ExcelFile(stream) as book:
+    is_xml = is_zipfile(stream)
+    stream.seek(0)
+    with pd.ExcelFile(stream, "openpyxl" if is_xml else "calamine") as book:
         names = list(map(str, book.sheet_names))
         if dialect.sheet not in (None, *names) and not dialect.is_new:
             raise InputError(
@@ -22,7 +25,6 @@ def read_excel(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
         for name in [str(dialect.sheet)] if dialect.sheet in names else names:
             frame = pd.read_excel(book, name, header=None, dtype=object, na_filter=False)
             sheets[name] = list(enumerate(frame.fillna("").to_numpy().tolist(), 1))
-        has_formulas = book.engine == "openpyxl"
     tops = {name: lines[: dialect.top_lines] for name, lines in sheets.items()}
     headers = {name: found for name in tops if (found := find_header(tops[name], dialect))}
     if not headers:
@@ -39,7 +41,7 @@ def read_excel(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
     frame = frame.mask(frame == "")
     table = table_of(zip(header.names, (column for _, column in frame.items()), strict=True))
     cells = body.cells(table, np.array(list(rows)))
-    if has_formulas and rows and frame.isna().any(axis=None):
+    if is_xml and rows and frame.isna().any(axis=None):
         for line, at in _uncomputed(stream, name):
             if line in rows and at < len(header.names):
                 cells.faults.setdefault(

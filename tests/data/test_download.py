@@ -122,3 +122,41 @@ def test_public_files_have_their_published_shapes(manifest, shared_data, monkeyp
         card, row = load_dataset(name).card, manifest[catalogue()[name]["files"][0]["name"]]
         facts = [card["rows"], card["features"], card["classes"]["1"], card["duplicates"]]
         assert facts == list(map(int, re.findall(r"\d+", row["contents"]))), name
+
+
+FIRST, LAST = ({"header": False, "label": end} for end in ("first", "last"))
+OWN_FILES = {
+    **dict.fromkeys(["uci/letter-recognition.data", "ucr/Crop_TRAIN.tsv"], FIRST),
+    **dict.fromkeys(["uci/pendigits.tra", "uci/pendigits.tes", "uci/optdigits.tra"], LAST),
+    **dict.fromkeys(["uci/optdigits.tes", "uci/sat.trn", "uci/sat.tst"], LAST),
+    **dict.fromkeys(["uci/breast-cancer-wisconsin.data", "uci/glass.data"], LAST | {"id": 1}),
+    "uci/ionosphere.data": LAST,
+    "uci/segment.arff": {"label": "last"},
+    "uci/vowel.arff": {
+        **{"label": "last", "split": "first", "group": "Speaker Number"},
+        **{"drop": ["Sex"], "letter_case": "keep"},
+    },
+    "uci/Dry_Bean_Dataset.csv": {"label": "Class"},
+    "pmlb/texture.tsv.gz": {"label": "target"},
+    "cwru/feature_time_48k_2048_load_1.csv": {"label": "fault"},
+}
+
+
+def test_the_mirrors_tables_read_as_a_users_own_files(manifest, shared_data):
+    tables = {name for name in manifest if re.match("uci/|pmlb/|ucr/|cwru/", name)}
+    assert tables - set(OWN_FILES) == {"uci/SteelPlatesFaults_Clean.csv"}  # seven label columns
+    for name, keys in OWN_FILES.items():
+        dataset = load_dataset({"name": "own", "path": str(shared_data / "mirror" / name)} | keys)
+        stated = re.match(r"(\d+) ?x ?(\d+).*?(\d+) classes", manifest[name]["contents"]).groups()
+        assert (*dataset.values.shape, len(set(dataset.labels))) == tuple(map(int, stated)), name
+        assert not dataset.categories, name
+
+
+def test_the_catalogues_groups_and_divisions(shared_data, monkeypatch):
+    monkeypatch.setenv("KNFST_MIRROR", str(shared_data / "mirror"))
+    vowel, clinc = load_dataset("vowel"), load_dataset("clinc150")
+    assert len(set(vowel.groups)) == 15 and "third party's copy" in vowel.card["note"]
+    train, test = (clinc.labels[clinc.divisions[0] == side] for side in (1, 2))
+    assert (len(train), len(set(train))) == (15000, 150) and set(test) - set(train) == {"oos"}
+    steel = load_dataset("steel_plates").card["classes"]
+    assert sorted(steel.values()) == [55, 72, 158, 190, 391, 402, 673]
