@@ -1,4 +1,4 @@
-"""What a fit job stores beside its scores."""
+"""What a fit job stores beside its scores. All of it is plain JSON."""
 
 from typing import NotRequired, TypedDict
 
@@ -9,3 +9,52 @@ class FitFinding(TypedDict):
     id: str  # its kind, such as score_sign
     message: str
     unranked: NotRequired[bool]
+
+
+class Measures(TypedDict, total=False):
+    """Those of a grid point that gave scores."""
+
+    auc: float
+    aupr: float
+    fpr95: float
+    tpr_at_1: float
+    tpr_at_5: float
+    accuracy: float  # this and the next, if it names a class for each row
+    oscr: float
+    false_alarms: float  # this and the next, at the headline point and with `false_alarm_rate`
+    detected: float
+
+
+class MetricRow(Measures):
+    """One grid point on one split."""
+
+    split: int
+    is_default: bool
+    is_selected: bool
+    params: str  # as JSON
+    status: str
+    reason: str
+    validation_auc: float | None
+    fit_seconds: float | None
+    score_seconds: float | None
+    select_seconds: float | None
+    n_known: int
+    n_train: int
+    n_test: int
+
+
+class NullSpacePicture(TypedDict):
+    """Each class's target, and the coordinates and labels of some test rows."""
+
+    targets: list[list[float]]
+    classes: list[str]
+    coordinates: list[list[float]]
+    labels: list[str]
+
+
+class FitRecord(TypedDict):
+    rows: list[MetricRow]
+    findings: list[FitFinding]
+    skipped: list[str]  # the reason, for each split that the method cannot run on
+    null_space: NullSpacePicture | None  # of the first split
+    cpu_seconds: float

@@ -1,0 +1,119 @@
+"""From the outcomes of a grid on each split to the rows and the score columns that are stored."""
+
+import json
+from dataclasses import dataclass, field
+from typing import cast
+
+import numpy as np
+
+from knfst.data.dataset import Dataset
+from knfst.evaluation.metrics import classification_metrics, detection_metrics
+from knfst.evaluation.record import FitFinding, FitRecord, Measures, MetricRow, NullSpacePicture
+from knfst.evaluation.splits import Split
+from knfst.evaluation.sweep import Outcome
+
+PICTURED_ROWS = 600
+ScoreColumns = dict[str, np.ndarray]  # an entry for each test row of each split
+
+
+def _empty_record() -> FitRecord:
+    return {"rows": [], "findings": [], "skipped": [], "null_space": None, "cpu_seconds": 0.0}
+
+
+@dataclass(frozen=True, eq=False)
+class Recorder:
+    """Gathers a job's results, one split at a time. Only here do scores meet the test labels."""
+
+    dataset: Dataset
+    record: FitRecord = field(default_factory=_empty_record)
+    _columns: list[ScoreColumns] = field(default_factory=list)
+
+    def add_finding(self, finding: FitFinding) -> None:
+        if finding not in self.record["findings"]:
+            self.record["findings"].append(finding)
+
+    def add_split(
+        self, number: int, split: Split, outcomes: list[Outcome], default: int, selected: int | None
+    ) -> None:
+        labels, groups = self.dataset.labels[split.test], self.dataset.groups
+        self.record["rows"] += [
+            _row(outcome, split, labels, number, at == default, at == selected)
+            for at, outcome in enumerate(outcomes)
+        ]
+        chosen = None if selected is None else outcomes[selected]
+        self._columns.append(
+            {
+                "split": np.full(len(labels), number, dtype=np.int32),
+                "id": self.dataset.ids[split.test],
+                "label": labels,
+                "novel": split.novel,
+                "default": _scores(outcomes[default], len(labels)),
+                "selected": _scores(chosen, len(labels)),
+            }
+            | ({} if groups is None else {"group": groups[split.test]})
+        )
+        if number == 0:
+            self.record["null_space"] = _picture(chosen or outcomes[default], split, labels)
+
+    def results(self) -> tuple[FitRecord, ScoreColumns]:
+        names = self._columns[0] if self._columns else ()
+        return self.record, {
+            name: np.concatenate([part[name] for part in self._columns]) for name in names
+        }
+
+
+def _row(
+    outcome: Outcome,
+    split: Split,
+    labels: np.ndarray,
+    number: int,
+    is_default: bool,
+    is_selected: bool,
+) -> MetricRow:
+    return {
+        "split": number,
+        "is_default": is_default,
+        "is_selected": is_selected,
+        "params": json.dumps(outcome.point, sort_keys=True, ensure_ascii=False),
+        "status": outcome.attempt.status,
+        "reason": "; ".join(outcome.attempt.remarks),
+        "validation_auc": outcome.validation_auc,
+        "fit_seconds": outcome.fit_seconds,
+        "score_seconds": outcome.score_seconds,
+        "select_seconds": outcome.select_seconds,
+        "n_known": len(split.classes),
+        "n_train": len(split.train),
+        "n_test": len(split.test),
+        **_measures(outcome, split, labels),
+    }
+
+
+def _measures(outcome: Outcome, split: Split, labels: np.ndarray) -> Measures:
+    if outcome.scored is None:
+        return {}
+    scores, novel = outcome.scored.novelty, split.novel
+    measures = detection_metrics(novel, scores, split.novel_share)
+    if outcome.scored.nearest is not None and len(split.classes) > 1:
+        correct = split.classes[outcome.scored.nearest] == labels
+        measures |= classification_metrics(novel, scores, correct)
+    if outcome.flagged is not None:
+        measures["false_alarms"] = float(outcome.flagged[~novel].mean())
+        measures["detected"] = float(outcome.flagged[novel].mean())
+    return cast(Measures, measures)
+
+
+def _scores(outcome: Outcome | None, count: int) -> np.ndarray:
+    return outcome.scored.novelty if outcome and outcome.scored else np.full(count, np.nan)
+
+
+def _picture(outcome: Outcome, split: Split, labels: np.ndarray) -> NullSpacePicture | None:
+    if outcome.scored is None or outcome.scored.null_space is None:
+        return None
+    targets, coordinates = outcome.scored.null_space
+    shown = np.random.default_rng(0).permutation(len(labels))[:PICTURED_ROWS]
+    return {
+        "targets": targets.tolist(),
+        "classes": split.classes.tolist(),
+        "coordinates": coordinates[shown].tolist(),
+        "labels": labels[shown].tolist(),
+    }
