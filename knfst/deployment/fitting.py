@@ -17,6 +17,7 @@ from knfst.deployment.known_rows import fewer_rows_advice, known_rows, require_m
 from knfst.deployment.model import DeployedModel, cores, training_of
 from knfst.deployment.recipe import Recipe, feature_entry, method_entry
 from knfst.errors import InputError
+from knfst.evaluation.audit.identifiers import id_columns
 from knfst.evaluation.fitting import fit_function, prepare_grid
 from knfst.features.pipeline import Pipeline
 from knfst.methods.core.selection import FEWEST_CLASSES, best_point
@@ -102,6 +103,9 @@ def _read(config: Config, choice: Choice) -> Dataset:
         )
     for what in choice.changes(dataset):
         warnings.warn(f"The run may be out of date: {what} has changed since.", stacklevel=2)
+    for kind, message in () if choice.results else id_columns(dataset):  # a run has said so itself
+        if f"{name}/{kind}" not in config.settings["silence"]:
+            warnings.warn(message, stacklevel=2)
     return dataset
 
 

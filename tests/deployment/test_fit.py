@@ -1,0 +1,165 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_iris
+from sklearn.preprocessing import StandardScaler
+
+from knfst import KNFSTCV, make_detector
+from knfst.deployment import known_rows
+from knfst.deployment.choice import choose_pair
+from knfst.methods.registry import METHODS
+from knfst.planning.config import load_config
+
+SIZES = ["length", "width", "weight"]
+SCORE_ALL = """
+import sys
+from knfst.cli import main
+for name in sys.argv[1:]:
+    main(["score", f"{name}.knfst", "new.csv", "-o", f"{name}.csv"])
+"""
+
+
+@pytest.mark.slow
+def test_every_method_scores_in_a_new_process_as_its_estimator_does(study):
+    table = study.parts(90).assign(batch=np.arange(90) // 2)
+    new = study.parts(40, seed=1)[SIZES] * np.linspace(1, 1.6, 40)[:, None]
+    small = {"n_landmarks": 30, "n_neighbors": 12, "n_estimators": 10}
+    grids = {
+        name: {key: values[:2] for key, values in method.grid.items()}
+        | {
+            key: [value]
+            for key, value in small.items()
+            if key in method.defaults.keys() - method.grid
+        }
+        for name, method in METHODS.items()
+    }
+    methods = [{"name": name, "grid": grid} for name, grid in grids.items()]
+    study.configure(table, {"group": "batch"}, methods=methods, seed=3)
+    new[SIZES[::-1]].to_csv("new.csv", index=False)
+    recipes = {name: study.fit("--method", name, output=f"{name}.knfst").recipe for name in METHODS}
+    subprocess.run([sys.executable, "-c", SCORE_ALL, *METHODS], check=True, timeout=600)
+
+    scaler = StandardScaler().fit(table[SIZES])
+    X, Z = scaler.transform(table[SIZES]), scaler.transform(new)
+    for name, recipe in recipes.items():
+        detector = make_detector(name, random_state=3, **recipe["params"])
+        detector.fit(X, table["kind"], groups=table["batch"].astype(str))
+        verdicts = pd.read_csv(f"{name}.csv")
+        np.testing.assert_allclose(
+            verdicts["novelty"], detector.novelty_score(Z), 1e-5, 1e-9, err_msg=name
+        )
+        np.testing.assert_allclose(verdicts["p_value"], detector.p_value(Z), err_msg=name)
+        assert verdicts["is_novel"].tolist() == (detector.predict(Z) == -1).tolist(), name
+        if hasattr(detector, "predict_class"):
+            assert verdicts["nearest_class"].tolist() == detector.predict_class(Z).tolist(), name
+
+
+def test_parameters_are_those_that_the_library_selects(study):
+    X, y = load_iris(return_X_y=True)
+    table = pd.DataFrame(X[:, 1:], columns=SIZES).assign(kind=y).drop_duplicates(SIZES)
+    study.configure(table, {"features": ["raw"]})
+    chosen = study.fit("--method", "knfst").recipe["params"]
+    assert chosen == KNFSTCV().fit(table[SIZES], table["kind"]).best_params_
+    assert chosen != METHODS["knfst"].defaults
+
+
+def test_new_groups_are_flagged_at_the_nominal_rate(study):
+    def animals(count, seed):
+        rng = np.random.default_rng(seed)
+        rows = np.repeat(rng.normal(size=(count, 4)), 5, axis=0)
+        table = pd.DataFrame(rows + rng.normal(0, 0.02, rows.shape), columns=list("abcd"))
+        return table.assign(kind="well", animal=np.arange(len(rows)) // 5)
+
+    rates = {}
+    for key, value in (("group", "animal"), ("drop", ["animal"])):
+        study.configure(animals(120, 0), {key: value})
+        model = study.fit("--method", "knfst", "--false-alarm-rate", "0.1")
+        rates[key] = model.score(animals(400, 1))["is_novel"].mean()
+    assert 0.05 < rates["group"] < 0.15
+    assert rates["drop"] > 0.8
+
+
+def test_only_normal_rows_of_the_training_side_are_fitted_or_stored(study, capsys):
+    table = study.parts(90).assign(part=["train"] * 60 + ["test"] * 30)
+    study.configure(table, {"split": "part", "anomalies": ["nut"]})
+    model = study.fit("--method", "knn")
+    expected = table[:60].query("kind != 'nut'")[SIZES]
+    np.testing.assert_array_equal(model.known.values, expected)
+    assert model.classes.tolist() == ["normal"]
+    assert "30 outside the training side of its division, 20 anomalous" in capsys.readouterr().out
+    verdicts = model.score(table[60:])
+    assert verdicts["is_novel"][table["kind"][60:].to_numpy() == "nut"].all()
+    assert set(verdicts["nearest_class"]) == {"bolt", "rivet"}
+
+
+def test_repeated_rows_count_once_unless_they_are_kept(study):
+    for dataset, rows in (({}, 30), ({"duplicates": "keep"}, 60)):
+        study.configure(pd.concat([study.parts(30)] * 2), dataset)
+        assert len(study.fit("--method", "knn").known.labels) == rows
+
+
+def test_too_many_rows_are_refused_with_a_cap_that_works(study, monkeypatch):
+    monkeypatch.setitem(known_rows.USUAL_LIMITS, "pairs", 60)
+    study.configure()
+    with pytest.raises(SystemExit, match=r"90 training rows are too many for knn.*--max-rows 30,"):
+        study.fit("--method", "knn")
+    capped = study.fit("--method", "knn", "--max-rows", "30").known.labels
+    assert np.unique(capped, return_counts=True)[1].tolist() == [10, 10, 10]
+    assert len(study.fit("--method", "knn", "--max-rows", "90").known.labels) == 90
+    monkeypatch.setattr(known_rows, "available_memory", lambda: 100_000)
+    with pytest.raises(SystemExit, match="GB of memory"):
+        study.fit("--method", "knn", "--max-rows", "90")
+
+
+def test_an_id_among_the_features_is_remarked_on(study, capsys):
+    study.configure(study.parts(90).assign(serial=np.random.default_rng(0).choice(10**6, 90)))
+    study.fit("--method", "knn")
+    assert "Warning: The column 'serial'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ([], "no finished run in results/study"),
+        (["--method", "knfts"], "knfst"),
+        (["--method", "knn", "--dataset", "wine"], "parts"),
+        (["--method", "knn", "--features", "tfidf"], "needs a `text` column"),
+        (["--method", "knn", "--protocol", "other"], "anomaly"),
+        (["--method", "knn", "--false-alarm-rate", "5"], "between 0 and 1"),
+        (["--method", "knn", "--false-alarm-rate", "nan"], "between 0 and 1"),
+        (["--method", "knn", "--max-rows", "0"], "at least 2"),
+        (["--method", "ovr_svm"], "needs two known classes"),
+        (["--method", "knn", "-o", "parts.csv"], "is an input"),
+        (["--method", "knn", "-o", "."], "is a folder"),
+    ],
+)
+def test_a_wrong_request_is_named_and_writes_nothing(study, options, message):
+    study.configure(dataset={"anomalies": ["nut"]})
+    before = {file: file.read_bytes() for file in Path().iterdir()}
+    with pytest.raises(SystemExit, match=message):
+        study.fit(*options)
+    assert {file: file.read_bytes() for file in Path().iterdir()} == before
+
+
+def test_a_kernel_matrix_is_refused(study):
+    np.savez("k.npz", K=np.eye(8) + 1, y=np.arange(8) % 2)
+    study.write_config(datasets=[{"name": "k", "path": "k.npz"}])
+    with pytest.raises(SystemExit, match="is a kernel matrix"):
+        study.fit("--method", "knfst")
+
+
+def test_the_protocol_is_the_one_most_like_deployment(study):
+    sweep = {"name": "curve", "protocol": "multi_class", "max_train": [10, 40, 20]}
+    study.configure(protocols=["one_class", sweep])
+    assert choose_pair(load_config("study.yaml"), method="knn").protocol == "curve-40"
+
+
+def test_imported_scores_are_refused(study):
+    Path("theirs.csv").write_text("dataset,protocol,split,id,score\nparts,multi_class,0,1,0.5\n")
+    study.configure(methods=[{"name": "theirs", "scores": "theirs.csv"}])
+    with pytest.raises(SystemExit, match="scores computed elsewhere"):
+        study.fit("--method", "theirs")
