@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits
 
@@ -98,6 +99,18 @@ def test_near_copies_show_through_blank_pixels_and_in_a_kernel(dataset_of, found
     assert "near_copies" in found(dataset)
     kernel = np.exp(-cdist(dataset.values, dataset.values, "sqeuclidean") / 3000)
     assert "near_copies" in found(replace(dataset, kind="kernel", values=kernel))
+
+
+@pytest.mark.parametrize(("saves", "expected"), [(1, []), (3, ["near_copies"])])
+def test_photos_that_were_saved_again_are_near_copies(saves, expected, tmp_path, found):
+    for number in range(60 // saves):
+        levels = np.random.default_rng(number).integers(256, size=(6, 6, 3), dtype=np.uint8)
+        folder = tmp_path / "photos" / "ab"[number % 2]
+        folder.mkdir(parents=True, exist_ok=True)
+        for quality in (90, 80, 70)[:saves]:
+            photo = Image.fromarray(levels).resize((64, 64))
+            photo.save(folder / f"{number}_{quality}.jpg", quality=quality)
+    assert list(found(load_dataset({"name": "t", "path": str(tmp_path / "photos")}))) == expected
 
 
 @pytest.mark.parametrize("columns", [1, 2, 3, 10])

@@ -4,6 +4,8 @@ Distances to a row's neighbours grow smoothly: in d dimensions, the next is more
 far as the last with a chance of at most r^-d. A near-copy shows as a jump that this cannot explain.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -25,6 +27,8 @@ _NEIGHBOURS, _FEWEST_NEIGHBOURS = 64, 6
 
 
 def across_the_split(dataset: Dataset, split: Split) -> Found:
+    if dataset.miniatures is not None:  # examined as a table of pixels
+        dataset = replace(dataset, kind="table", values=dataset.miniatures, image_shape=[12, 12])
     if dataset.kind not in ("table", "kernel"):
         return
     rng = np.random.default_rng(0)
