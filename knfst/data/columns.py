@@ -186,20 +186,27 @@ def _require_words(
 
 
 def as_codes(
-    column: Column, gaps: Gaps, keep_case: bool, known: Sequence[str] | None = None
+    column: Column,
+    gaps: Gaps,
+    keep_case: bool,
+    declared: bool = True,
+    known: Sequence[str] | None = None,
 ) -> tuple[np.ndarray, list[str]]:
     """A code for each cell, and each code's name. Categories beyond the `known` come last."""
 
     def key(text: str) -> str:
         return text if keep_case else unicodedata.normalize("NFKC", text).casefold()
 
-    texts = gaps.removed(column.names)
+    cells = column.texts
+    if declared:  # it may hold numbers, which a spreadsheet writes as 3 or 3.0
+        cells = cells.where(cells.isin(known or ()), column.names)
+    texts = gaps.removed(cells)
     # Beside a plus, or beside a single other value, a dash says something.
     is_sign = gaps.given is None and (
         len(set(map(key, texts))) == 1 or texts.str.fullmatch(r"[-+/±]+").any()
     )
     meant = [name for name in DASHES if (is_sign if known is None else name in known)]
-    texts = column.names[column.names.index.isin(texts.index) | column.names.isin(meant)]
+    texts = cells[cells.index.isin(texts.index) | cells.isin(meant)]
     keys = list(map(key, texts))
     spellings = dict(zip(keys[::-1], texts.tolist()[::-1], strict=True))
     names = {key(name): name for name in known or ()}

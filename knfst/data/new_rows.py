@@ -193,7 +193,9 @@ def _dataset(cells: Cells, layout: Layout, by_position: bool) -> Dataset:
     def numbers(name: str, column: Column) -> np.ndarray:
         if name in categories:
             keep_case = settings.get("letter_case") == "keep"
-            codes, categories[name] = columns.as_codes(column, gaps, keep_case, categories[name])
+            codes, categories[name] = columns.as_codes(
+                column, gaps, keep_case, known=categories[name]
+            )
             return codes
         unit = notation.get("units", {}).get(name, "")
         read = columns.as_numbers(column, gaps, notation.get("decimal", "."), unit)

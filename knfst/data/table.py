@@ -215,7 +215,7 @@ def _features(
         name = column.name
         read = None if name in declared else columns.as_numbers(column, gaps, decimal)
         if read is None:
-            numbers, kinds = columns.as_codes(column, gaps, keep_case)
+            numbers, kinds = columns.as_codes(column, gaps, keep_case, name in declared)
             _check_categories(name, kinds, numbers, name in declared)
             categories |= {name: kinds} if kinds else {}
         else:

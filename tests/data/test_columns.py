@@ -53,6 +53,7 @@ def test_bounds_and_mixed_units_are_refused(read, cells):
         (["red", "-", "Blue", "blue"], ["Blue", "red"]),
         (["A11", "A12"], ["A11", "A12"]),
         (["10-19", "20-29"], ["10-19", "20-29"]),
+        (["1", "1.0", "x", "y", "z"], ["1", "1.0", "x", "y", "z"]),
         (["may", "jun"], ["jun", "may"]),
     ],
 )
