@@ -24,7 +24,11 @@ _CHARACTERS_AT_ONCE = 2**23
 
 def read_text(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
     """New rows come in pieces, and a dataset's rows whole."""
-    text = io.TextIOWrapper(stream, dialect.encoding)
+    with io.TextIOWrapper(stream, dialect.encoding) as text:
+        yield from _pieces(text, dialect)
+
+
+def _pieces(text: IO[str], dialect: Dialect) -> Iterator[Cells]:
     top = [line.removeprefix("\ufeff") for line in islice(text, dialect.top_lines)]
     mark, header, first_lines = _separator_and_header(top, dialect)
     done = first_lines[header.rows_from - 1][0] if header.rows_from else 0

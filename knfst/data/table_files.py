@@ -78,7 +78,8 @@ def read_json(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
 def read_arff(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
     import arff
 
-    text = io.TextIOWrapper(stream, dialect.encoding).read()
+    with io.TextIOWrapper(stream, dialect.encoding) as file:
+        text = file.read()
     for pattern, replacement in _ARFF_REWRITES.items():
         text = re.sub(pattern, replacement, text, flags=re.IGNORECASE | re.MULTILINE)
     content = arff.loads(text)
