@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
 from zipfile import BadZipFile
 
 import numpy as np
@@ -15,6 +15,9 @@ from knfst.errors import InputError
 from knfst.files import read_json
 from knfst.findings import Finding
 from knfst.layout import CELL, INDEX, PROVENANCE, refuse_newer_format
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 OPERATING_POINTS = ("tpr_at_1", "tpr_at_5", "oscr", "false_alarms", "detected")
 _MEASURED = (
@@ -123,6 +126,16 @@ class Results:
         first = self._fit((dataset, features, protocol, method))["metrics"][0]
         picture: dict[str, Any] | None = self.record(first)["null_space"]
         return picture
+
+    def figure(self, name: str, **options: Any) -> "Figure":
+        """Redraw one figure, named as its file in `figures/`, and give it as matplotlib's.
+
+        The options are `methods`, `width` and `height` in inches, `heading`, `font`, `font_size`
+        and `dpi`.
+        """
+        from knfst.report.figures import draw_figure  # reading results needs no matplotlib
+
+        return draw_figure(self, name, **options)
 
     def record(self, file: str) -> Any:
         """The content of a JSON file of the folder."""

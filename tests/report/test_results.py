@@ -30,3 +30,11 @@ def test_what_format_1_did_not_store_is_absent(make_results):
 def test_scores_of_a_fit_that_did_not_run_are_refused_by_name(make_results):
     with pytest.raises(InputError, match="no fit of digits, raw, multi_class, lof"):
         make_results(methods=["knfst"]).scores("digits", "raw", "multi_class", "lof")
+
+
+def test_a_figure_is_redrawn_at_its_own_size(make_results):
+    results = make_results(auc=lambda *_: 0.9)
+    figure = results.figure("roc-digits+raw+multi_class", methods=["knn"], width=3, height=2)
+    assert tuple(figure.get_size_inches()) == (3, 2)
+    with pytest.raises(InputError, match="ranks-multi_class"):  # one dataset allows no test
+        results.figure("ranks-multi_class")
