@@ -63,7 +63,7 @@ PROTOCOLS = {
 }
 SWEPT = {
     "train_per_class": "Training rows per class",
-    "max_train": "Most training rows",
+    "max_train": "Cap on training rows",
     "known_classes": "Known classes",
     "contamination": "Contamination",
 }
@@ -95,8 +95,8 @@ def _method(name: str, spec: dict[str, Any], title: str) -> str:
     built_in = METHODS.get(spec.get("method") or name)
     if plugin := spec.get("plugin"):
         sentences = [f"The class {plugin['path']}."]
-    elif spec.get("scores"):
-        sentences = ["Scores that were computed elsewhere."]
+    elif scores := spec.get("scores"):
+        sentences = [f"Scores that were computed elsewhere, from {scores['path']}."]
     else:
         sentences = [f"{built_in.summary}." if built_in else "No description is stored."]
     if title != name:

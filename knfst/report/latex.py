@@ -77,7 +77,7 @@ def tabulars(
         for down in _runs(heights, MAX_LINES):
             lines = [[row[at] for at in kept] for row in [titles, *(body[at] for at in down)]]
             pieces.append(_tabular(alignment, lines))
-    return "% Needs \\usepackage{booktabs,graphicx}\n" + "\\par\\medskip\n".join(pieces)
+    return "% Needs \\usepackage{booktabs,graphicx}\n" + "\\medskip\n".join(pieces)
 
 
 def _lines(text: str) -> list[str]:
@@ -108,6 +108,6 @@ def _tabular(alignment: str, rows: list[list[str]]) -> str:
         r"\noindent\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{alignment}}}",
         *(r"\toprule", header, r"\midrule", *body, r"\bottomrule"),
-        r"\end{tabular}}",
+        r"\end{tabular}}\par",
     ]
     return "\n".join(lines) + "\n"

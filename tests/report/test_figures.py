@@ -54,6 +54,11 @@ def test_a_bar_joins_only_tested_methods_that_do_not_differ(run):
     assert named == {f"{TITLES['kpca']} (1.0)", "KNFST (2.5)", "pca (2.5)"}
 
 
+def test_a_method_that_a_finding_bars_or_that_failed_is_marked(run):
+    assert "lof (unranked)" in texts(draw_figure(run, f"auc-{TASK}"))
+    assert {"lof", "_k-NN (failed)"} < set(texts(draw_figure(run, "sweep-d1+raw+curve")))
+
+
 def test_no_diagram_of_ranks_is_drawn_without_a_test(make_results):
     names = figure_titles(make_results(datasets=["a", "b"], methods=["knfst", "knn"]))
     assert "auc-multi_class" in names and "ranks-multi_class" not in names

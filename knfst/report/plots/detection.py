@@ -1,7 +1,6 @@
 """How well each method detects, for one dataset, feature and protocol."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -73,7 +72,7 @@ def _spread(view: TaskView, figure: Figure) -> None:
         axes.plot(auc, heights, ".", **look.ink(), alpha=0.4, markersize=3.5)
         interval = look.curve() | {"linestyle": "-", "linewidth": 1.6, "markevery": [1]}
         axes.plot([row.auc_low, row.auc_mean, row.auc_high], [at] * 3, **interval, ms=8, mec="w")
-        names.append(replace(look, title=f"{look.title} (failed)") if row.n_failed else look)
+        names.append(look.noted("failed") if row.n_failed else look)
     name_rows(axes, names)
     axes.set_xlabel("AUC")
 

@@ -20,7 +20,11 @@ def all_plots(analysis: Analysis, looks: Looks, max_detailed: int | None = None)
         yield from overview_plots(analysis, standing, looks)
     yield from sweep_plots(analysis, looks)
     for task in analysis.tasks[:max_detailed]:
-        view = TaskView(analysis, task, looks)
+        own = {
+            method: look if analysis.is_ranked(task[0], task[2], method) else look.noted("unranked")
+            for method, look in looks.items()
+        }
+        view = TaskView(analysis, task, own)
         if len(view.scored):
             yield from detection_plots(view)
             yield from class_plots(view)

@@ -119,7 +119,7 @@ def _across_datasets(standing: Standing, looks: Looks, figure: Figure) -> None:
         mean = standing.means[key]
         axes.plot(standing.auc[key].to_numpy(), row + spread, ".", **look.ink(), alpha=0.5, ms=4)
         axes.plot(mean, row, **look.points(), markersize=8, mec="white")
-        names.append(replace(look, title=f"{look.title} (failed)") if np.isnan(mean) else look)
+        names.append(look.noted("failed") if np.isnan(mean) else look)
     name_rows(axes, names)
     axes.set_xlabel("AUC")
 

@@ -67,6 +67,9 @@ class Look:
     title: str = ""
     tag: str | None = None
 
+    def noted(self, note: str) -> "Look":
+        return replace(self, title=f"{self.title} ({note})")
+
     def ink(self) -> dict[str, Any]:
         return {"color": self.colour, "gid": self.tag}
 

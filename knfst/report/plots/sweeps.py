@@ -22,6 +22,12 @@ def sweep_plots(analysis: Analysis, looks: Looks) -> Iterator[Plot]:
             continue
         methods, tunings = list(rows["method"].unique()), list(rows["tuning"].unique())
         heading, setting = f"{dataset}, {features} features, {sweep}", SWEPT[rows["key"].iloc[0]]
+        own = {method: looks[method] for method in methods}
+        for method, points in rows.groupby("method"):
+            if points["auc_mean"].isna().all():
+                own[method] = own[method].noted("failed")
+            elif not all(analysis.is_ranked(dataset, at, method) for at in points["protocol"]):
+                own[method] = own[method].noted("unranked")
         yield Plot(
             f"sweep-{dataset}+{features}+{sweep}",
             Subject(f"Sweep: {sweep}", heading, [dataset], [sweep], methods, tunings),
@@ -29,7 +35,7 @@ def sweep_plots(analysis: Analysis, looks: Looks) -> Iterator[Plot]:
             "Mean headline AUC over splits, with its 95% interval as a band. A gap is a point "
             "with a failed split."
             + (" Open markers are untuned, and filled ones selected." if len(tunings) > 1 else ""),
-            partial(_curves, rows.assign(x=_places(analysis, rows)), setting, looks),
+            partial(_curves, rows.assign(x=_places(analysis, rows)), setting, own),
             (1, max(0.85, list_height(len(methods)))),
         )
 
@@ -64,4 +70,4 @@ def _curves(rows: pd.DataFrame, setting: str, looks: Looks, figure: Figure) -> N
     plain_ticks(axes.xaxis)
     axes.set(xlabel=setting, ylabel="Mean AUC")
     axes.grid()
-    legend(figure, [(looks[each].title, looks[each].curve()) for each in rows["method"].unique()])
+    legend(figure, [(look.title, look.curve()) for look in looks.values()])

@@ -8,6 +8,8 @@ function pieces(table) {
   whole.removeAttribute("id");
   whole.className = "piece";
   whole.querySelectorAll("[hidden]").forEach((element) => element.remove());
+  // A browser repeats a table's heading on each page, but not the buttons in it.
+  whole.querySelectorAll("button").forEach((button) => button.replaceWith(button.textContent));
   const ruler = document.body.appendChild(document.createElement("div"));
   ruler.style.width = "max-content";
   ruler.append(whole);
