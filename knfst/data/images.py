@@ -1,6 +1,7 @@
 """Reading a folder or archive of images."""
 
 import unicodedata
+import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
@@ -13,7 +14,7 @@ from tqdm import tqdm
 
 from knfst.data import folders
 from knfst.data.dataset import Dataset, first_equal
-from knfst.data.masks import is_mask, masks_among
+from knfst.data.masks import SAMPLE, are_photos, is_mask, masks_among
 from knfst.data.members import read_members
 from knfst.data.pixels import SUFFIXES, decode, eight_bit, fractions, own_range, resized
 from knfst.errors import InputError
@@ -85,9 +86,8 @@ def read_new_images(path: Path, block_rows: int, skip: Sequence[str] = ()) -> It
         return
     block: Files = {}
     size = count = 0
-    for name, content in read_members(path, lambda name: _wanted(name, skip), MAX_NEW_GIGABYTES):
-        if content is not None and not is_mask(name, content):
-            block[name], size, count = content, size + len(content), count + 1
+    for name, content in _without_masks(path, skip):
+        block[name], size, count = content, size + len(content), count + 1
         if len(block) >= block_rows or size > _BLOCK_BYTES:
             yield _unlabelled(block)
             block, size = {}, 0
@@ -95,6 +95,25 @@ def read_new_images(path: Path, block_rows: int, skip: Sequence[str] = ()) -> It
         yield _unlabelled(block)
     if not count:
         raise InputError(f"it has no images ({', '.join(SUFFIXES)}).")
+
+
+def _without_masks(path: Path, skip: Sequence[str]) -> Iterator[tuple[PurePosixPath, bytes]]:
+    """Images that may be masks are held back until the others have shown what they are."""
+    masks: Files = {}
+    sample: Files = {}
+    for name, content in read_members(path, lambda name: _wanted(name, skip), MAX_NEW_GIGABYTES):
+        if content is None:
+            continue
+        if is_mask(name, content):
+            masks[name] = content
+            continue
+        if len(sample) < SAMPLE:
+            sample[name] = content
+        yield name, content
+    if masks and are_photos(sample):
+        warnings.warn(f"Masks left out: {len(masks)}, such as {next(iter(masks))}.", stacklevel=2)
+    else:
+        yield from masks.items()
 
 
 def _unlabelled(files: Files) -> Dataset:

@@ -8,6 +8,7 @@ import numpy as np
 
 from knfst.data.pixels import decode
 
+SAMPLE = 20  # images that tell whether a dataset holds photos
 _MASK_WORD = re.compile(
     r"(?i)(?:^|[/_. -])(?:masks?|gt|ground[_ -]?truth|labels?|annotations?)(?:/|$)"
 )
@@ -27,7 +28,14 @@ def masks_among(files: dict[PurePosixPath, bytes]) -> set[PurePosixPath]:
     for twins in (names for names in by_stem.values() if len(names) > 1):
         flat = [name for name in twins if _is_flat(name, files[name])]
         masks.update(flat if len(flat) < len(twins) else [])
-    return masks if len(masks) < len(files) else set()  # with no photos, they are the data
+    others = sorted(files.keys() - masks)
+    sample = {name: files[name] for name in others[:: len(others) // SAMPLE + 1]}
+    return masks if masks and are_photos(sample) else set()
+
+
+def are_photos(files: dict[PurePosixPath, bytes]) -> bool:
+    """Among drawings or symbols, which all look like masks, a folder such as `gt` is a class."""
+    return 2 * sum(not _is_flat(name, content) for name, content in files.items()) > len(files)
 
 
 def _is_flat(name: PurePosixPath, content: bytes) -> bool:

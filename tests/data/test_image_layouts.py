@@ -81,6 +81,12 @@ def test_photos_of_masks_and_plain_drawings_are_classes(tmp_path):
     assert list(dataset.labels) == ["mask", "no_mask", "square"]
 
 
+def test_among_drawings_nothing_is_a_mask(tmp_path):
+    fill(tmp_path, [], ["gt/0.png", "lt/0.png", "plus/0.png"])
+    assert list(read(tmp_path).labels) == ["gt", "lt", "plus"]
+    assert len(next(read_new_images(tmp_path, 9)).ids) == 3
+
+
 def test_a_folder_of_datasets_names_one_of_them(tmp_path):
     fill(tmp_path, [f"{part}/{name}" for part in ("nut", "washer") for name in CATEGORY])
     with pytest.raises(InputError, match="`path` that ends in /nut"):
@@ -117,7 +123,8 @@ def test_new_images_come_in_blocks_from_any_folders(tmp_path, packing):
     names = ["0.png", "1.jpg", "deep/down/2.png"]
     folder = fill(tmp_path / "new", [*names, ".hidden/3.png"], ["masks/0.png"])
     archive = shutil.make_archive(folder, packing, folder) if packing else folder
-    blocks = list(read_new_images(tmp_path / archive, 2))
+    with pytest.warns(UserWarning, match="Masks left out: 1"):
+        blocks = list(read_new_images(tmp_path / archive, 2))
     assert [len(block.ids) for block in blocks] == [2, 1]
     assert sorted(np.concatenate([block.ids for block in blocks])) == names
     assert list(next(read_new_images(folder / "1.jpg", 2)).ids) == ["1.jpg"]
