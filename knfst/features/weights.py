@@ -1,5 +1,6 @@
 """Fetching a pretrained model, so that the jobs that use it need no network."""
 
+import sys
 from pathlib import Path
 from typing import TypedDict
 
@@ -20,8 +21,10 @@ def fetch_weights(model: str, revision: str | None) -> Weights:
     folder = Path(model).expanduser()
     is_local = folder.is_dir()
     if not is_local:
-        from huggingface_hub import snapshot_download
+        from huggingface_hub import snapshot_download, utils
 
+        if not sys.stderr.isatty():
+            utils.disable_progress_bars()
         try:
             folder = Path(snapshot_download(model, revision=revision, allow_patterns=_FILES))
         except Exception as error:  # the hub's client raises its HTTP library's errors too

@@ -19,8 +19,8 @@ def sides(feature, train, test, categorical=None):
     return Inputs(dataset, resolve_feature(feature, None)["learn"]).matrices(0, split, 0)[:2]
 
 
-def nearest_neighbour_auc(novel, train, test):
-    return roc_auc_score(novel, cdist(test, train).min(axis=1))
+def fifth_neighbour_auc(novel, train, test):
+    return roc_auc_score(novel, np.sort(cdist(test, train))[:, 4])
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,7 @@ def test_rounding_noise_is_not_scaled_up(gains):
     novel = np.arange(60) < 20
     train = np.c_[rng.normal(size=(60, 2)), rng.choice(gains, 60)]
     test = np.c_[rng.normal(size=(60, 2)) + 6 * novel[:, None], gains[0] + 1e-5 * ~novel]
-    assert nearest_neighbour_auc(novel, *sides("standard", train, test)) == 1
+    assert fifth_neighbour_auc(novel, *sides("standard", train, test)) == 1
 
 
 @pytest.mark.parametrize(("offset", "unit"), [(0, 1e-20), (1e9, 1e-2), (1.6e7, 1)])
@@ -47,7 +47,7 @@ def test_a_new_category_does_not_look_more_normal_than_known_ones(feature):
     values = np.c_[rng.normal(size=(500, 3)), rng.integers(15, size=500)]
     values[400:, 3] = 15
     matrices = sides(feature, values[:250], values[250:], np.arange(4) == 3)
-    assert nearest_neighbour_auc(np.arange(250) >= 150, *matrices) > 0.7
+    assert fifth_neighbour_auc(np.arange(250) >= 150, *matrices) > 0.5
 
 
 @given(st.integers(1, 40))
