@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from compileall import compile_dir
+from contextlib import chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
@@ -14,7 +15,10 @@ import yaml
 
 from benchmarks.measure import Figure, race, ratio
 from knfst.files import read_json
+from knfst.layout import METRICS
 from knfst.methods.registry import DEFAULT_METHODS
+from knfst.planning.config import load_config
+from knfst.planning.plan import Plan
 
 CHECKOUT = Path(__file__).parents[1]
 RELEASE = "ad12c8d"
@@ -77,3 +81,22 @@ def classic() -> Iterator[Figure]:
         useful = sum(read_json(record)["cpu_seconds"] for record in records)
     what = "Share of the classic suite's CPU time in fitting and scoring"
     yield Figure(what, useful / total, f"{useful:.0f} s / {total:.0f} s", at_least=0.7)
+
+
+def estimates() -> Iterator[Figure]:
+    """The seconds that a cluster is asked for, beside its fixed minutes, on one split of MNIST."""
+    methods = ["knfst", "kpca", "gp_variance", "ocsvm", "knn", "iforest", "mahalanobis"]
+    config = {
+        "datasets": [{"name": "mnist", "features": ["raw"]}],
+        "protocols": [{"name": "multi_class", "repeats": 1, "max_train": 3000}],
+        "methods": methods,
+    }
+    with TemporaryDirectory() as folder, chdir(folder):
+        file = Path(folder, "sized.yaml")
+        file.write_text(yaml.safe_dump(config))
+        _snakemake(folder, file, "results/sized/index.json")
+        plan = Plan(load_config(file))
+        for job in plan.all_fits():
+            taken = read_json(Path(plan.folder, METRICS.format_map(job)))["cpu_seconds"]
+            what = f"Requested over measured time, {job['method']} on 3,000 rows"
+            yield ratio(what, plan.fit_needs(job).seconds, taken, at_least=1)

@@ -90,6 +90,7 @@ class Plan:
             self._stored(layout.CARD, job),
             self.config.methods[job["method"]],
             self._max_held_out(job),
+            bool(self.config.settings["false_alarm_rate"]),
         )
 
     def fit_batches(self, job: Job) -> int:

@@ -1,5 +1,6 @@
 """Memory and runtime for a cluster to reserve: generous, and doubled at each retry."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from math import ceil, prod
 from pathlib import Path
@@ -11,7 +12,8 @@ from knfst.methods.spec import MethodSpec
 BASE_MEGABYTES = 1500
 BASE_MINUTES = 10
 LONGEST_JOB_SECONDS = 3600
-SLOW_CORE_FLOPS = 5e9
+MARGIN = 3  # for a core that is slower than the measured one, or shared
+CALIBRATION_FITS = 6
 BLOCK_ROWS = 2000  # the size that methods without an n x n matrix work in
 
 
@@ -64,19 +66,33 @@ def learning_needs(facts: str, batches: int) -> Needs:
 
 
 def fitting_needs(
-    sizes: dict[str, Any], card: dict[str, Any], method: MethodSpec, max_held_out: int
+    sizes: Mapping[str, Any],
+    card: Mapping[str, Any],
+    method: MethodSpec,
+    max_held_out: int,
+    calibrated: bool = False,
 ) -> Needs:
-    """What a method's grid takes on one split."""
+    """What a method's grid takes on one split, from the splits' facts and the dataset's card."""
     n, m, matrices = sizes["n_train"], sizes["n_test"], method["matrices"]
     columns = card["features"] or BLOCK_ROWS
-    side = n if matrices else min(n, BLOCK_ROWS)
+    block = min(n, BLOCK_ROWS)
     points = prod(map(len, method["grid"].values()))
-    kernels = matrices * n * (n + m) if matrices else 8 * side**2
+    kernels = matrices * n * (n + m) if matrices else 8 * block**2
     if points == 1 and method["shortcut"] and card.get("kind") != "kernel":
         kernels = 1.5 * n**2  # a lone KNFST point shares nothing, and factors in place
     size = 8 * (kernels + 4 * (n + m) * columns)
 
-    refits = max_held_out if points > 1 and sizes["n_known"] > 2 else 0
-    fits = points * (1 + refits)
-    seconds = 0.5 + (n + m) * side * (side + columns) / SLOW_CORE_FLOPS
-    return Needs(size, fits * seconds)
+    refits = min(max_held_out, sizes["n_known"]) if points > 1 and sizes["n_known"] > 2 else 0
+    fits = points * (1 + (min(refits, 2) if method["shortcut"] else refits))
+    fits += CALIBRATION_FITS * calibrated
+    # The constants are measured: `python -m benchmarks estimates` compares them with a machine.
+    pairs = (n + m) * (block if method["cost"] == "linear" else n)
+    algebra = {
+        "factor": pairs * n / 1.2e11,
+        "eigen": pairs * n / 7e10,
+        "pairs": 0,
+        "linear": 0.1 + pairs * min(block, 500 + columns) / 1.2e11,
+    }
+    each = 0.005 + 2e-9 * pairs + algebra[method["cost"]]
+    distances = pairs * columns / 2e10
+    return Needs(size, MARGIN * (distances + fits * each))
