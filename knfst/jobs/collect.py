@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from knfst.files import read_json, write_json
-from knfst.findings import Finding
+from knfst.findings import Finding, split_findings, unsilenced
 from knfst.layout import CELL, FORMAT_VERSION, INDEX, PROVENANCE
 from knfst.planning.tasks import CollectTask, FitFiles
 
@@ -19,7 +19,9 @@ PACKAGES = (
 def collect(folder: Path, task: CollectTask) -> None:
     splits = [read_json(folder / file) for file in task["splits"]]
     notices = [notice for facts in splits for notice in facts.pop("notices")]
-    findings: list[Finding] = [each for facts in splits for each in facts.pop("findings", [])]
+    findings = split_findings(splits)
+    for facts in splits:
+        del facts["findings"]
     fits: dict[tuple[object, ...], dict[str, Any]] = {}
     machines = []
     for job in task["fits"]:
@@ -72,11 +74,7 @@ def collect(folder: Path, task: CollectTask) -> None:
             "experiments": task["experiments"],
             "published": [{"note": ""} | figure for figure in task["config"]["published"]],
             "notices": _distinct(notices),
-            "findings": [
-                finding
-                for finding in _distinct(findings)
-                if finding.get("unranked") or finding["id"] not in task["silence"]
-            ],
+            "findings": unsilenced(_distinct(findings), task["silence"]),
         },
     )
 

@@ -73,6 +73,6 @@ checkpoint ready:
         **reserve(),
     params:
         features=lambda wildcards: {name: list(named) for name, named in CONFIG.features.items()},
-        silence=CONFIG.settings["silence"],
     run:
         run_script(locals())
+        show_audit(input.splits)

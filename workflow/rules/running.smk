@@ -5,6 +5,7 @@ from types import SimpleNamespace
 from snakemake.settings.enums import RerunTrigger
 
 from knfst.files import read_json, write_text
+from knfst.findings import finding_lines, split_findings, unsilenced
 from knfst.jobs.runner import Runner
 from knfst.planning.digest import digest_of, files_digest
 from knfst.planning.records import Record
@@ -97,6 +98,13 @@ def drop_stock_rate_limit():
     limit = workflow.scheduling_settings.max_jobs_per_timespan
     if limit and (limit.max_jobs, limit.timespan) == (100, 1):
         workflow.scheduler.job_rate_limiter = None
+
+
+def show_audit(files):
+    """Before any fit, while stopping the run loses nothing."""
+    findings = split_findings([read_json(file) for file in files])
+    for paragraph in finding_lines(unsilenced(findings, CONFIG.settings["silence"])):
+        logger.warning(paragraph)
 
 
 def show_outcome():
