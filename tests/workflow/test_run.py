@@ -178,3 +178,32 @@ def test_snakemakes_own_report_holds_the_figures(project):
     project.run("--report", "snakemake.html")
     figure = next((project.results / "figures").glob("*.png"))
     assert figure.name in (project.folder / "snakemake.html").read_text()
+
+
+WATCH_THE_RATE_LIMIT = """
+from snakemake.scheduling.job_scheduler import JobRateLimiter
+
+def watched(limiter, original=JobRateLimiter.get_free_jobs):
+    print("The rate limit was consulted.")
+    return original(limiter)
+
+JobRateLimiter.get_free_jobs = watched
+"""
+
+
+@pytest.mark.slow
+def test_snakemakes_stock_rate_limit_is_off_and_a_users_own_holds(project):
+    with (project.folder / "Snakefile").open("a") as snakefile:
+        snakefile.write(WATCH_THE_RATE_LIMIT)
+    assert "consulted" not in project.run("tables")
+    assert "consulted" in project.run("tables", "--max-jobs-per-timespan", "50/1s")
+
+
+@pytest.mark.slow
+def test_the_first_releases_profile_still_runs(project):
+    profile = "rerun-incomplete: true\nscheduler: greedy\n"
+    (project.folder / "profiles/default/config.yaml").write_text(profile)
+    expected = project.table("summary")
+    shutil.rmtree(project.results / "tables")
+    assert "force-use-threads: true" in project.tabulate()
+    pd.testing.assert_frame_equal(project.table("summary"), expected)
