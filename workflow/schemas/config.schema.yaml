@@ -67,7 +67,7 @@ properties:
     minimum: 1
     default: 5
   splits_per_job:
-    description: About how many splits one job fits. It never changes a result.
+    description: At most how many splits one job fits. It never changes a result.
     type: integer
     minimum: 1
     default: 30
