@@ -99,7 +99,8 @@ def _rankings(analysis: Analysis) -> Iterator[Ranking]:
 def _sweeps(analysis: Analysis, papers: list[PaperTable]) -> Iterator[Ranking]:
     tables = {each.protocol: each.methods_as_rows for each in papers}
     for name, rows in analysis.sweeps.groupby("sweep", sort=False):
-        findings, remarks = {}, []
+        findings: dict[str, Finding] = {}
+        remarks: list[str] = []
         for protocol, own in rows.groupby("protocol", sort=False):
             datasets = list(own["dataset"].unique())
             findings |= {each["message"]: each for each in analysis.findings_of(protocol, datasets)}

@@ -158,12 +158,12 @@ def _critical_difference(standing: Standing, looks: Looks, figure: Figure) -> No
 def _against_oracle(rows: pd.DataFrame, looks: Looks, figure: Figure) -> None:
     axes, rows = figure.subplots(), rows.sort_values("auc_headline", ascending=False)
     mark: dict[str, Any] = {"linestyle": "none", "color": INK}
-    oracle = mark | {"marker": "o", "markerfacecolor": "white"}
-    untuned = mark | {"marker": "|", "markersize": 7}
+    oracle: dict[str, Any] = mark | {"marker": "o", "markerfacecolor": "white"}
+    untuned: dict[str, Any] = mark | {"marker": "|", "markersize": 7}
     is_selected = rows["tuning"].iloc[0] == "selected"
     for at, row in enumerate(rows.itertuples()):
         look = looks[row.method]
-        line = oracle | {"linestyle": "-", "color": FAINT, "linewidth": 2, "mec": INK}
+        line = dict(oracle, linestyle="-", color=FAINT, linewidth=2, mec=INK)
         axes.plot([row.auc_headline, row.auc_oracle], [at, at], **line, markevery=[1], gid=look.tag)
         if is_selected:
             axes.plot(row.auc_default, at, **untuned, gid=look.tag)

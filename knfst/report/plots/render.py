@@ -85,7 +85,7 @@ def _png(figure: Figure) -> bytes:
     canvas, png = figure.canvas, BytesIO()
     assert isinstance(canvas, FigureCanvasAgg)
     canvas.draw()
-    image = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba())  # type: ignore[arg-type]
+    image = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba())
     image.convert("RGB").save(png, "png", compress_level=2, dpi=(figure.dpi, figure.dpi))
     return png.getvalue()
 

@@ -61,7 +61,8 @@ class Sheet:
         self.box = Box(0, 0, width, height - 0.4 - heading).inset(0.4, 0.4, 0.4, 0.2)
 
     def text(self, x: float, y: float, text: str, **properties: Any) -> None:
-        self.axes.text(x, y, text, **{"ha": "center", "va": "center"} | properties)
+        centred: dict[str, Any] = {"ha": "center", "va": "center"}
+        self.axes.text(x, y, text, **centred | properties)
 
     def width_of(self, text: str) -> float:
         font = FontProperties()
