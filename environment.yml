@@ -8,7 +8,7 @@ dependencies:
   - matplotlib-base >=3.9
   - numpy >=2.0
   - pandas >=2.2
-  - pillow >=10.3
+  - pillow >=11
   - scikit-learn >=1.6
   - scipy >=1.14
   - pip
