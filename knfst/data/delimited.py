@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from typing import IO
 
@@ -60,14 +61,19 @@ def _separator_and_header(top: list[str], dialect: Dialect) -> tuple[str, Header
     given = [dialect.separator.replace("\\t", "\t")] if dialect.separator else []
     marks = given if given and not dialect.is_new else [*given, *SEPARATORS]
     marks = [m for m in marks if m in (*given, ",") or any(m in line for line in top)]
-    readings = {mark: list(_split(top, mark)) for mark in marks}
-    headers = {m: found for m in marks if (found := find_header(readings[m], dialect))}
+    readings, errors = {}, []
+    for mark in marks:
+        try:
+            readings[mark] = list(_split(top, mark))
+        except InputError as error:  # under a wrong mark, a long line is one overlong cell
+            errors.append(error)
+    headers = {m: found for m in readings if (found := find_header(readings[m], dialect))}
     if BLANKS in headers and not given:  # any title has blanks, so the next line must agree
         below = (row for _, row in readings[BLANKS][headers[BLANKS].rows_from :] if row)
         if len(next(below, [])) < len(headers[BLANKS].names):
             del headers[BLANKS]
     if not headers:
-        raise no_header(list(readings.values()), dialect, "`separator`")
+        raise errors[0] if errors else no_header(list(readings.values()), dialect, "`separator`")
 
     def merit(mark: str) -> tuple[int, ...]:
         width = len(headers[mark].names)
@@ -125,10 +131,13 @@ def _split(
     text: Iterable[str] = chain(lines, rest)
     if mark == BLANKS:
         text = (line.replace("\t", " ").strip() + "\n" for line in text)
-    reader = csv.reader(text, delimiter=mark, skipinitialspace=True, strict=has_text)
+    rows_of = partial(csv.reader, delimiter=mark, skipinitialspace=True)
+    reader = rows_of(text)
     while (before := reader.line_num) < len(lines):
         try:
             row = next(reader)
+            if has_text and before + 1 < reader.line_num <= len(lines):
+                next(rows_of(lines[before : reader.line_num], strict=True))
         except csv.Error as error:
             raise InputError(f"line {done + before + 1}: {error}. Is a quote left open?") from None
         is_checked = width > 1 and not has_text and reader.line_num > before + 1

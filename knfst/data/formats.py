@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 import os
+import re
 import tarfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -89,7 +90,7 @@ def opened(path: Path, format: str | None, any_text: bool = False) -> Iterator[t
             stream, name = _unpacked(path, stack)
             format = format or format_named(name)
             if format in (None, "text"):  # KEEL's files are called .dat
-                is_arff = b"\n@attribute" in stream.read(2**14).lower()
+                is_arff = re.search(rb"(?i)[\r\n]@attribute\s", stream.read(2**14))
                 format = "arff" if is_arff else "text"
             if not (any_text and format == "text"):
                 _require_within_limit(stream, str(format))
@@ -99,9 +100,10 @@ def opened(path: Path, format: str | None, any_text: bool = False) -> Iterator[t
         raise
     except UnicodeError as error:
         raise InputError(
-            f"it is not text in the `encoding` {getattr(error, 'encoding', 'given')} "
-            f"({getattr(error, 'reason', error)}). Set `encoding` to the one that it was saved in. "
-            "Excel's plain CSV is cp1252, and its Unicode text utf-16."
+            f"it is not text in the expected encoding ({getattr(error, 'reason', error)}). Set "
+            "`encoding` to the one that it was saved in: Excel's plain CSV is cp1252, and its "
+            "Unicode text utf-16. If it is no text, its `format` must be one of "
+            f"{', '.join(FORMATS)}."
         ) from None
     except Exception as error:  # damaged files raise errors of many kinds
         raise InputError(

@@ -66,7 +66,8 @@ class Body:
                 self.counts["Repeated headers"] += 1
             elif len(row) < width or filled(row[width:]):
                 raise InputError(
-                    f"line {self.last_line} has {len(row)} cells, and line {self.header.line} has "
+                    f"line {self.last_line} has {len(row)} cell{'s' * (len(row) > 1)}, and "
+                    f"line {self.header.line} has "
                     f"{width}. Mend or delete that line, quote cells that hold the separator, or "
                     "check `separator`."
                 )
@@ -130,7 +131,8 @@ def confirmed(header: Header, lines: Lines, dialect: Dialect, quoted: bool = Fal
         at = header.names.index(label)
         recurs = any(row[at : at + 1] == [label] and row != header.names for row in rows)
         has_numbers = any(map(_is_number, header.names))
-        if has_numbers and (_is_number(label) or recurs) and not _are_names(header.names, rows):
+        are_names = _counts_columns(header.names) or _has_word_over_numbers(header.names, rows)
+        if has_numbers and (_is_number(label) or recurs) and not are_names:
             raise InputError(
                 f"line {header.line} has the `label` {label!r}, but looks like a row of data. If "
                 "the file has no header, set `header: false`, and give `label` as a position. "
@@ -155,13 +157,16 @@ def _numbered(lines: Lines, dialect: Dialect) -> Header | None:
     while not dialect.is_new and all(_is_empty(row[width - 1 :]) for row in below):
         width -= 1  # a separator ends each line
     names = [str(at + 1) for at in range(width)]
-    has_names = bool(rows) and _are_names(first, rows, counting=dialect.is_new and width > 2)
-    if has_names and not dialect.is_new and not any(map(_is_number, first)):
+    has_names = not any(map(_is_number, first)) and _has_word_over_numbers(first, rows)
+    if has_names and not dialect.is_new:
         raise InputError(
             f"line {lines[start][0]} looks like a header: {repr(first)[:200]}. Remove "
             "`header: false`, and name the columns as that line does."
         )
-    return Header(names, lines[start][0], start + (has_names and dialect.is_new))
+    # pandas numbers unnamed columns, which a short row of whole numbers may do by chance.
+    is_telling = width > 4 or not all(cell.isdigit() for row in rows for cell in row)
+    has_names |= dialect.is_new and width > 2 and bool(rows) and is_telling and _counts_columns(first)
+    return Header(names, lines[start][0], start + has_names)
 
 
 def _first_row(candidates: Lines, lines: Lines, least: int = 2) -> int | None:
@@ -173,16 +178,21 @@ def _first_row(candidates: Lines, lines: Lines, least: int = 2) -> int | None:
     ]
     for width, count in Counter(len(row) for _, row in rows).most_common(1):
         if width >= least and count >= len(rows) / 2:
-            return lines.index(next(line for line in rows if len(line[1]) >= min(width, 2)))
+            starts = (line for line in rows if width == 1 or not _is_title(line[1]))
+            return next(map(lines.index, starts), None)
     return None
 
 
-def _are_names(first: list[str], rows: list[list[str]], counting: bool = True) -> bool:
-    """Whether a line has a word above a column of numbers, or counts the columns."""
-    numbers = [name for name in first if name]
-    starts = (0, 1) if counting else ()
-    if any(numbers == [str(at + start) for at in range(len(numbers))] for start in starts):
-        return True
+def _is_title(row: list[Any]) -> bool:
+    return _is_empty(row[1:]) and not _is_number(tidy(row[0]))
+
+
+def _counts_columns(names: list[str]) -> bool:
+    numbers = list(filter(None, names))
+    return any(numbers == [str(at + start) for at in range(len(numbers))] for start in (0, 1))
+
+
+def _has_word_over_numbers(first: list[str], rows: list[list[str]]) -> bool:
     for at, name in enumerate(first):
         if name.lower() not in ("", *MISSING) and not _is_number(name):
             below = [row[at] for row in rows if row[at:] and row[at].lower() not in ("", *MISSING)]

@@ -62,7 +62,7 @@ def read_parquet(source: IO[bytes] | Path, dialect: Dialect) -> Iterator[Cells]:
 
 def read_json(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
     """An object on each line, or one list of objects. Nested objects give names such as a.b."""
-    text, records = stream.read().decode(dialect.encoding).removeprefix("\ufeff"), []
+    text, records = _text(stream, dialect), []
     is_list = text.lstrip().startswith("[")
     for number, line in enumerate([text] if is_list else text.split("\n")):
         try:
@@ -78,8 +78,7 @@ def read_json(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
 def read_arff(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
     import arff
 
-    with io.TextIOWrapper(stream, dialect.encoding) as file:
-        text = file.read()
+    text = _text(stream, dialect)
     for pattern, replacement in _ARFF_REWRITES.items():
         text = re.sub(pattern, replacement, text, flags=re.IGNORECASE | re.MULTILINE)
     content = arff.loads(text)
@@ -93,7 +92,7 @@ def read_libsvm(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
     """The columns are `label`, and the features under the numbers that the file gives them."""
     from sklearn.datasets import load_svmlight_file
 
-    X, y = load_svmlight_file(stream, zero_based=True)
+    X, y = load_svmlight_file(io.BytesIO(_text(stream, dialect).encode()), zero_based=True)
     require_few_values(*X.shape)
     if X.shape[1] > LIBSVM_COLUMNS:
         raise InputError(f"it has {X.shape[1]:,} columns, and the limit is {LIBSVM_COLUMNS:,}.")
@@ -101,3 +100,8 @@ def read_libsvm(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
     columns = [y, *X.toarray(order="F").T[first:]]
     names = ["label", *map(str, range(first, X.shape[1]))]
     yield Cells(pa.table(columns, names), is_sparse=True)
+
+
+def _text(stream: IO[bytes], dialect: Dialect) -> str:
+    with io.TextIOWrapper(stream, dialect.encoding) as file:
+        return file.read().removeprefix("\ufeff")

@@ -70,6 +70,8 @@ SAVED = {
     "european.csv": (ROWS.replace(",", ";").replace(".", ","), LAST),
     "blanks.data": (" " + ROWS.replace(",", "  \t ").replace("\n", " \n "), LAST),
     "commented.tra": ("# a,b,c,kind\nParts\n" + ROWS.replace("\n", ",\n"), LAST),
+    "titled.csv": ("Parts of May,,,\n" + ROWS, LAST),
+    "windows.libsvm": ("\ufeff" + LIBSVM.replace("\n", "\r\n"), {}),
     "blanks_with_header.dat": (CSV.replace(",", "   "), KIND),
     "no_suffix": (CSV, KIND),
     "numbered.csv": ("0,1,2,3\n" + ROWS, {"label": 3}),
@@ -267,6 +269,12 @@ def test_a_limit_counts_the_unpacked_size(entry, monkeypatch):
     monkeypatch.setitem(formats.FORMATS, "text", replace(formats.FORMATS["text"], megabytes=1))
     with pytest.raises(InputError, match="limit of 1 MB for the format text"):
         load_dataset(entry("p.csv.gz", gzip.compress((CSV + ROWS * 2000).encode(), 1), **KIND))
+
+
+def test_a_line_may_be_longer_than_the_csv_modules_limit_on_a_cell(entry):
+    row = ";".join(["0." + "5" * 500] * 300)
+    saved = entry("wide.csv", f"{row};a b\n{row};c d\n", **LAST)
+    assert load_dataset(saved).values.shape == (2, 300)
 
 
 def test_the_schema_lists_every_format():

@@ -99,6 +99,13 @@ def test_without_a_header_the_width_tells_which_columns_are_there(train, new, li
         new("1,2,3,4,5\n", layout)
 
 
+def test_a_first_row_without_names_is_never_taken_for_a_header(train, new):
+    layout, _ = train("P1,1,2,ok\nP2,2,5,ok\n", header=False, label="last", id=1)
+    assert (
+        len(new("0,1,2\n5,5,5\n", layout)[0].ids) == len(new("P1,1,2\n7,1,2\n", layout)[0].ids) == 2
+    )
+
+
 def test_a_trailing_separator_does_not_shift_columns_without_names(train, new):
     layout, _ = train("1,1,2\n1,2,5\n", header=False, label="first")
     with pytest.raises(InputError, match="last column is empty"):
