@@ -1,8 +1,6 @@
-"""Reading a column as numbers, categories or times. Doubt is an error."""
+"""Reading a column as numbers or categories. Doubt is an error."""
 
-import re
 import unicodedata
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,7 +10,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from pandas.tseries.api import guess_datetime_format
 
 from knfst.data.cells import Column
 from knfst.errors import InputError
@@ -101,7 +98,7 @@ def as_numbers(
 
     `unit` is given for new rows, which must be numbers in that unit.
     """
-    values, found = _parsed(column, gaps, decimal), ""
+    values, found = plain_numbers(column, gaps, decimal), ""
     if values is None:
         written = gaps.removed(column.texts)
         if unit is None and len(written) and not written.str.contains(r"\d").any():
@@ -124,7 +121,7 @@ def as_numbers(
     return values, found
 
 
-def _parsed(column: Column, gaps: Gaps, decimal: str) -> np.ndarray | None:
+def plain_numbers(column: Column, gaps: Gaps, decimal: str) -> np.ndarray | None:
     """The cells as Arrow reads them, if they are all plain numbers or gaps."""
     cells = column.cells
     if column.is_text and decimal == ",":
@@ -214,39 +211,3 @@ def as_codes(
     code_of = {each: code for code, each in enumerate(names)}
     codes = pd.Series([code_of[each] for each in keys], texts.index, float)
     return column.spread(codes.reindex(column.texts.index)), list(names.values())
-
-
-def as_times(column: Column, gaps: Gaps, decimal: str) -> np.ndarray:
-    """Numbers as they are, and dates as seconds since 1970."""
-    times = _parsed(column, gaps, decimal)
-    if times is None:
-        texts = gaps.removed(column.texts)
-        times = column.spread(_seconds(column, texts).reindex(column.texts.index))
-    if (gap := ~np.isfinite(times) | np.isin(times, gaps.numbers)).any():
-        raise InputError(f"the `time` column is empty in {column.place(int(gap.argmax()))}.")
-    return times
-
-
-def _seconds(column: Column, texts: pd.Series) -> pd.Series:
-    first = texts.iloc[0]
-    with warnings.catch_warnings(action="ignore"):  # of the order that it had to take
-        guesses = [guess_datetime_format(first, dayfirst=flag) for flag in (False, True)]
-    if short := re.fullmatch(r"\d\d?([/.])\d\d?\1\d\d", first):
-        guesses = [short[1].join(order) for order in (("%m", "%d", "%y"), ("%d", "%m", "%y"))]
-    formats = ["ISO8601"] if re.match(r"\d{4}", first) else list(filter(None, guesses))
-    if "." in first[:3]:  # dates with points put the day first
-        formats = formats[-1:]
-    readings = [pd.to_datetime(texts, format=f, utc=True, errors="coerce") for f in formats]
-    whole = [dates for dates in readings if dates.notna().all()]
-    if not whole:
-        odd = texts[min((d.isna() for d in readings), key=sum)] if readings else texts
-        raise InputError(
-            f"{column.quote(odd)} is no number or date that `time` can read. Write dates as "
-            "2024-03-31 or 2024-03-31 14:05."
-        )
-    if (differ := whole[0] != whole[-1]).any():
-        raise InputError(
-            f"{column.quote(texts[differ])} can have the day or the month first. Write the `time` "
-            "column's dates as 2024-03-31."
-        )
-    return (whole[0] - pd.Timestamp(0, tz="UTC")).dt.total_seconds()

@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from knfst.data import columns
 from knfst.data.cells import ROW_NAMES, Cells, Column
 from knfst.data.columns import MAX_CATEGORIES, MISSING, Gaps
-from knfst.data.dataset import Card, Dataset, Notation, division_named, division_of
+from knfst.data.dataset import Card, Dataset, Notation, division_named
 from knfst.data.header import Dialect
+from knfst.data.joined import read_joined
 from knfst.data.strings import string_array
-from knfst.data.table_files import read_cells
+from knfst.data.times import as_times
 from knfst.errors import InputError
 
 ROLES = ("label", "id", "group", "split", "time", "text")
@@ -35,7 +35,7 @@ def read_table(
     """Two paths are a training and a test file. `settings` are the roles and the dialect."""
     given = {key: settings.pop(key) for key in ROLES if key in settings}
     dialect = Dialect([given["label"]], has_text="text" in given, **settings)
-    cells, division = _joined(paths, format, dialect)
+    cells, division = read_joined(paths, format, dialect)
     file_columns, dropped, gaps = list(cells.names), cells.dropped, Gaps(missing)
     if ROW_NAMES in cells.names:
         given.setdefault("id", ROW_NAMES)
@@ -75,7 +75,7 @@ def read_table(
         ids=named.get("id", np.empty(0)),
         groups=named.get("group"),
         divisions=division,
-        times=columns.as_times(cells.column(time), gaps, decimal or ".") if time else None,
+        times=as_times(cells.column(time), gaps, decimal or ".") if time else None,
         card=Card(dropped=dropped, remarks=remarks),
         notation=dataset.notation | notation | {"file_columns": file_columns},
     )
@@ -83,50 +83,6 @@ def read_table(
 
 def texts_of(column: Column) -> np.ndarray:
     return column.spread(column.texts.to_numpy(object))
-
-
-def _joined(
-    paths: list[Path], format: str | None, dialect: Dialect
-) -> tuple[Cells, np.ndarray | None]:
-    """The rows of one file, or of a training and a test file with their division."""
-    parts: list[Cells] = []
-    for path in paths:
-        try:
-            parts += read_cells(path, format, dialect)
-        except InputError as error:
-            raise InputError(f"{path.name}: {error}" if paths[1:] else str(error)) from None
-    if len(parts) == 1:
-        return parts[0], None
-    train, test = parts
-    wider = max(parts, key=lambda part: len(part.names)) if train.is_sparse else train
-    names = list(dict.fromkeys([*wider.names, *train.names]))
-    absent = [name for name in names if not test.find(name)]
-    absent += [name for name in test.names if not train.find(name)]
-    if (absent := [name for name in absent if name]) and not train.is_sparse:
-        raise InputError(
-            f"only one of {paths[0].name} and {paths[1].name} has the column {absent[0]!r}."
-        )
-    joined, n = {}, len(train.table)
-    for name in filter(None, names):
-        pair = [
-            replace(p, faults={}).column(p.find(name) or name).cells
-            if p.faults
-            else p.column(p.find(name) or name).cells
-            for p in parts
-        ]
-        if pair[0].type != pair[1].type:
-            common = pa.string() if pa.string() in (pair[0].type, pair[1].type) else pa.float64()
-            pair = [each.cast(common, safe=False) for each in pair]
-        joined[name] = pa.chunked_array([*pair[0].chunks, *pair[1].chunks], pair[0].type)
-
-    def place(row: int) -> str:
-        return f"{parts[int(row >= n)].place(row - n * (row >= n))} of {paths[int(row >= n)].name}"
-
-    table = pa.table(list(joined.values()), [train.names.get(name, name) for name in joined])
-    dropped = [f"{p.name}: {n}" for p, part in zip(paths, parts, strict=True) for n in part.dropped]
-    cells = replace(train, table=table, place=place, dropped=dropped)
-    cells.faults = train.faults | test.faults
-    return cells, division_of([n, len(test.table)])
 
 
 def _name(cells: Cells, name: Any, key: str) -> str:
