@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -27,7 +28,7 @@ def test_init_overwrites_nothing(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_wheel_runs_the_benchmark_outside_the_checkout(finished, tmp_path):
+def test_the_wheel_benchmarks_fits_and_scores_outside_the_checkout(finished, tmp_path):
     empty, venv = tmp_path / "empty", tmp_path / "venv"
     empty.mkdir()
     env = os.environ | {"PATH": f"{venv / 'bin'}:{os.environ['PATH']}", "PYTHONPATH": ""}
@@ -48,7 +49,8 @@ def test_the_wheel_runs_the_benchmark_outside_the_checkout(finished, tmp_path):
     run("knfst", "init")
     assert (empty / "profiles/slurm/config.yaml").exists()
     small = ["datasets=[wine]", "methods=[knfst,knn]", "experiments=[contours]"]
-    run("python", "-m", "snakemake", "--cores", "2", "--config", *small)
+    console = run("python", "-m", "snakemake", "--cores", "2", "--config", *small)
+    assert "Report:  results/quick/report.html" in console
     metrics = pd.read_csv(empty / "results/quick/tables/metrics.csv")
     assert set(metrics.method) == {"knfst", "knn"} and set(metrics.status) == {"ok"}
     shared = "method == 'knfst' and protocol == 'one_class' and split < 3"
@@ -56,3 +58,10 @@ def test_the_wheel_runs_the_benchmark_outside_the_checkout(finished, tmp_path):
     assert len(expected) == 36
     assert list(metrics.query(shared).auc) == pytest.approx(expected, abs=1e-9)
     assert "data:image" in (empty / "results/quick/report.html").read_text()
+
+    shutil.copy(finished.folder / "my parts.csv", empty / "parts.csv")
+    (empty / "parts.yaml").write_text("datasets: [{name: parts, path: parts.csv, label: defect}]")
+    (empty / "new.csv").write_text("d,c,b,a\n2,2,4,1\n200,200,400,100\n")
+    run("knfst", "fit", "parts.yaml", "--method", "knfst", "-o", "parts.knfst")
+    run("knfst", "score", "parts.knfst", "new.csv", "-o", "verdicts.csv")
+    assert list(pd.read_csv(empty / "verdicts.csv").is_novel) == [False, True]
