@@ -83,6 +83,10 @@ def as_fit_error() -> Iterator[None]:
         raise FitError(f"{type(error).__name__}: {error}") from error
 
 
+def are_hard_labels(scores: np.ndarray) -> bool:
+    return bool(np.isin(np.abs(scores), (0, 1)).all())
+
+
 def load_class(plugin: PluginSpec) -> Any:
     if plugin["folder"] and plugin["folder"] not in sys.path:
         sys.path.insert(0, plugin["folder"])

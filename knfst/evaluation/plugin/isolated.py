@@ -10,9 +10,9 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from knfst.evaluation.plugin.adapter import Adapter, fit_class, load_class
+from knfst.evaluation.plugin.adapter import Adapter, are_hard_labels, fit_class, load_class
 from knfst.evaluation.plugin.model import PluginModel
-from knfst.evaluation.plugin.probe import Behaviour, are_hard_labels, probe, probe_rows
+from knfst.evaluation.plugin.probe import Behaviour, probe, probe_rows
 from knfst.evaluation.plugin.worker import Worker
 from knfst.evaluation.record import FitFinding
 from knfst.methods.core.model import Model, Scored

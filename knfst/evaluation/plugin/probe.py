@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from knfst.evaluation.plugin.adapter import Adapter, Output
+from knfst.evaluation.plugin.adapter import Adapter, Output, are_hard_labels
 from knfst.evaluation.record import FitFinding
 from knfst.methods.core.model import Scored
 from knfst.methods.core.selection import auc
@@ -36,15 +36,11 @@ class Behaviour:
 def probe_rows(values: Features, seed: int) -> tuple[Features, np.ndarray]:
     """Some training rows, and far rows. Constant columns stay, and positive ones stay positive."""
     rng, n = np.random.default_rng(seed), values.shape[0]
-    low, high = (dense(end).ravel() for end in (values.min(axis=0), values.max(axis=0)))
+    low, high = (dense(e.reshape(1, -1))[0] for e in (values.min(axis=0), values.max(axis=0)))
     steps = FAR_STEPS[:, None] * (high - low)
     is_below = (rng.random(steps.shape) < 0.5) & (low < 0)
     far = np.where(is_below, low - steps, high + steps)
     return values[rng.permutation(n)[:KNOWN_ROWS]], far if steps.any() else far[:0]
-
-
-def are_hard_labels(scores: np.ndarray) -> bool:
-    return bool(np.isin(np.abs(scores), (0, 1)).all())
 
 
 def probe(adapter: Adapter, known: Features, far: np.ndarray) -> Behaviour:
