@@ -10,7 +10,9 @@ from knfst.evaluation.inputs import Inputs, split_seed
 from knfst.evaluation.measures import Recorder, ScoreColumns
 from knfst.evaluation.record import FitRecord
 from knfst.evaluation.splits import Split
-from knfst.evaluation.sweep import apply_threshold, run_grid
+from knfst.evaluation.sweep import Outcome, apply_threshold, run_grid
+from knfst.methods.core.model import Scored
+from knfst.methods.core.selection import FEWEST_CLASSES, Attempt
 from knfst.methods.core.training import Training
 from knfst.methods.linalg.sparse import as_features
 from knfst.methods.spec import MethodSpec
@@ -49,6 +51,18 @@ def evaluate(
                 apply_threshold(headline, fit, training, queries, false_alarm_rate)
             recorder.record["cpu_seconds"] += process_time() - start
             recorder.add_split(number, split, outcomes, default, selected)
+    return recorder.results()
+
+
+def evaluate_scores(
+    dataset: Dataset, splits: dict[int, Split], novelty: dict[int, np.ndarray]
+) -> tuple[FitRecord, ScoreColumns]:
+    """Scores from elsewhere count as a grid of one point, with no times and no threshold."""
+    recorder = Recorder(dataset)
+    for number, split in splits.items():
+        outcome = Outcome({}, Attempt(), Scored(novelty[number]))
+        selected = 0 if len(split.classes) >= FEWEST_CLASSES else None
+        recorder.add_split(number, split, [outcome], 0, selected)
     return recorder.results()
 
 

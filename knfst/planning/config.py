@@ -16,7 +16,7 @@ from knfst.experiments.specs import resolve_experiment
 from knfst.features.specs import FeatureSpec, resolve_feature
 from knfst.methods.registry import DEFAULT_METHODS
 from knfst.methods.spec import MethodSpec
-from knfst.planning.methods import require_plugin, resolve_method
+from knfst.planning.methods import require_plugin, require_scores, resolve_method
 from knfst.planning.protocols import default_protocols, expand_sweep, resolve_protocol
 from knfst.schema import check, check_names, choose, defaults_of, load_schema, number
 
@@ -98,6 +98,8 @@ class Config:
         for name, method in self.methods.items():
             if method["plugin"]:
                 require_plugin(name, method["plugin"])
+            if method["scores"]:
+                require_scores(name, method["scores"])
 
 
 def load_config(file: str | Path) -> Config:

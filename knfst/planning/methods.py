@@ -15,7 +15,7 @@ from knfst.schema import choose, number
 
 MAX_GRID_POINTS = 10_000
 _PLUGIN = Method("", "knfst.evaluation.plugin.isolated:Plugin", {}, {}, needs_rows=True)
-_IMPORTED = Method("", "knfst.jobs.imported:run_job", {}, {}, matrices=0, cost="linear")
+_IMPORTED = Method("", "knfst.evaluation.imported:read_scores", {}, {}, matrices=0, cost="linear")
 
 
 def resolve_method(entry: dict[str, Any], folders: list[Path], time_limit: float) -> MethodSpec:
@@ -72,6 +72,14 @@ def require_plugin(name: str, plugin: PluginSpec) -> None:
             else f"Install it, or put {top}.py beside the config"
         )
         raise InputError(f"methods: {name}: there is no module {top!r}. {remedy}.")
+
+
+def require_scores(name: str, scores: ScoresSpec) -> None:
+    if not Path(scores["path"]).exists():
+        raise InputError(
+            f"methods: {name}: scores: {scores['path']!r} is neither in the working folder nor "
+            "beside the config. `knfst splits CONFIG` exports the rows to score."
+        )
 
 
 def _plugin(entry: dict[str, Any], folders: list[Path], time_limit: float) -> PluginSpec:

@@ -22,6 +22,7 @@ from knfst.planning.tasks import (
     ExperimentTask,
     FitFiles,
     FitTask,
+    ImportTask,
     LearningTask,
     WeightsTask,
 )
@@ -48,6 +49,7 @@ class Plan:
             for cell in self.cells
             for batch in range(self._expected_batches(cell))
         ]
+        self.imports = [cell for cell in self.cells if config.methods[cell["method"]]["scores"]]
         self.descriptors = {
             _descriptor_name(feature): feature
             for features in config.features.values()
@@ -62,10 +64,12 @@ class Plan:
         one_class = self.config.protocols[protocol]["kind"] in ONE_KNOWN_CLASS
         if not self._expected_batches(splitting):
             return
-        for features in self.config.features[splitting["dataset"]]:
+        listed = list(self.config.features[splitting["dataset"]])
+        for features in listed:
             for name, method in self.config.methods.items():
                 chosen = name in self.config.protocol_entries[protocol]["methods"]
-                suited = features in self.config.method_entries[name].get("features", [features])
+                usual = listed[:1] if method["scores"] else listed  # no feature changes those
+                suited = features in self.config.method_entries[name].get("features", usual)
                 if chosen and suited and not (one_class and method["needs_classes"]):
                     yield splitting | {"features": features, "method": name}
 
@@ -175,6 +179,18 @@ class Plan:
                 self.splits_made_from(job),
                 descriptor and self.descriptor({**job, "descriptor": descriptor}),
                 self.config.settings["splits_per_job"],
+            ),
+        }
+
+    def importing(self, job: Job) -> ImportTask:
+        scores = self.config.methods[job["method"]]["scores"]
+        assert scores
+        return {
+            "scores": scores,
+            "dataset": job["dataset"],
+            "protocol": job["protocol"],
+            "made_from": digest_of(
+                code_digest("knfst.jobs.import_scores"), self.splits_made_from(job)
             ),
         }
 

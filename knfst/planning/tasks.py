@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 if TYPE_CHECKING:
     from knfst.data.specs import DatasetSpec
     from knfst.features.specs import Step
-    from knfst.methods.spec import MethodSpec
+    from knfst.methods.spec import MethodSpec, ScoresSpec
 
 
 class DatasetTask(TypedDict):
@@ -42,6 +42,13 @@ class FitTask(LearningTask):
     method: MethodSpec
     max_held_out: int
     false_alarm_rate: float | None
+
+
+class ImportTask(TypedDict):
+    scores: ScoresSpec
+    dataset: str
+    protocol: str
+    made_from: str
 
 
 class ExperimentTask(TypedDict):

@@ -87,6 +87,8 @@ def descriptors_of(wildcards):
 
 
 def fit_features(wildcards):
+    if CONFIG.methods[wildcards.method]["scores"]:
+        return {"stored": for_each(rules.import_scores.output.scores, [dict(wildcards)])}
     if PLAN.feature(wildcards)["stored"]:
         job = dict(wildcards) | {"batch": PLAN.feature_batch(wildcards)}
         return {"stored": for_each(rules.learn_features.output.matrices, [job])}

@@ -58,11 +58,32 @@ rule splits:
         run_script(locals())
 
 
-# No fit starts until every dataset has been read and divided without an error.
+rule import_scores:
+    input:
+        dataset=rules.dataset.output.rows,
+        splits=rules.splits.output.rows,
+    output:
+        scores=f"{WORK}/imported/{{dataset}}/{{protocol}}/{{method}}.npz",
+    log:
+        f"{LOGS}/import_scores/{{dataset}}/{{protocol}}/{{method}}.log",
+    threads: 1
+    resources:
+        **reserve(
+            lambda wildcards, input: needs.file_needs(input, copies=2)
+            + needs.reading_needs([PLAN.importing(wildcards)["scores"]["path"]], [])
+        ),
+    params:
+        task=lambda wildcards: PLAN.importing(wildcards),
+    run:
+        run_script(locals())
+
+
+# No fit starts until every dataset has been read and divided, and all scores imported.
 checkpoint ready:
     input:
         splits=for_each(rules.splits.output.facts, PLAN.splittings),
         cards=expand(rules.dataset.output.card, dataset=CONFIG.features),
+        imported=for_each(rules.import_scores.output.scores, PLAN.imports),
     output:
         flag=f"{WORK}/ready",
     log:
