@@ -1,0 +1,80 @@
+"""docs/extending.md: its examples as a user follows them, and its map of the package."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+ROOT = Path(__file__).parents[2]
+PAGE = (ROOT / "docs" / "extending.md").read_text()
+EXAMPLES = dict(re.findall(r"^```\w+ title=(\S+)\n(.*?)^```", PAGE, re.M | re.S))
+
+
+def test_the_architecture_names_every_package_and_no_other():
+    section = PAGE.partition("## Architecture")[2]
+    packages = [file.parent.relative_to(ROOT) for file in ROOT.glob("knfst/*/**/__init__.py")]
+    named = re.findall(r"^\| `(knfst/\S+)/` \|", section, re.M)
+    assert sorted(named) == sorted(package.as_posix() for package in packages)
+
+
+def test_every_path_and_table_that_it_names_exists():
+    paths = re.findall(r"`((?:knfst|workflow|tests|snakemake_\w+|\.ci)/\S*)`", PAGE)
+    assert len(paths) > 30 and [path for path in paths if not (ROOT / path).exists()] == []
+    tables = re.findall(r"`([A-Z_]+)` in `(\S+)`", PAGE)
+    assert tables and all(f"\n{name}" in (ROOT / file).read_text() for name, file in tables)
+
+
+@pytest.mark.slow
+def test_the_examples_run_and_imported_scores_give_the_aucs_of_the_plugin(tmp_path):
+    pytest.importorskip("pyod")
+    env = os.environ | {"PYTHONPATH": str(ROOT)}
+    snakemake = ["-m", "snakemake", "results/study/tables/summary.csv", "--cores", "1"]
+    snakemake += ["--configfile", "study.yaml"]
+
+    def python(*arguments, succeeds=True):
+        done = subprocess.run(
+            [sys.executable, *arguments], cwd=tmp_path, env=env, text=True, capture_output=True
+        )
+        assert (done.returncode == 0) == succeeds, done.stderr
+        return done.stdout + done.stderr
+
+    def fitted():
+        files = tmp_path.glob("results/study/stored/fits/**/*.json")
+        return {file.parent.name: file.stat().st_mtime_ns for file in files}
+
+    def aucs():
+        metrics = pd.read_csv(tmp_path / "results/study/tables/metrics.csv")
+        return metrics[metrics.is_default].pivot(index="split", columns="method", values="auc")
+
+    for name in ("my_detectors.py", "score.py"):
+        (tmp_path / name).write_text(EXAMPLES[name])
+    (tmp_path / "study.yaml").write_text(EXAMPLES["study.yaml"] + EXAMPLES["more"])
+    python("-m", "knfst", "init")
+    python("-m", "knfst", "splits", "study.yaml", "-o", "splits.csv")
+    python("score.py")
+    file = tmp_path / "scores.csv"
+    scores = pd.read_csv(file, dtype={"id": str})
+
+    scores[:-1].to_csv(file, index=False)
+    said = python(*snakemake, succeeds=False)
+    assert f"without a score (1): {scores.id.iloc[-1]!r}" in said and "Traceback" not in said
+    assert fitted() == {}
+
+    scores.to_csv(file, index=False)
+    assert (
+        "wine/scored_singly/ecod"
+        in python(*snakemake) + (tmp_path / "results/study/index.json").read_text()
+    )
+    first, before = aucs(), fitted()
+    np.testing.assert_allclose(first.imported, first.centroid, rtol=1e-12)
+    assert first.ecod.mean() == pytest.approx(0.96, abs=0.02) and first.envelope.mean() > 0.8
+
+    scores.assign(score=-scores.score).to_csv(file, index=False)
+    python(*snakemake)
+    assert [name for name, time in fitted().items() if time != before[name]] == ["imported"]
+    np.testing.assert_allclose(aucs().imported, 1 - first.centroid, atol=1e-12)
