@@ -142,6 +142,7 @@ OWN_FILES = {
 }
 
 
+@pytest.mark.slow
 def test_the_mirrors_tables_read_as_a_users_own_files(manifest, shared_data):
     tables = {name for name in manifest if re.match("uci/|pmlb/|ucr/|cwru/", name)}
     assert tables - set(OWN_FILES) == {"uci/SteelPlatesFaults_Clean.csv"}  # seven label columns
@@ -152,6 +153,7 @@ def test_the_mirrors_tables_read_as_a_users_own_files(manifest, shared_data):
         assert not dataset.categories, name
 
 
+@pytest.mark.slow
 def test_the_catalogues_groups_and_divisions(shared_data, monkeypatch):
     monkeypatch.setenv("KNFST_MIRROR", str(shared_data / "mirror"))
     vowel, clinc = load_dataset("vowel"), load_dataset("clinc150")
