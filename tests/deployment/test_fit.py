@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +16,7 @@ from knfst.methods.registry import METHODS
 from knfst.planning.config import load_config
 
 SIZES = ["length", "width", "weight"]
+RELEASED = Path(__file__).parents[1] / "released" / "ad12c8d"
 SCORE_ALL = """
 import sys
 from knfst.cli import main
@@ -163,3 +165,41 @@ def test_imported_scores_are_refused(study):
     study.configure(methods=[{"name": "theirs", "scores": "theirs.csv"}])
     with pytest.raises(SystemExit, match="scores computed elsewhere"):
         study.fit("--method", "theirs")
+
+
+@pytest.fixture
+def finished_run(study):
+    """The stored run of a config, and its mean AUCs, best first."""
+    for file in ("study.yaml", "parts.csv"):
+        shutil.copy(RELEASED / file, file)
+    shutil.copytree(RELEASED / "study", "results/study")
+    summary = pd.read_csv("results/study/tables/summary.csv").query("is_headline")
+    return summary.sort_values("auc_mean", ascending=False, kind="stable")
+
+
+@pytest.mark.parametrize(
+    ("asked", "protocol"),
+    [
+        ({"dataset": "parts"}, "multi_class"),
+        ({"dataset": "parts", "protocol": "one_class"}, "one_class"),
+        ({"dataset": "faults"}, "anomaly"),
+        ({"dataset": "faults", "features": "pca"}, "anomaly"),
+    ],
+)
+def test_the_winner_of_the_run_is_chosen(finished_run, asked, protocol):
+    choice = choose_pair(load_config("study.yaml"), **asked)
+    wanted = pd.Series(asked | {"protocol": protocol})
+    field = finished_run[(finished_run[wanted.index] == wanted).all(axis=1)]
+    aucs = field.set_index(["method", "features"])["auc_mean"]
+    assert aucs[choice.method_entry["name"], choice.features["name"]] == aucs.max()
+    assert f"under {protocol}" in choice.text[0]
+
+
+def test_a_run_on_other_data_is_remarked_on(study, finished_run, capsys):
+    with pytest.raises(SystemExit, match=r"--dataset\. It has: parts, faults"):
+        study.fit()
+    study.fit("--dataset", "faults")
+    assert "out of date" not in capsys.readouterr().err
+    pd.read_csv("parts.csv")[:-1].to_csv("parts.csv", index=False)
+    study.fit("--dataset", "faults")
+    assert "out of date: the data has changed" in capsys.readouterr().err
