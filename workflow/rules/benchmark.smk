@@ -1,5 +1,7 @@
 include: "common.smk"
 include: "running.smk"
+include: "reruns.smk"
+include: "console.smk"
 include: "data.smk"
 include: "features.smk"
 include: "fit.smk"

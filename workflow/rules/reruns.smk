@@ -1,0 +1,37 @@
+# Rerunning a job whose record in the results folder is not that of its present task.
+from snakemake.settings.enums import RerunTrigger
+
+
+def outdated_outputs(rule, wildcards):
+    """All of a job's outputs if its record is not that of its present task, and otherwise none."""
+    if not workflow.is_main_process or RerunTrigger.PARAMS not in workflow.rerun_triggers:
+        return []
+    params = {k: v(wildcards) if callable(v) else v for k, v in rule.params.items()}
+    record, digest = record_of(rule.name, wildcards, params)
+    outputs = [str(pattern.apply_wildcards(dict(wildcards))) for pattern in rule.output]
+    return outputs if record.is_outdated(digest, outputs) else []
+
+
+def force_outdated_jobs(watched):
+    """Like `--forcerun`, but only for the jobs that the targets need. The new input is no file."""
+
+    def force(wildcards):
+        workflow.dag.forcefiles.update(outdated_outputs(watched, wildcards))
+        return []
+
+    watched.set_input(force)
+
+
+def ready_flag(wildcards):
+    """Ancient, so that one dataset's change does not refit the others.
+
+    Snakemake overlooks a forced job behind an ancient file that is made again, so there it is not.
+    """
+    flag = str(rules.ready.output.flag)  # plain text, since `ancient` marks a file in place
+    return flag if outdated_outputs(workflow.get_rule("fit"), wildcards) else ancient(flag)
+
+
+def watch_records():
+    for each in workflow.rules:
+        if each.is_run and each.output:
+            force_outdated_jobs(each)
