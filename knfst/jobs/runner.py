@@ -12,7 +12,7 @@ import sys
 import traceback
 from contextlib import suppress
 from multiprocessing import forkserver, get_context
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -46,16 +46,18 @@ class Runner:
         with self._lock:
             process.start()
         theirs.close()
-        try:
-            self._server, error = ours.recv()
-        except EOFError:
-            error = (
-                f"Error: a job's process was killed, perhaps for lack of memory. Its log is "
-                f"{job.log[0]}. Run again with fewer --cores, or with more memory."
-            )
+        error: str | None = (
+            f"Error: a job's process was killed, perhaps for lack of memory. Its log is "
+            f"{job.log[0]}. Run again with fewer --cores, or with more memory."
+        )
+        # A killed job's own workers may still hold the pipe open.
+        with ours, suppress(EOFError):
+            if ours in wait([ours, process.sentinel]):
+                self._server, error = ours.recv()
+        wait([process.sentinel])
         with self._lock:
             process.join()
-        return None if error is None else str(error)
+        return error
 
     def _stop_server(self) -> None:
         """Wait for the server, so that `time` and a cluster's accounting count the jobs' CPU."""

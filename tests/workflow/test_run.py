@@ -98,7 +98,7 @@ def test_a_newer_format_is_refused_and_left_alone(project, target):
 )
 def test_bad_input_stops_the_run_before_any_fit(new_project, config, message):
     project = new_project(**{"protocols": ["multi_class"]} | config)
-    output = project.run("--keep-going", succeeds=False)
+    output = project.tabulate("--keep-going", succeeds=False)
     assert output.splitlines()[-1].startswith("Error: ") and message in output.splitlines()[-1]
     assert "Traceback" not in output and "File " not in output
     assert not list(project.results.glob("logs/fit/**/*.log"))
@@ -114,17 +114,21 @@ def test_a_read_only_folder_is_named(project, folder):
 
 
 @pytest.mark.slow
-def test_a_fault_in_our_own_code_stops_the_run_with_its_traceback(project):
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [("collect = None", "TypeError"), ("import os; os.kill(os.getpid(), 9)", "was killed")],
+)
+def test_a_job_that_crashes_stops_the_run_and_names_its_log(project, fault, message):
     with (project.folder / "knfst/jobs/collect.py").open("a") as source:
-        source.write("\ncollect = None\n")
-    output = project.run(succeeds=False)
-    assert "TypeError" in output.splitlines()[-2] and "logs/collect.log" in output.splitlines()[-1]
+        source.write(f"\n{fault}\n")
+    ending = "".join(project.run(succeeds=False).splitlines()[-2:])
+    assert message in ending and "logs/collect.log" in ending
 
 
 @pytest.mark.slow
 def test_more_classes_than_expected_are_divided_among_more_jobs(new_project):
     project = new_project(
-        datasets=[{"name": "many", "path": "many.csv", "label": "kind"}],
+        datasets=[{"name": "many", "path": "many.csv", "label": "kind", "features": ["pca"]}],
         protocols=[{"name": "one_class", "repeats": 1}],
         methods=["knn", {"name": "threaded", "method": "knn", "threads": 2}],
     )

@@ -12,7 +12,7 @@ report: "../report/workflow.rst"
 
 
 # The inputs of the Snakefile's rule `all`: Snakemake ignores a default target in an included file.
-BENCHMARK = [checked_environment, *rules.write_tables.output, *rules.draw_figures.output]
+BENCHMARK = [*rules.write_tables.output, *rules.draw_figures.output]
 
 
 # These two read the results folder and have no inputs, so no fitting rule is in their reach.

@@ -51,12 +51,6 @@ wildcard_constraints:
     batch=r"\d+",
 
 
-def checked_environment(wildcards):
-    with user_errors():
-        CONFIG.require_resources()
-    return []
-
-
 def reserve(estimate=lambda wildcards, input: needs.Needs()):
     """A rule's `mem_mb` and `runtime`, from an estimate made once its inputs exist."""
     return {

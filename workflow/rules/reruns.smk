@@ -1,10 +1,22 @@
 # Rerunning a job whose record in the results folder is not that of its present task.
+from functools import cache
+
 from snakemake.settings.enums import RerunTrigger
+
+
+@cache
+def require_resources():
+    """Any target but a redrawing needs the data files, and the optional packages."""
+    with user_errors():
+        CONFIG.require_resources()
 
 
 def outdated_outputs(rule, wildcards):
     """All of a job's outputs if its record is not that of its present task, and otherwise none."""
-    if not workflow.is_main_process or RerunTrigger.PARAMS not in workflow.rerun_triggers:
+    if not workflow.is_main_process:
+        return []
+    require_resources()
+    if RerunTrigger.PARAMS not in workflow.rerun_triggers:
         return []
     params = {k: v(wildcards) if callable(v) else v for k, v in rule.params.items()}
     record, digest = record_of(rule.name, wildcards, params)
