@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from knfst.data.clusters import gaussian_clusters
     from knfst.deployment.model_file import load
     from knfst.methods.estimators.built_in import make_detector
+    from knfst.methods.estimators.complete import CompleteKNFST
     from knfst.methods.estimators.cv import KNFSTCV
     from knfst.methods.estimators.knfst import KNFST, OneClassKNFST
     from knfst.methods.estimators.kpca import KernelPCA
@@ -20,6 +21,7 @@ __version__ = "0.1.0"
 __all__ = [
     "KNFST",
     "KNFSTCV",
+    "CompleteKNFST",
     "KPCANovelty",
     "KernelPCA",
     "LocalKNFST",
@@ -33,6 +35,7 @@ __all__ = [
 
 # Loaded on first use: planning a workflow imports this package and needs no scikit-learn.
 _MODULES = {
+    "CompleteKNFST": "methods.estimators.complete",
     "KNFST": "methods.estimators.knfst",
     "KNFSTCV": "methods.estimators.cv",
     "KPCANovelty": "methods.estimators.kpca_novelty",

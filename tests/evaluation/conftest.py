@@ -48,7 +48,14 @@ def run_method():
             datasets=[{"name": "digits", "features": [feature]}], methods=[method], **config
         )
         inputs = Inputs(dataset, plan.features["digits"][feature]["learn"])
-        record, scores = evaluate(inputs, dict(enumerate(splits)), *plan.methods.values(), 0, 5)
+        record, scores = evaluate(
+            inputs,
+            dict(enumerate(splits)),
+            *plan.methods.values(),
+            0,
+            5,
+            config.get("false_alarm_rate"),
+        )
         return pd.DataFrame(record["rows"]), pd.DataFrame(scores)
 
     return run

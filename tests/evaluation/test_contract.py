@@ -6,6 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from knfst import make_detector
+from knfst.evaluation.inputs import split_seed
 from knfst.methods.registry import METHODS
 
 
@@ -58,6 +60,32 @@ def test_novel_rows_score_higher_and_test_rows_decide_nothing(
     for tuning in ("default", "selected"):
         np.testing.assert_allclose(rescored[tuning][:5], scores[tuning][:5], rtol=1e-9, atol=1e-12)
         assert not np.allclose(rescored[tuning][5:], scores[tuning][5:])
+
+
+@pytest.mark.filterwarnings("ignore:The threshold flags")
+@pytest.mark.parametrize("name", METHODS)
+def test_the_estimator_gives_the_benchmarks_scores_and_verdicts(
+    name, blobs, dataset_of, splits_of, run_method
+):
+    X, y = blobs
+    groups = np.arange(len(y)) // 2
+    dataset = dataset_of(X + 3 * np.sin(groups)[:, None], y, group=groups)
+    (split,), _ = splits_of(dataset, "multi_class", known_classes=3, repeats=1)
+    metrics, scores = run_method(dataset, [split], shortened(name), false_alarm_rate=0.1)
+    train, test = dataset.values[split.train], dataset.values[split.test]
+    for tuning in ("default", "selected"):
+        row = metrics[metrics[f"is_{tuning}"]].iloc[0]
+        settings = {"false_alarm_rate": 0.1 if tuning == "selected" else None}
+        model = make_detector(name, random_state=split_seed(0, 0), **settings)
+        model.set_params(**json.loads(row.params))
+        model.fit(train, dataset.labels[split.train], dataset.groups[split.train])
+        np.testing.assert_allclose(model.novelty_score(test), scores[tuning], rtol=1e-7, atol=1e-9)
+    flagged = model.predict(test) == -1
+    assert row.false_alarms == flagged[~split.novel].mean()
+    assert row.detected == flagged[split.novel].mean()
+    if hasattr(model, "predict_class"):
+        correct = model.predict_class(test) == dataset.labels[split.test]
+        assert row.accuracy == correct[~split.novel].mean()
 
 
 @pytest.mark.parametrize("name", [name for name in METHODS if not METHODS[name].needs_classes])

@@ -6,11 +6,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.spatial.distance import cdist
+from scipy import special
+from scipy.spatial.distance import cdist, pdist
 from sklearn.covariance import ShrunkCovariance
 from sklearn.decomposition import PCA
+from sklearn.ensemble import IsolationForest
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score, roc_auc_score, roc_curve
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.neighbors import KernelDensity, LocalOutlierFactor, NearestNeighbors
@@ -19,7 +22,8 @@ from sklearn.svm import SVC, OneClassSVM
 import knfst.methods.core.training
 from knfst import KNFST, KPCANovelty
 from knfst.data.load import load_dataset
-from knfst.evaluation.metrics import detection_metrics
+from knfst.evaluation.inputs import split_seed
+from knfst.evaluation.metrics import classification_metrics, detection_metrics
 from knfst.methods.core.selection import Validation, best_point
 from knfst.methods.core.training import Training
 from knfst.methods.core.work import SharedWork
@@ -39,6 +43,28 @@ def pca_error(X, Z):
 
 def per_class(score):
     return lambda X, y, Z: np.min([score(X[y == code], Z) for code in set(y)], axis=0)
+
+
+def relative_mahalanobis(X, y, Z):
+    means = np.array([X[y == code].mean(axis=0) for code in set(y)])
+    pooled = ShrunkCovariance().fit(X - means[y])
+    nearest = np.min([pooled.mahalanobis(Z - mean) for mean in means], axis=0)
+    return nearest - ShrunkCovariance().fit(X).mahalanobis(Z)
+
+
+def softmax(X, y, Z):
+    X, Z = ((rows - X.mean(axis=0)) / X.var(axis=0).mean() ** 0.5 for rows in (X, Z))
+    return -LogisticRegression(max_iter=1000).fit(X, y).predict_proba(Z).max(axis=1)
+
+
+def contraction(X, y, Z):
+    def residuals(rows, D, width):
+        weights = special.softmax(-D / (width * np.median(pdist(X, "sqeuclidean"))), axis=1)
+        return np.linalg.norm(rows - weights @ X, axis=1)
+
+    others = cdist(X, X, "sqeuclidean") + np.diag([np.inf] * len(X))
+    best = min(2 ** np.linspace(-13, 1, 21), key=lambda w: residuals(X, others, w).mean())
+    return residuals(Z, cdist(Z, X, "sqeuclidean"), best)
 
 
 KERNEL = {"gamma": GAMMA}
@@ -79,6 +105,9 @@ ORACLES = {
     "knn": ({}, lambda X, y, Z: NearestNeighbors().fit(X).kneighbors(Z, 5)[0][:, -1]),
     "lof": ({}, lambda X, y, Z: -LocalOutlierFactor(novelty=True).fit(X).score_samples(Z)),
     "mahalanobis": ({}, per_class(lambda X, Z: ShrunkCovariance().fit(X).mahalanobis(Z))),
+    "relative_mahalanobis": ({}, relative_mahalanobis),
+    "msp": ({}, softmax),
+    "kcm": ({}, contraction),
     "pca": ({"variance": 0.8}, per_class(pca_error)),
 }
 
@@ -160,7 +189,6 @@ def test_validation_equals_real_refits_on_rows_that_did_not_train(
     dataset = dataset_of(np.random.default_rng(0).normal(size=(160, 3)) + y[:, None], y)
     (split,), _ = splits_of(dataset, "multi_class", known_classes=3, repeats=1)
     metrics, _ = run_method(dataset, [split], "knn")
-    from knfst.evaluation.inputs import split_seed
 
     training = Training(dataset.values[split.train], split.codes, seed=split_seed(0, 0))
     inner = Validation(training, None, None, 3).folds
@@ -204,3 +232,32 @@ def test_metrics_equal_scikit_learns_with_ties(rows):
             "tpr_at_5": hits[alarms <= 0.05].max(),
         }
     )
+
+
+def test_aupr_of_capped_test_rows_is_that_of_all_rows():
+    rng = np.random.default_rng(0)
+    known, novel = rng.normal(size=50), rng.normal(size=20) + 1
+    whole = average_precision_score([0] * 500 + [1] * 20, np.r_[known.repeat(10), novel])
+    capped = detection_metrics(np.arange(70) >= 50, np.r_[known, novel], novel_share=20 / 520)
+    assert capped["aupr"] == pytest.approx(whole)
+
+
+@given(st.lists(st.tuples(st.booleans(), st.booleans(), st.integers(0, 9)), max_size=40))
+def test_oscr_is_the_area_under_its_curve(rows):
+    novel, correct, scores = map(
+        np.array, zip((True, False, 3), (False, False, 3), *rows, strict=True)
+    )
+    accepted = scores <= np.arange(-1, 10)[:, None]
+    area = np.trapezoid((accepted & correct)[:, ~novel].mean(1), accepted[:, novel].mean(1))
+    assert classification_metrics(novel, scores / 7, correct)["oscr"] == pytest.approx(area)
+
+
+def test_the_forest_equals_scikit_learns(case, run_method):
+    dataset, split = case
+    train, test = dataset.values[split.train], dataset.values[split.test]
+    for size in (2, 16, 256):
+        grid = {"max_samples": size, "n_estimators": 12}
+        _, scores = run_method(dataset, [split], {"name": "iforest", "grid": grid})
+        forest = IsolationForest(n_estimators=12, max_samples=min(size, len(train)))
+        forest.set_params(random_state=split_seed(0, 0)).fit(train)
+        np.testing.assert_allclose(scores.default, -forest.score_samples(test), rtol=1e-12)

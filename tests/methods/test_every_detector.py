@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from knfst import KNFST, KNFSTCV, KernelPCA, KPCANovelty, LocalKNFST, OneClassKNFST
+from knfst import KNFST, KNFSTCV, CompleteKNFST, KernelPCA, KPCANovelty, LocalKNFST, OneClassKNFST
 from knfst.methods.core.threshold import conformal_threshold
 from knfst.methods.linalg import memory
 
@@ -53,6 +53,7 @@ def variant(model, **changes):
         LocalKNFST(5),
         KPCANovelty(2),
         KernelPCA(2),
+        CompleteKNFST(),
     ],
     expected_failed_checks=lambda model: {} if isinstance(model, KPCANovelty) else CANNOT_APPLY,
 )

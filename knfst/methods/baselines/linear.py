@@ -6,12 +6,14 @@ from functools import partial
 import numpy as np
 from scipy.linalg import svd
 
+from knfst.methods.core.grouping import members_of
 from knfst.methods.core.model import Model, Scored, by_class
 from knfst.methods.core.queries import Queries
 from knfst.methods.core.training import Training
 from knfst.methods.errors import FitError
 from knfst.methods.linalg.blocks import matmul, squared_norms
 from knfst.methods.linalg.checks import dense
+from knfst.methods.null_space.targets import nearest_target
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +70,29 @@ class WeightedExtents(Model):
         return self.axes.extents(dense(queries.values[block]))
 
 
+@dataclass(frozen=True, eq=False)
+class RelativeDistance(Model):
+    """The least squared distance to a class mean under the pooled covariance, less `background`."""
+
+    within: Axes
+    variances: np.ndarray
+    floor: float
+    means: np.ndarray
+    background: WeightedExtents
+
+    def whitened(self, X: np.ndarray) -> np.ndarray:
+        centred, directions = X - self.background.axes.mean, self.within.directions
+        along = matmul(centred, directions.T) * (self.variances**-0.5 - self.floor**-0.5)
+        return centred * self.floor**-0.5 + matmul(along, directions)
+
+    def score(self, queries: Queries) -> Scored:
+        targets = self.whitened(self.means)
+        blocks = (dense(queries.values[at]) for at in queries.blocks(self.means.shape[1]))
+        found = [nearest_target(self.whitened(X), targets) for X in blocks]
+        distances, nearest = map(np.concatenate, zip(*found, strict=True))
+        return Scored(distances**2 - self.background.score(queries).novelty, nearest)
+
+
 def axes_of(training: Training) -> Axes:
     return training.shared("axes", lambda: Axes.of(dense(training.values)))
 
@@ -83,6 +108,21 @@ def mahalanobis(training: Training, shrinkage: float, per_class: bool = False) -
         return WeightedExtents(axes, 1 / variances, 1 / floor)
 
     return by_class(training, per_class, fit)
+
+
+def relative_mahalanobis(training: Training, shrinkage: float) -> RelativeDistance:
+    """Ren et al. 2021. The background is one Gaussian of all rows, shrunk like the classes'."""
+
+    def pooled() -> tuple[np.ndarray, Axes]:
+        X = dense(training.values)
+        means = np.array([X[rows].mean(axis=0) for rows in members_of(training.codes)])
+        return means, Axes.of(X - means[training.codes])
+
+    means, within = training.shared("pooled", pooled)
+    overall = axes_of(training)
+    variances, floor = overall.shrunk(shrinkage)
+    background = WeightedExtents(overall, 1 / variances, 1 / floor)
+    return RelativeDistance(within, *within.shrunk(shrinkage, overall), means, background)
 
 
 def pca(training: Training, variance: float, per_class: bool = False) -> Model:

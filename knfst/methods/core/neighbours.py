@@ -1,25 +1,79 @@
 """The nearest training rows of each query."""
 
 import numpy as np
+from scipy.sparse import issparse
 
 from knfst.methods.core.grouping import Rows
 from knfst.methods.core.queries import Queries
-from knfst.methods.kernels.rows import KernelRows
+from knfst.methods.core.training import Training
+from knfst.methods.kernels.rows import FeatureRows, KernelRows
+from knfst.methods.linalg.blocks import blas_threads, strips
+from knfst.methods.linalg.checks import dense
+
+Neighbours = tuple[Rows, np.ndarray]
+# With so many rows and so few columns, a k-d tree is faster than all distances.
+_TREE_ROWS, _TREE_COLUMNS = 20_000, 10
+_TREE_NORMS = {"sqeuclidean": 2, "cityblock": 1}
 
 
-def nearest_rows(
-    queries: Queries, rows: KernelRows, k: int, groups: tuple[Rows, Rows] | None = None
-) -> tuple[Rows, np.ndarray]:
-    """The positions in `rows` of each query's k nearest, and their distances, in ascending order.
+def nearest_in(D: np.ndarray, k: int, rounded: bool = False) -> Neighbours:
+    """The columns of each row's k smallest distances, and those distances, in ascending order.
 
-    `groups` numbers the queries and the rows. Rows of a query's own group are infinitely far.
+    `rounded` compares in single precision. Distances that are equal but for rounding, which BLAS
+    varies with the size of a batch, then tie, and a row gets the same neighbours in any batch.
     """
-    indices, distances = np.empty((len(queries), k), dtype=np.intp), np.empty((len(queries), k))
-    for block, D in queries.distances(rows):
-        if groups is not None:
-            D = np.where(groups[0][block, None] == groups[1], np.inf, D)
-        found = np.argpartition(D, k - 1, axis=1)[:, :k]
-        order = np.argsort(np.take_along_axis(D, found, axis=1), axis=1)
-        indices[block] = np.take_along_axis(found, order, axis=1)
-        distances[block] = np.take_along_axis(D, indices[block], axis=1)
-    return indices, distances
+    found = np.empty((len(D), k), dtype=np.intp)
+    for strip, _ in strips(D.shape, upper=False):
+        with np.errstate(over="ignore"):
+            compared = D[strip].astype(np.float32) if rounded else D[strip]
+        found[strip] = np.argpartition(compared, k - 1, axis=1)[:, :k]
+    order = np.argsort(np.take_along_axis(D, found, axis=1), axis=1)
+    found = np.take_along_axis(found, order, axis=1)
+    return found, np.take_along_axis(D, found, axis=1)
+
+
+def nearest_rows(queries: Queries, rows: KernelRows, k: int, rounded: bool = False) -> Neighbours:
+    """The positions in `rows` of each query's k nearest, and their distances."""
+    return _from_tree(queries, rows, k) or joined(
+        [nearest_in(D, k, rounded) for _, D in queries.distances(rows)]
+    )
+
+
+def nearest_others(
+    training: Training, rows: KernelRows, k: int, groups: Rows | None, rounded: bool = False
+) -> Neighbours:
+    """For each training row, the k nearest but itself or, with `groups`, outside its group.
+
+    Where there are fewer than k, the rest have infinite distances.
+    """
+    queries, own = training.held_out(), np.arange(len(training))
+    if groups is not None:
+        blocks = queries.distances(rows)
+        masked = (np.where(groups[block, None] == groups, np.inf, D) for block, D in blocks)
+        return joined([nearest_in(D, k, rounded) for D in masked])
+    indices, distances = nearest_rows(queries, rows, k + 1, rounded)
+    others = indices != own[:, None]
+    others[others.all(axis=1), -1] = False  # its own copies have crowded the row out
+    return indices[others].reshape(-1, k), distances[others].reshape(-1, k)
+
+
+def joined(blocks: list[Neighbours]) -> Neighbours:
+    indices, distances = zip(*blocks, strict=True)
+    return np.concatenate(indices), np.concatenate(distances)
+
+
+def _from_tree(queries: Queries, rows: KernelRows, k: int) -> Neighbours | None:
+    kernel = rows.decaying
+    if not (isinstance(rows, FeatureRows) and kernel and kernel.family in _TREE_NORMS):
+        return None
+    if issparse(rows.values) or len(rows) < _TREE_ROWS or rows.values.shape[1] > _TREE_COLUMNS:
+        return None
+    from scipy.spatial import KDTree  # slow to import, seldom needed
+
+    kernel.check(queries.values)
+    norm, tree = _TREE_NORMS[kernel.family], KDTree(rows.values)
+    lengths, found = tree.query(
+        dense(queries.values), [*range(1, k + 1)], p=norm, workers=blas_threads()
+    )
+    # Where a distance overflows, the tree names a row past the last.
+    return np.minimum(found, len(rows) - 1), lengths**norm

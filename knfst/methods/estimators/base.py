@@ -26,6 +26,7 @@ class Estimator(BaseEstimator):
 
     kernel: Any
     _matrices = 1  # of size n × n, in an exact fit
+    _may_be_none: tuple[str, ...] = ()  # arguments that take None here, but not in other methods
 
     def _kernel_params(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in KERNEL_KEYS}
@@ -45,8 +46,8 @@ class Estimator(BaseEstimator):
         # A refit that fails must not leave the old model behind with the new input's attributes.
         self.__dict__.pop("_model", None)
         params = self.get_params(deep=False)
-        # KernelPCA takes n_components=None for all components.
-        check_parameters(**{k: v for k, v in params.items() if k in RULES and v is not None})
+        given = {k: v for k, v in params.items() if v is not None or k not in self._may_be_none}
+        check_parameters(**{key: value for key, value in given.items() if key in RULES})
         # From the shape alone, so that a refusal does not wait for a conversion of the data.
         shape: Any = getattr(X, "shape", ())
         if self._matrices and params.get("n_landmarks") is None and len(shape) == 2:

@@ -1,6 +1,5 @@
 """Any built-in method as a detector."""
 
-from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Any, Self
 
@@ -47,12 +46,9 @@ class BuiltInDetector(Detector):
 
         Rows with equal `groups`, such as those of one patient, are only ever left out together.
         """
-        method, training = self._checked_method(), self._grouped(X, groups)
-        training = self._labelled(training, training.codes if y is None else y)
+        method, training = self._checked_method(), self._copied(X, y, groups)
         if method.needs_classes and training.n_classes < 2:
             raise FitError(f"{self.method} needs two classes, and y holds one class.")
-        if not training.precomputed:  # the model may keep the rows, and the user may change theirs
-            training = replace(training, source=training.source.copy())
         fit = resolve_name(f"knfst.methods.{method.function}")
         return self._fit(fit, training, **method.defaults | self.params)
 

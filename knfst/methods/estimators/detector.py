@@ -88,6 +88,14 @@ class Detector(Estimator):
         self.classes_, codes = encode_labels(y, len(training))
         return replace(training, codes=codes)
 
+    def _copied(self, X: Any, y: Any, groups: Any) -> Training:
+        """The rows for a model that keeps them all, while the user may change their own array."""
+        training = self._grouped(X, groups)
+        training = self._labelled(training, training.codes if y is None else y)
+        return (
+            training if training.precomputed else replace(training, source=training.source.copy())
+        )
+
     def _fit(self, fit: Fit, training: Training, **params: Any) -> Self:
         bound = partial(fit, **params)
         model = bound(training)

@@ -76,6 +76,8 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
     (90, 2)
     """
 
+    _may_be_none = ("n_components",)
+
     def __init__(
         self,
         n_components: int | None = None,

@@ -7,7 +7,6 @@ from sklearn.utils.metaestimators import available_if
 
 from knfst.methods.estimators.detector import Detector
 from knfst.methods.kernel_pca.novelty import fit
-from knfst.methods.parameters import check_parameters
 
 
 class KPCANovelty(Detector):
@@ -90,7 +89,6 @@ class KPCANovelty(Detector):
 
         Rows with equal `groups`, such as those of one patient, are only ever left out together.
         """
-        check_parameters(n_components=self.n_components)
         training = self._grouped(X, groups)
         if self.per_class:
             training = self._labelled(training, y)

@@ -10,13 +10,14 @@ from knfst.methods.core.landmarks import CALIBRATION_ROWS
 from knfst.methods.core.model import KernelModel, LeftOut, Model, Scored
 from knfst.methods.core.queries import Queries
 from knfst.methods.core.training import Training
-from knfst.methods.linalg.blocks import blas, slices
+from knfst.methods.kernels.neighbourhoods import Grams, computed, looked_up
+from knfst.methods.linalg.blocks import blas
 from knfst.methods.linalg.checks import require_finite
 from knfst.methods.linalg.memory import require_matrices
 from knfst.methods.linalg.ridge import require_semidefinite, warn_if_raised
 from knfst.methods.linalg.sampling import distinct_rows, evenly_spaced
 from knfst.methods.null_space import model as whole
-from knfst.methods.null_space.neighbourhoods import Grams, solve_neighbourhoods
+from knfst.methods.null_space.neighbourhoods import solve_neighbourhoods
 
 # Up to here (0.5 GB), scoring many rows looks their neighbourhoods up in one kernel matrix.
 _SHARED_GRAM_ROWS = 8_000
@@ -53,11 +54,11 @@ class LocalModel(KernelModel):
     def _grams(self, n_queries: int) -> Grams:
         rows, n, unused = self.rows, len(self.rows), np.empty(0)
         if self.gram is not None:
-            return partial(_looked_up, self.gram, np.arange(n))
+            return partial(looked_up, self.gram, np.arange(n))
         if n <= _SHARED_GRAM_ROWS and n_queries * self.n_neighbors**2 > n**2 / 4:
             order = np.argsort(self.codes)  # neighbours then lie close in memory
-            return partial(_looked_up, rows.take(order).gram(unused), np.argsort(order))
-        return lambda neighbours: np.array([rows.take(own).gram(unused) for own in neighbours])
+            return partial(looked_up, rows.take(order).gram(unused), np.argsort(order))
+        return partial(computed, rows)
 
 
 def fit(training: Training, n_neighbors: int, alpha: float, **kernel: Any) -> Model:
@@ -78,13 +79,3 @@ def fit(training: Training, n_neighbors: int, alpha: float, **kernel: Any) -> Mo
     own = evenly_spaced(np.arange(len(kept)), CALIBRATION_ROWS)
     scored = model.score(training.held_out(kept[own]), (groups[own], groups))
     return replace(model, left_out=LeftOut(scored.novelty, model.codes[own]))
-
-
-def _looked_up(gram: np.ndarray, positions: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
-    """The upper triangles, in four strips; looking values up costs as much as factorising."""
-    at, k = positions[neighbours], neighbours.shape[1]
-    found = np.zeros((len(at), k, k))
-    for rows in slices(k, k // 4 + 1):
-        flat = len(gram) * at[:, rows, None] + at[:, None, rows.start :]
-        found[:, rows, rows.start :] = gram.take(flat, mode="wrap")  # the quickest bounds check
-    return found

@@ -1,16 +1,14 @@
 """Many small KNFST problems at once: one for each test row, on its own training rows."""
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy.linalg.lapack import dposv
 
 from knfst.methods.errors import FitError
+from knfst.methods.kernels.neighbourhoods import Grams
 from knfst.methods.linalg.blocks import mirror_upper, probe, slices, squared_norms
 from knfst.methods.linalg.ridge import SINGULAR, solve_ridge
 from knfst.methods.null_space.targets import class_targets
 
-Grams = Callable[[np.ndarray], np.ndarray]
 _BATCH_VALUES = 2**17
 
 

@@ -13,8 +13,7 @@ from knfst.methods.linalg.blocks import matmul, squared_norms
 def class_targets(G: np.ndarray) -> np.ndarray:
     """T (C × (C-1)) with 1ᵀGT = 0 and TᵀGT = I; for one class, 1/√G.
 
-    A symmetric inverse root fixes the rotation and the signs. Directions in which G vanishes,
-    as it can with few landmarks, get zero.
+    A symmetric inverse root fixes the rotation and the signs.
     """
     C = G.shape[-1]
     if C == 1:
@@ -22,10 +21,15 @@ def class_targets(G: np.ndarray) -> np.ndarray:
     sums = G.sum(axis=-2, keepdims=True)
     total = sums.sum(axis=-1, keepdims=True)
     basis = np.eye(C, C - 1) - sums[..., :-1] / np.where(total > 0, total, np.inf)
-    values, vectors = np.linalg.eigh(basis.mT @ G @ basis)
-    kept = values > 4 * C * np.finfo(float).eps * np.abs(values[..., -1:])
+    return basis @ inverse_root(basis.mT @ G @ basis)
+
+
+def inverse_root(G: np.ndarray) -> np.ndarray:
+    """The symmetric G^(-1/2). Directions in which G vanishes, as with few landmarks, get zero."""
+    values, vectors = np.linalg.eigh(G)
+    kept = values > 4 * (G.shape[-1] + 1) * np.finfo(float).eps * np.abs(values[..., -1:])
     roots = np.where(kept, values, np.inf) ** -0.5
-    return basis @ (vectors * roots[..., None, :]) @ vectors.mT
+    return (vectors * roots[..., None, :]) @ vectors.mT
 
 
 def nearest_target(coordinates: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

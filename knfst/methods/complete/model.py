@@ -1,0 +1,129 @@
+"""Complete KNFST's score: the sum of both terms over the kernels."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from knfst.methods.complete.inside import Inside, fit_exact, fit_on_landmarks
+from knfst.methods.complete.outside import Outside, fit_outside
+from knfst.methods.complete.trimming import suspects, with_clean_suspects
+from knfst.methods.core.landmarks import draw_landmarks
+from knfst.methods.core.model import KernelModel, LeftOut, Scored
+from knfst.methods.core.neighbours import Neighbours, joined, nearest_in, nearest_rows
+from knfst.methods.core.queries import Queries
+from knfst.methods.core.training import Training
+from knfst.methods.core.work import SharedWork
+from knfst.methods.errors import FitError
+from knfst.methods.kernels.rows import KernelRows
+from knfst.methods.linalg.blocks import matmul
+from knfst.methods.linalg.memory import require_matrices
+from knfst.methods.linalg.ridge import require_semidefinite
+
+DEFAULT_KERNELS = {"rbf": 0.25, "laplacian": 1.0}
+
+
+@dataclass(frozen=True, eq=False)
+class CompleteModel(KernelModel):
+    """The two terms of each kernel. With one known class there is no term inside the span."""
+
+    terms: tuple[tuple[Inside | None, Outside], ...]
+    n_neighbors: int
+
+    def score(self, queries: Queries) -> Scored:
+        novelty, by_class = np.zeros(len(queries)), []
+        for inside, outside in self.terms:
+            diagonal = queries.diagonal(outside.rows)
+            neighbours, coordinates = self._located(queries, inside, outside.rows, diagonal)
+            novelty += outside.term(neighbours, diagonal)
+            if inside and coordinates is not None:
+                novelty += inside.term(coordinates)
+                by_class.append(inside.by_class(coordinates))
+        return Scored(novelty, np.sum(by_class, axis=0).argmin(axis=1) if by_class else None)
+
+    def _located(
+        self, queries: Queries, inside: Inside | None, rows: KernelRows, diagonal: np.ndarray
+    ) -> tuple[Neighbours, np.ndarray | None]:
+        """Each query's neighbours, and its coordinates inside the span."""
+        if inside is None:
+            return nearest_rows(queries, rows, self.n_neighbors, rounded=True), None
+        if inside.landmarks is not None:
+            neighbours = nearest_rows(queries, rows, self.n_neighbors, rounded=True)
+            return neighbours, queries.map(inside.landmarks, lambda K: matmul(K, inside.weights))
+        # One pass over the distances serves both.
+        found, coordinates, kernel = [], [], rows.decaying
+        theirs = None if kernel else rows.own_diagonal()
+        for block, D in queries.distances(rows):
+            found.append(nearest_in(D, self.n_neighbors, rounded=True))
+            K = kernel.from_pairwise(D) if kernel else (diagonal[block, None] + theirs - D) / 2
+            coordinates.append(matmul(K, inside.weights))
+        return joined(found), np.concatenate(coordinates)
+
+
+def kernel_settings(kernels: Any, precomputed: bool) -> list[dict[str, Any]]:
+    """The arguments of `Training.rows` for each kernel."""
+    if precomputed:
+        return [{}]
+    kernels = DEFAULT_KERNELS if kernels is None else kernels
+    if isinstance(kernels, str):
+        kernels = {kernels: DEFAULT_KERNELS.get(kernels, 1.0)}
+    if not isinstance(kernels, Mapping):
+        return [{"kernel": kernels}]
+    return [{"kernel": name, "width": width} for name, width in kernels.items()]
+
+
+def fit(
+    training: Training,
+    alpha: float,
+    n_neighbors: int,
+    kernels: Any = None,
+    n_landmarks: int | None = None,
+    contamination: float = 0.0,
+) -> CompleteModel:
+    if len(training) < 2:
+        raise FitError("Complete KNFST needs two training rows.")
+    if contamination and (suspected := suspects(training, contamination)).any():
+        kept, removed = np.flatnonzero(~suspected), np.flatnonzero(suspected)
+        model = fit(training.part(kept), alpha, n_neighbors, kernels, n_landmarks)
+        if model.left_out is None:
+            return model
+        scores, codes = model.score(training.held_out(removed)).novelty, training.codes[removed]
+        return replace(
+            model, left_out=with_clean_suspects(model.left_out, scores, codes, len(kept))
+        )
+    terms, left_out = [], np.zeros(len(training))
+    for settings in kernel_settings(kernels, training.precomputed):
+        inside, outside, scores = _terms(training, settings, alpha, n_neighbors, n_landmarks)
+        terms.append((inside, outside))
+        left_out += scores
+    model = CompleteModel(terms[0][1].rows, tuple(terms), min(n_neighbors, len(training)))
+    scored = ~np.isnan(left_out)
+    # A group's own landmarks would have to be left out with it, which takes refits.
+    if training.groups is not None and not scored.all():
+        return model
+    return replace(model, left_out=LeftOut(left_out[scored], training.codes[scored]))
+
+
+def _terms(
+    training: Training, settings: dict[str, Any], alpha: float, k: int, n_landmarks: int | None
+) -> tuple[Inside | None, Outside, np.ndarray]:
+    """One kernel's terms, and their sum on each training row when that is left out."""
+    rows, groups = training.rows(**settings), training.groups
+    if groups is not None and not np.ptp(groups):  # a lone group cannot be left out
+        groups = None
+    if training.precomputed:
+        require_semidefinite(training.gram(rows))
+    if training.n_classes == 1:
+        return None, *fit_outside(training, rows, alpha, k, groups)
+    if landmarks := draw_landmarks(training, rows, n_landmarks, by_class=False):
+        outside, outer = fit_outside(training, rows, alpha, k, groups)
+        inside, inner = fit_on_landmarks(training, rows, alpha, landmarks)
+        return inside, outside, inner + outer
+    require_matrices(len(training), 3)
+    work = SharedWork([])  # both terms need the distances
+    sharing = training if training.work.keeps_distances else replace(training, work=work)
+    outside, outer = fit_outside(sharing, rows, alpha, k, groups)
+    inside, inner = fit_exact(sharing, rows, alpha, groups)
+    work.release()
+    return inside, outside, inner + outer

@@ -1,0 +1,94 @@
+"""Complete KNFST as a scikit-learn estimator."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from knfst.methods.complete.model import CompleteModel, fit
+from knfst.methods.estimators.detector import Detector
+
+
+class CompleteKNFST(Detector):
+    """This project's variant of KNFST, for one class or many, which needs no tuning.
+
+    KNFST measures a row's distance to the class targets within the span of the training rows, and
+    drops the direction of their mean. This variant keeps that direction, and adds the part of the
+    row that its nearest training rows do not span. The score sums both terms over the kernels,
+    each divided by its mean on left-out training rows.
+
+    Parameters
+    ----------
+    kernels : dict, str, callable or None, default None
+        Each kernel's name with its width, as a share of the median distance. None is
+        {"rbf": 0.25, "laplacian": 1.0}. On large data "rbf" alone is several times faster. It may
+        also be a function (X, Z) -> matrix, or "precomputed"; scoring then needs `diagonal`, and
+        the model keeps the kernel matrix.
+    alpha : float, default 0.01
+        The ridge, as a share of the mean k(x, x).
+    n_neighbors : int, default 20
+        How many training rows stand in for the span around a scored row.
+    n_landmarks : int or None, default None
+        Approximate the term inside the span on this many rows. The fit then holds no n × n matrix,
+        as it never does with one class.
+    contamination : float, default 0
+        First remove this share of each class, the rows that lie farthest from it.
+    false_alarm_rate : float or None, default 0.05
+        The share of fresh known rows that `predict` flags. None sets no threshold.
+    random_state : int, RandomState or None, default 0
+        Seeds the choice of landmarks.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (C,)
+        The sorted labels.
+    threshold_ : float or None
+        The novelty above which `predict` flags a row. `offset_` is its negative.
+    class_false_alarm_rates_ : ndarray of shape (C,) or None
+        The share of each class's training rows that is flagged when they are left out.
+    gammas_ : dict
+        The scale that was used for each named kernel.
+
+    Examples
+    --------
+    >>> from knfst import CompleteKNFST, gaussian_clusters
+    >>> X, y = gaussian_clusters()
+    >>> model = CompleteKNFST().fit(X, y)
+    >>> model.predict([[-0.5, -0.2], [3.0, 3.0]])
+    array([ 1, -1])
+    """
+
+    _matrices = 0  # only several classes without landmarks need any, and the fit checks that
+    _model: CompleteModel
+
+    def __init__(
+        self,
+        kernels: Any = None,
+        alpha: float = 0.01,
+        n_neighbors: int = 20,
+        n_landmarks: int | None = None,
+        contamination: float = 0.0,
+        false_alarm_rate: float | None = 0.05,
+        random_state: Any = 0,
+    ) -> None:
+        self.kernels, self.alpha, self.n_neighbors = kernels, alpha, n_neighbors
+        self.n_landmarks, self.contamination = n_landmarks, contamination
+        self.false_alarm_rate, self.random_state = false_alarm_rate, random_state
+
+    @property
+    def kernel(self) -> Any:
+        return self.kernels
+
+    def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
+        """Fit on rows X (n, n_features), or their kernel matrix, with labels y or as one class.
+
+        Rows with equal `groups`, such as those of one patient, are only ever left out together.
+        """
+        names = ("kernels", "alpha", "n_neighbors", "n_landmarks", "contamination")
+        self._fit(fit, self._copied(X, y, groups), **{name: getattr(self, name) for name in names})
+        kernels = [outside.rows.named for _, outside in self._model.terms]
+        self.gammas_ = {kernel.name: kernel.gamma for kernel in kernels if kernel}
+        return self
+
+    def predict_class(self, X: Any, *, diagonal: Any = None) -> np.ndarray:
+        """The class with the nearest target, summed over the kernels, also for novel rows."""
+        return self._nearest_class(X, diagonal)
