@@ -51,7 +51,7 @@ def animals(seed, count, repeats=4):
 def test_rows_in_the_wrong_unit_are_flagged(model):
     fitted = clone(model).fit(WINE[::2], CULTIVARS[::2])
     assert (fitted.predict(1000 * WINE) == -1).all()
-    assert fitted.p_value(1000 * WINE).max() <= 0.05
+    assert fitted.p_value(1000 * WINE).max() <= 1 / 19
     assert (fitted.predict(WINE[1::2]) == -1).mean() < 0.2
 
 
@@ -97,6 +97,24 @@ def test_leaving_groups_out_equals_real_refits(close, small_tiles):
     two = KNFST(gamma=0.1, alpha=0.01).fit(X[y > 0], y[y > 0])
     known, _ = fit_null_space(K.copy(), y, 0.01).held_out_scores(0, groups)
     close(known, refitted(y > 0, two.targets_, Y[:, 1:]))
+
+
+@pytest.mark.parametrize("count", [4, 21])  # groups of more rows than landmarks, and of fewer
+def test_a_group_is_left_out_with_its_landmarks(close, count):
+    X, y, _ = animals(0, 84, repeats=1)
+    groups = np.arange(84) // (84 // count)
+    fitted = KNFST(gamma=0.1, alpha=0.01, n_landmarks=15).fit(X, y, groups)._model
+    K, targets, scores = rbf_kernel(X, gamma=0.1), fitted.projection.targets, []
+    for group in range(count):
+        out = groups == group
+        landmarks = fitted.rows.columns[~out[fitted.rows.columns]]
+        cross = K[landmarks][:, ~out]
+        system = cross @ cross.T + 0.01 * K[landmarks][:, landmarks]
+        points = (
+            K[out][:, landmarks] @ np.linalg.solve(system, cross @ np.eye(3)[y[~out]]) @ targets
+        )
+        scores += list(np.linalg.norm(points[:, None] - targets, axis=2).min(axis=1))
+    close(np.sort(fitted.left_out.scores), np.sort(scores))
 
 
 def test_selection_with_groups_estimates_the_auc_on_new_groups():

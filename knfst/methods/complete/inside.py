@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from knfst.methods.core.grouping import Rows
-from knfst.methods.core.landmarks import CALIBRATION_ROWS, Landmarks
+from knfst.methods.core.landmarks import Landmarks
 from knfst.methods.core.training import Training
 from knfst.methods.kernels.rows import KernelRows
 from knfst.methods.linalg.blocks import matmul, squared_norms
@@ -53,16 +53,15 @@ def fit_exact(
 
 
 def fit_on_landmarks(
-    training: Training, rows: KernelRows, alpha: float, landmarks: Landmarks
+    training: Training, rows: KernelRows, alpha: float, groups: Rows | None, landmarks: Landmarks
 ) -> tuple[Inside, np.ndarray]:
     """The term, and its left-out value on a sample of the training rows; NaN on the others."""
-    everyone, sample = np.arange(len(training)), landmarks.others[:CALIBRATION_ROWS]
+    everyone = np.arange(len(training))
     solved = solve_on_landmarks(landmarks, training, everyone, alpha, rows.own_diagonal().mean())
     A, G = landmarks.weights(solved.W), matmul(solved.W.T, solved.W)
+    sample, indicators = solved.left_out(training, groups)
     left_out = np.full(len(training), np.nan)
-    inside, left_out[sample] = _scaled(
-        landmarks.rows, A, G, solved.without_each_row(training, sample)
-    )
+    inside, left_out[sample] = _scaled(landmarks.rows, A, G, indicators)
     return inside, left_out
 
 

@@ -86,8 +86,7 @@ def fit(
     if contamination and (suspected := suspects(training, contamination)).any():
         kept, removed = np.flatnonzero(~suspected), np.flatnonzero(suspected)
         model = fit(training.part(kept), alpha, n_neighbors, kernels, n_landmarks)
-        if model.left_out is None:
-            return model
+        assert model.left_out
         scores, codes = model.score(training.held_out(removed)).novelty, training.codes[removed]
         return replace(
             model, left_out=with_clean_suspects(model.left_out, scores, codes, len(kept))
@@ -99,9 +98,6 @@ def fit(
         left_out += scores
     model = CompleteModel(terms[0][1].rows, tuple(terms), min(n_neighbors, len(training)))
     scored = ~np.isnan(left_out)
-    # A group's own landmarks would have to be left out with it, which takes refits.
-    if training.groups is not None and not scored.all():
-        return model
     return replace(model, left_out=LeftOut(left_out[scored], training.codes[scored]))
 
 
@@ -118,7 +114,7 @@ def _terms(
         return None, *fit_outside(training, rows, alpha, k, groups)
     if landmarks := draw_landmarks(training, rows, n_landmarks, by_class=False):
         outside, outer = fit_outside(training, rows, alpha, k, groups)
-        inside, inner = fit_on_landmarks(training, rows, alpha, landmarks)
+        inside, inner = fit_on_landmarks(training, rows, alpha, groups, landmarks)
         return inside, outside, inner + outer
     require_matrices(len(training), 3)
     work = SharedWork([])  # both terms need the distances

@@ -22,12 +22,16 @@ _SPANNED = 1e-9
 
 @dataclass(frozen=True, eq=False)
 class Landmarks:
-    """`drawn` and `others` divide the distinct training rows, and are in random order."""
+    """`drawn` and `others` divide the distinct training rows, and are in random order.
+
+    `used` are those of the drawn rows that the others do not span, and that `rows` holds.
+    """
 
     rows: KernelRows
     factor: Cholesky
     drawn: np.ndarray
     others: np.ndarray
+    used: np.ndarray
 
     def features(self, X: Features, indices: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
         """(indices, F) for blocks of those rows of X, where F has one column for each."""
@@ -69,4 +73,4 @@ def draw_landmarks(
     K = training.gram(rows.take(drawn))
     spanning = pivoted_factor(K, _SPANNED)[1]
     factor = Cholesky.of(np.ascontiguousarray(K[np.ix_(spanning, spanning)]))
-    return Landmarks(rows.take(drawn[spanning]), factor, drawn, shuffled[count:])
+    return Landmarks(rows.take(drawn[spanning]), factor, drawn, shuffled[count:], drawn[spanning])

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from knfst.methods.core.landmarks import CALIBRATION_ROWS, Landmarks, draw_landmarks
+from knfst.methods.core.landmarks import Landmarks, draw_landmarks
 from knfst.methods.core.model import KernelModel, LeftOut, Scored
 from knfst.methods.core.queries import Queries
 from knfst.methods.core.training import Training
@@ -113,9 +113,7 @@ def _on_landmarks(
     targets = class_targets(matmul(solved.W.T, solved.W))
     projection = Projection(landmarks.weights(matmul(solved.W, targets)), targets, solved.alpha)
     left_out = None
-    # A group's own landmarks would have to be left out with it, which takes refits.
-    if training.false_alarm_rate is not None and training.groups is None:
-        own = landmarks.others[:CALIBRATION_ROWS]
-        scores = indicator_novelty(solved.without_each_row(training, own), targets)
-        left_out = LeftOut(scores, training.codes[own])
+    if training.false_alarm_rate is not None:
+        own, indicators = solved.left_out(training, training.groups)
+        left_out = LeftOut(indicator_novelty(indicators, targets), training.codes[own])
     return NullSpaceModel(landmarks.rows, projection, left_out=left_out)
