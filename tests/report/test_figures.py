@@ -32,7 +32,7 @@ def test_one_figure_has_the_chosen_methods_and_size_and_names_its_data(run):
     assert tuple(figure.get_size_inches()) == (3.3, 2.5)
     assert figure.get_suptitle() == "d0, raw features, multi_class"
     legend = [text.get_text() for text in figure.legends[0].get_texts()]
-    assert legend == [f"{TITLES['kpca']} (AUC 0.910)", "_k-NN (AUC 0.710)"]
+    assert legend == [f"{TITLES['kpca']}: 0.910", "_k-NN: 0.710"]
     assert [axes.get_xscale() for axes in figure.axes] == ["linear", "log"]
 
 
@@ -73,13 +73,14 @@ def test_pairs_of_method_and_features_are_told_apart(make_results):
     assert len({(line.get_color(), line.get_marker()) for line in legend.get_lines()}) == 4
 
 
-def test_a_sweep_is_a_curve_with_a_band_and_no_cap_lies_at_its_size(run):
+def test_a_sweep_is_a_curve_with_intervals_and_no_cap_lies_at_its_size(run):
     (axes,) = draw_figure(run, "sweep-d1+raw+curve", methods=["kpca"]).axes
-    (line,), (band,) = axes.lines, axes.collections
+    intervals, line = axes.lines
     mean = np.mean([auc_of("d1", "kpca", split, 1) for split in range(3)])
     assert line.get_xydata() == pytest.approx(np.array([[5, mean], [20, mean], [80, mean]]))
-    heights = band.get_paths()[0].vertices[:, 1]
-    assert heights.min() < mean < heights.max()
+    low, high, _ = intervals.get_ydata().reshape(3, 3).T
+    bottom, top = axes.get_ylim()
+    assert bottom < low.min() <= low.max() < mean < high.min() <= high.max() < top
 
 
 def test_the_heat_map_frames_the_selected_cell_and_counts_its_splits(run):

@@ -88,8 +88,8 @@ def test_filters_act_on_rows_columns_and_figures(page):
     assert page.locator("#headline th:visible").all_inner_texts()[4:] == ["_k-NN"]
     roc = page.locator("[id='roc-d0+raw+multi_class']")
     opacity = "text => Number(getComputedStyle(text.parentElement).opacity)"
-    assert roc.get_by_text("_k-NN (AUC").evaluate(opacity) == 1
-    assert roc.get_by_text("KNFST (AUC").evaluate(opacity) < 0.2
+    assert roc.get_by_text("_k-NN: ").evaluate(opacity) == 1
+    assert roc.get_by_text("KNFST: ").evaluate(opacity) < 0.2
     assert not page.is_visible("[id^=null_space]")
 
     only(page, "method", "")

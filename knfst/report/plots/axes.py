@@ -8,7 +8,9 @@ from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
+from matplotlib.textpath import text_to_path
 from matplotlib.ticker import NullLocator
 
 from knfst.report.plots.style import Look
@@ -20,6 +22,13 @@ CHARACTER = 0.58
 
 def characters_across(figure: Figure) -> int:
     return int(72 * figure.get_figwidth() / (CHARACTER * rcParams["font.size"]))
+
+
+def text_width(text: str) -> float:
+    """In multiples of the font size."""
+    font = FontProperties()
+    points = text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
+    return float(points / font.get_size_in_points())
 
 
 def is_narrow(figure: Figure) -> bool:
@@ -63,15 +72,22 @@ def plain_ticks(axis: Axis, form: str = "{x:g}") -> None:
 
 
 def legend(
-    figure: Figure, entries: Sequence[tuple[str, dict[str, Any]]], below: bool = False
+    figure: Figure,
+    entries: Sequence[tuple[str, dict[str, Any]]],
+    below: bool = False,
+    title: str | None = None,
 ) -> None:
     """A legend outside the axes, from each label and its line's properties."""
     labels = [short(label, 48) for label, _ in entries]
     handles = [Line2D([], [], **properties) for _, properties in entries]
     below = below or is_narrow(figure)
     place: Any = "lower center" if below else "center right"
-    columns = max(1, characters_across(figure) // (max(map(len, labels)) + 7)) if below else 1
-    box = figure.legend(handles, ["."] * len(labels), loc=place, ncols=columns, columnspacing=1)
+    font = rcParams["font.size"] * (0.88 if is_narrow(figure) else 1)
+    column = 1.04 * max(map(text_width, labels)) + 3.6  # with its handle and spacing
+    columns = max(1, int(72 * figure.get_figwidth() / font / column)) if below else 1
+    box = figure.legend(
+        handles, ["."] * len(labels), loc=place, ncols=columns, title=title, fontsize=font
+    )
     for text, mark, label, handle in zip(
         box.get_texts(), box.get_lines(), labels, handles, strict=True
     ):

@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 from matplotlib.figure import Figure
 
-from knfst.report.plots.axes import list_height, short
+from knfst.report.plots.axes import list_height, short, text_width
 from knfst.report.plots.heat import Scale, label_columns, label_depth
 from knfst.report.plots.plot import Plot
 from knfst.report.plots.style import Looks
@@ -39,7 +39,7 @@ def class_plots(view: TaskView) -> Iterator[Plot]:
 def _by_class(auc: pd.DataFrame, looks: Looks, figure: Figure) -> None:
     sheet, names = Sheet(figure), list(auc.columns)
     scale, titles = Scale(sheet, auc, "AUC"), [short(looks[method].title) for method in auc.index]
-    box = scale.box.inset(1.04 * max(map(sheet.width_of, titles)) + 0.6, 1.5, 0, 0.5)
+    box = scale.box.inset(1.04 * max(map(text_width, titles)) + 0.6, 1.5, 0, 0.5)
     box = box.inset(0, label_depth(box, names), 0, 0)
     height = box.height / len(auc)
     for at, (method, title) in enumerate(zip(auc.index, titles, strict=True)):

@@ -104,15 +104,17 @@ def _roc(view: TaskView, figure: Figure) -> None:
     linear.set(xlim=(-0.01, 1), ylim=(0, 1.01), xticks=[0, 0.5, 1], xlabel="False-alarm rate")
     linear.set_ylabel("Detection rate")
     logarithmic.set(xscale="log", xlim=(lowest, 1), xlabel="False-alarm rate")
-    if is_narrow(figure):
-        logarithmic.set_xticks([lowest, 1] if lowest < 1e-2 else [0.01, 0.1, 1])
     plain_ticks(logarithmic.xaxis)
+    if is_narrow(figure):
+        decades = [rate for rate in (1e-4, 1e-3, 1e-2, 0.1, 1) if rate >= lowest]
+        logarithmic.set_xticks(decades, [f"{x:g}" * (x in (1e-4, 1e-2, 1)) for x in decades])
     logarithmic.grid()
     means = view.scored["auc_mean"]
-    labels = [
-        f"{short(look.title, 36)} (AUC {auc:.3f})" for look, auc in zip(looks, means, strict=True)
+    entries = [
+        (f"{short(look.title)}: {auc:.3f}", look.curve())
+        for look, auc in zip(looks, means, strict=True)
     ]
-    legend(figure, list(zip(labels, [look.curve() for look in looks], strict=True)), below=True)
+    legend(figure, entries, below=True, title="Mean AUC")
 
 
 def _operating_points(view: TaskView, calibrated: bool, figure: Figure) -> None:

@@ -106,7 +106,6 @@ def _digit_plots(entry: dict[str, Any], arrays: Arrays) -> Iterator[Plot]:
 
 def _training_rows(axes: Axes, arrays: Arrays) -> None:
     axes.plot(*arrays["rows"].T, ".", color=INK, markersize=2)
-    axes.locator_params(nbins=4)
 
 
 def _contours(arrays: Arrays, figure: Figure) -> None:

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator
 
 from knfst.report.analysis import Analysis
-from knfst.report.plots.axes import legend, list_height, name_rows, plain_ticks, short
+from knfst.report.plots.axes import is_narrow, legend, list_height, name_rows, plain_ticks, short
 from knfst.report.plots.plot import Plot, Subject, named
 from knfst.report.plots.style import FAINT, INK, MARKERS, Looks
 from knfst.report.standings import Standing
@@ -53,7 +53,7 @@ def overview_plots(analysis: Analysis, standing: Standing, methods: Looks) -> It
             "joins methods among which Wilcoxon-Holm finds no difference, which does not show "
             "that they are equal." + listed,
             partial(_critical_difference, standing, looks),
-            (1, 0.33 + 0.024 * count),
+            (1, 0.33 + 0.028 * count),
         )
     gains = analysis.oracle_gain.dropna()
     gains = gains[(gains["protocol"] == name) & gains["method"].isin(subject.methods)]
@@ -135,12 +135,15 @@ def _critical_difference(standing: Standing, looks: Looks, figure: Figure) -> No
     for pair in standing.pairs.itertuples():
         if pair.method in place and pair.other in place:
             differ[place[pair.method], place[pair.other]] = pair.significant
-    runs = undivided_runs(differ | differ.T)
-    top, half = 1 + 0.5 * len(runs), (count + 1) // 2
-    for level, (first, last) in enumerate(runs):
-        ends = ranks.iloc[first] - 0.04, ranks.iloc[last] + 0.04
+    reach: list[float] = []  # how far right each level of bars is taken
+    for first, last in undivided_runs(differ | differ.T):
+        start, end = ranks.iloc[first] - 0.04, ranks.iloc[last] + 0.04
+        level = next((at for at, x in enumerate(reach) if x + total / 25 < start), len(reach))
+        reach[level : level + 1] = [end]
         bar: dict[str, Any] = {"color": INK, "linewidth": 2.5, "zorder": 3, "gid": "bar"}
-        axes.plot(ends, [0.6 + 0.5 * level] * 2, **bar, clip_on=False)
+        axes.plot([start, end], [0.6 + 0.5 * level] * 2, **bar, clip_on=False)
+    # Names on both sides would leave a narrow figure no room for the axis.
+    top, half = 1 + 0.5 * len(reach), count if is_narrow(figure) else (count + 1) // 2
     for at, (key, rank) in enumerate(ranks.items()):
         left, look = at < half, looks[key]
         depth, edge = top + (at if left else count - 1 - at), 1 if left else total

@@ -10,7 +10,7 @@ from matplotlib import rc_context
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import TightLayoutEngine
-from matplotlib.ticker import AutoLocator, FixedFormatter, FixedLocator
+from matplotlib.ticker import AutoLocator, FixedFormatter, FixedLocator, MaxNLocator
 from PIL import Image
 
 from knfst.report.plots.axes import characters_across, is_narrow
@@ -30,9 +30,12 @@ def lay_out(plot: Plot, size: tuple[float, float], dpi: int, heading: bool = Tru
         text = fill(plot.subject.heading, characters_across(figure))
         figure.suptitle(text, y=1 - EDGE / size[1])
     plot.draw(figure)
+    # Ticks that followed the room of their axes would change after the margins are measured.
+    across = 3 if is_narrow(figure) or len(figure.axes) > 1 else 5
     for axes in figure.axes:
-        if type(axes.xaxis.get_major_locator()) is AutoLocator:  # its own choice crowds 0.975
-            axes.locator_params("x", nbins=3 if is_narrow(figure) or len(figure.axes) > 1 else 5)
+        for axis, count in ((axes.xaxis, across), (axes.yaxis, 5)):
+            if type(axis.get_major_locator()) is AutoLocator:
+                axis.set_major_locator(MaxNLocator(count, steps=[1, 2, 5, 10]))
     if any(axes.get_subplotspec() for axes in figure.axes):
         _fit_margins(figure)
     return figure

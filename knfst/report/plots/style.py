@@ -50,7 +50,10 @@ class Style:
             "lines.markersize": 4.5,
             "legend.frameon": False,
             "legend.borderaxespad": 0.1,
-            "legend.handlelength": 2.8,
+            "legend.handlelength": 2.4,
+            "legend.handletextpad": 0.4,
+            "legend.columnspacing": 0.8,
+            "legend.labelspacing": 0.35,
             "pdf.fonttype": 42,  # many publishers refuse Type 3 fonts
             "ps.fonttype": 42,
             "svg.hashsalt": "knfst",

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.transforms import offset_copy
 
 from knfst.report.analysis import Analysis
 from knfst.report.glossary import SWEPT
 from knfst.report.plots.axes import legend, list_height, plain_ticks
 from knfst.report.plots.plot import Plot, Subject
-from knfst.report.plots.style import Looks
+from knfst.report.plots.style import INK, Looks
 
 
 def sweep_plots(analysis: Analysis, looks: Looks) -> Iterator[Plot]:
@@ -32,8 +35,8 @@ def sweep_plots(analysis: Analysis, looks: Looks) -> Iterator[Plot]:
             f"sweep-{dataset}+{features}+{sweep}",
             Subject(f"Sweep: {sweep}", heading, [dataset], [sweep], methods, tunings),
             f"AUC against {setting.lower()}",
-            "Mean headline AUC over splits, with its 95% interval as a band. A gap is a point "
-            "with a failed split."
+            "Mean headline AUC over splits, with its 95% interval as a vertical line. Methods are "
+            "set slightly apart, and a gap is a point with a failed split."
             + (" Open markers are untuned, and filled ones selected." if len(tunings) > 1 else ""),
             partial(_curves, rows.assign(x=_places(analysis, rows)), setting, own),
             (1, max(0.85, list_height(len(methods)))),
@@ -55,13 +58,21 @@ def _places(analysis: Analysis, rows: pd.DataFrame) -> list[float]:
 
 def _curves(rows: pd.DataFrame, setting: str, looks: Looks, figure: Figure) -> None:
     axes, mixed = figure.subplots(), rows["tuning"].nunique() > 1
-    for method, own in rows.sort_values("x").groupby("method", sort=False):
-        look, values = looks[str(method)], own["x"]
-        axes.fill_between(values, own["auc_low"], own["auc_high"], **look.ink(), alpha=0.13, lw=0)
-        axes.plot(values, own["auc_mean"], **look.curve())
+    step = min(0.035, 0.25 / len(looks))  # inches between the methods, so that intervals show
+    for at, (method, look) in enumerate(looks.items()):
+        own = rows[rows["method"] == method].sort_values("x")
+        shift = (at - (len(looks) - 1) / 2) * step
+        moved: dict[str, Any] = {"transform": offset_copy(axes.transData, figure, shift)}
+        x, auc = own["x"].to_numpy(), own["auc_mean"].to_numpy()
+        ends = own[["auc_low", "auc_high"]].assign(gap=np.nan).to_numpy().ravel()
+        axes.plot(x.repeat(3), ends, **look.ink(), **moved, linewidth=0.8, alpha=0.6)
+        axes.plot(x, auc, **look.curve(), **moved)
         if mixed:
             untuned = own["tuning"] == "default"
-            axes.plot(values[untuned], own["auc_mean"][untuned], **look.points(), mfc="white")
+            axes.plot(x[untuned], auc[untuned], **look.points(), **moved, mfc="white")
+    for column in ("auc_low", "auc_mean", "auc_high"):
+        axes.update_datalim(rows[["x", column]].dropna().to_numpy())
+    axes.margins(x=0.08)
     values = sorted(rows["x"].unique())
     if values[0] > 0 and values[-1] >= 8 * values[0]:
         axes.set_xscale("log")
@@ -70,4 +81,6 @@ def _curves(rows: pd.DataFrame, setting: str, looks: Looks, figure: Figure) -> N
     plain_ticks(axes.xaxis)
     axes.set(xlabel=setting, ylabel="Mean AUC")
     axes.grid()
-    legend(figure, [(look.title, look.curve()) for look in looks.values()])
+    entries = [(look.title, look.curve()) for look in looks.values()]
+    hollow = {"marker": "o", "linestyle": "none", "color": INK, "mfc": "white"}
+    legend(figure, entries + [("untuned", hollow)] * mixed)

@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 from matplotlib import rcParams
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
-from matplotlib.textpath import text_to_path
 
 from knfst.report.plots.axes import CHARACTER, short
 
@@ -63,11 +61,6 @@ class Sheet:
     def text(self, x: float, y: float, text: str, **properties: Any) -> None:
         centred: dict[str, Any] = {"ha": "center", "va": "center"}
         self.axes.text(x, y, text, **centred | properties)
-
-    def width_of(self, text: str) -> float:
-        font = FontProperties()
-        points = text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
-        return float(points / font.get_size_in_points())
 
     def title(self, box: Box, text: str, tag: str | None = None) -> None:
         fitted = short(text, max(6, int(box.width / CHARACTER)))
