@@ -57,8 +57,10 @@ class Gaps:
         return texts[~is_gap]
 
 
-def decimal_mark(columns: Sequence[Column], gaps: Gaps, separator: str | None) -> str:
-    """The mark that the cells prove. 1,234 and 1.234 alone prove nothing."""
+def decimal_mark(
+    columns: Sequence[Column], gaps: Gaps, separator: str | None, usual: str | None = None
+) -> str:
+    """The mark that the cells prove, or else the `usual`. 1,234 and 1.234 alone prove nothing."""
     doubts: dict[str, str] = {}
 
     def proofs(mark: str) -> Iterator[str]:
@@ -76,7 +78,7 @@ def decimal_mark(columns: Sequence[Column], gaps: Gaps, separator: str | None) -
                 doubts[f"not {mark}"] = column.quote(proof)
 
     comma = next(proofs(","), None)
-    if not (comma or doubts or separator == ";"):
+    if not (comma or doubts or separator == ";" or usual == ","):
         return "."
     point = next(proofs("."), None) or doubts.get("not ,")
     comma = comma or doubts.get("not .")
@@ -85,6 +87,8 @@ def decimal_mark(columns: Sequence[Column], gaps: Gaps, separator: str | None) -
             f"it mixes decimal marks: {point}, and {comma}. Use one, or list a column of codes "
             "under `categorical`."
         )
+    if usual and not (comma or point):
+        return usual
     if doubts and not (comma or point):
         doubt = next(iter(doubts.values()))
         raise InputError(f"{doubt} can be a fraction or thousands. Set `decimal` to '.' or ','.")

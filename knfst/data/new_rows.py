@@ -132,10 +132,21 @@ def _from_numbers(values: np.ndarray, layout: Layout) -> Dataset:
 def _table_blocks(
     parts: Iterator[Cells], layout: Layout, size: int, by_position: bool
 ) -> Iterator[Dataset]:
+    is_first = True
     for cells in parts:
+        if is_first and len(cells.table):
+            layout["notation"], is_first = _with_own_mark(cells, layout, by_position), False
         for start in range(0, n := len(cells.table), size):
             part = cells if n <= size else cells.take(np.arange(start, min(start + size, n)))
-            yield _dataset(part, layout, by_position and not cells.is_sparse)
+            yield _dataset(part, layout, by_position)
+
+
+def _with_own_mark(cells: Cells, layout: Layout, by_position: bool) -> Notation:
+    """The training notation, with another decimal mark if the start of the file proves one."""
+    own, notation = _matched(cells, layout, by_position), layout["notation"]
+    numeric = [cells.column(own[n]) for n in layout["columns"] if n not in layout["categories"]]
+    gaps, usual = columns.Gaps(layout["settings"].get("missing")), notation.get("decimal", ".")
+    return notation | {"decimal": columns.decimal_mark(numeric, gaps, None, usual)}
 
 
 def _wanted(layout: Layout) -> list[str]:
@@ -146,7 +157,7 @@ def _matched(cells: Cells, layout: Layout, by_position: bool) -> dict[str, str]:
     """The new file's name for each training column that it has."""
     notation, wanted = layout["notation"], _wanted(layout)
     written = notation.get("file_columns", wanted)
-    if not by_position:
+    if cells.is_sparse or not by_position:
         found = {name: cells.find(name) for name in [*wanted, *written]}
         absent = [name for name in wanted if not found[name]]
         if absent and not cells.is_sparse:

@@ -169,6 +169,7 @@ CELL = st.sampled_from(["u", " v", '"w,x"', ' "w,x"', '"y\nz"', '"q""r"', 'in"ch
 LINE = st.builds("{},{}".format, CELL, st.sampled_from(["a", "b ", "", "defect"]))
 
 
+@pytest.mark.slow
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(LINE | st.sampled_from(["", "u,a,", "u"]), max_size=5))
 def test_arrow_reads_any_piece_as_the_csv_module_does(read, monkeypatch, lines):

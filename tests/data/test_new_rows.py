@@ -59,6 +59,14 @@ def test_columns_match_by_name_and_keep_their_type_mark_and_unit(train, new):
     assert (list(block.ids), list(block.labels)) == (["0", "1"], ["", ""])
 
 
+@pytest.mark.parametrize("block_rows", [1, 100])
+def test_a_new_file_may_prove_another_decimal_mark(train, new, block_rows):
+    for old, text in (("1.5", "1,250\n2,5"), ("1,5", "1.250\n2.5")):
+        layout, _ = train(f"x;kind\n{old};ok\n", label="kind")
+        blocks = new("x;y\n" + text.replace("\n", ";0\n") + ";0\n", layout, block_rows)
+        assert [x for block in blocks for x in block.values[:, 0]] == [1.25, 2.5]
+
+
 def test_a_new_category_keeps_its_code_between_blocks(train, new):
     layout, _ = train("c,kind\nb,ok\nd,ok\n", label="kind")
     blocks = new("c\nz\na\nz\nd\n", layout, block_rows=1)
@@ -71,7 +79,7 @@ def test_a_new_category_keeps_its_code_between_blocks(train, new):
     [
         ("mass;shift;lot\n1;day;7\n", "lacks 1 of the model's columns: price"),
         ("mass;shift;price;lot\nheavy;day;3;7\n", "'heavy'.*'mass', line 2.*not a number"),
-        ("mass;shift;price;lot\n1.5;day;3;7\n", "'1.5'.*mark ','"),
+        ("mass;shift;price;lot\n1.5;day;3,5;7\n", "mixes decimal marks"),
         ("mass;shift;price;lot\n1;day;$3;7\n", r"'\$3'.*in '€'"),
         ("mass;shift;price;lot\n", "no rows"),
         ("1;day;3;7\n", "no header line"),
@@ -139,6 +147,7 @@ def test_texts_need_only_their_column(train, new):
 CELLS = st.tuples(st.sampled_from(["1", "2.5", "", "NA", "-3e2"]), st.sampled_from([*"ab1-?", ""]))
 
 
+@pytest.mark.slow
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(CELLS, min_size=1, max_size=6))
 def test_a_row_reads_the_same_whatever_rows_are_with_it(train, new, rows):
