@@ -24,7 +24,11 @@ class Encoding:
         return np.hstack([numbers, *(known.transform(codes) for known, codes in columns)])
 
     def _uncoded(self, values: np.ndarray) -> np.ndarray:
-        return np.delete(values, self.coded, axis=1) if len(self.coded) else values
+        return (
+            values[:, np.delete(np.arange(values.shape[1]), self.coded)]
+            if len(self.coded)
+            else values
+        )
 
 
 class Numbers:
