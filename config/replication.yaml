@@ -7,6 +7,7 @@ datasets: [pyod_glass, pyod_ionosphere, pyod_letter, pyod_pima, hoffmann, mnist]
 protocols:
   - name: pyod
     protocol: predefined
+    contaminated: true # as published: the anomalies stay among the training rows
     datasets: [pyod_glass, pyod_ionosphere, pyod_letter, pyod_pima]
     methods: [knfst, knn, lof, ocsvm_pyod]
   - name: hoffmann
@@ -34,6 +35,7 @@ methods: # one point each; an empty grid is the method's default point
 
 experiments:
   - {name: toy_denoising, repeats: 20}
+  - {name: toy_denoising_unit_cube, experiment: toy_denoising, repeats: 20, side: 1}
   - {name: usps_denoising, experiment: digit_denoising, dataset: usps, train_per_class: 300, test_per_class: 50}
 
 published:

@@ -33,7 +33,12 @@ EXPERIMENTS = {
         "De-noising eleven Gaussians, beside the table of Mika et al. 1999",
         "toy:toy_denoising",
         None,
-        {"deviations": [0.05, 0.1, 0.2, 0.4, 0.8], "components": [1, 3, 5, 7, 9], "repeats": 2},
+        {
+            "deviations": [0.05, 0.1, 0.2, 0.4, 0.8],
+            "components": [1, 3, 5, 7, 9],
+            "repeats": 2,
+            "side": 2.0,
+        },
     ),
     "digit_denoising": Experiment(
         "De-noising images of digits, by linear and by kernel PCA",

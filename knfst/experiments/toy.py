@@ -11,14 +11,23 @@ CLUSTERS, DIMENSIONS, TRAIN_ROWS, TEST_ROWS = 11, 10, 100, 33
 
 
 def toy_denoising(
-    dataset: None, *, seed: int, deviations: list[float], components: list[int], repeats: int
+    dataset: None,
+    *,
+    seed: int,
+    deviations: list[float],
+    components: list[int],
+    repeats: int,
+    side: float,
 ) -> dict[str, Any]:
-    """`errors` is repeats × deviations × components × (linear, kernel)."""
+    """`errors` is repeats × deviations × components × (linear, kernel).
+
+    The centres are uniform in a cube whose edges have the length `side`.
+    """
     errors = np.empty((repeats, len(deviations), len(components), 2))
     unconverged = np.zeros(errors.shape[1:3], dtype=int)
     for repeat, row in np.ndindex(errors.shape[:2]):
         rng, deviation = np.random.default_rng([seed, repeat]), deviations[row]
-        centres = rng.uniform(-1, 1, (CLUSTERS, DIMENSIONS))
+        centres = rng.uniform(-side / 2, side / 2, (CLUSTERS, DIMENSIONS))
         train, _ = gaussian_clusters(centres, deviation, TRAIN_ROWS, seed=rng)
         test, own = gaussian_clusters(centres, deviation, TEST_ROWS, seed=rng)
         gamma = 1 / (2 * DIMENSIONS * deviation**2)

@@ -21,6 +21,7 @@ properties:
     minItems: 1
     items: {type: integer, minimum: 1}
   repeats: {description: How many seeds to average over., type: integer, minimum: 1}
+  side: {description: The side of the cube that holds the centres., type: number, exclusiveMinimum: 0}
   train_per_class: {description: Clean training images of each class., type: integer, minimum: 1}
   test_per_class: {description: "Test images of each class, and as many to validate.", type: integer, minimum: 1}
   gaussian: {description: "The noise's deviation, for pixels from -1 to 1.", type: number, minimum: 0}
