@@ -1,9 +1,39 @@
-# The 37 ADBench sets, trained on normal rows only. Repeated rows are removed first.
+# The 37 ADBench sets, trained on normal rows, and on contaminated ones. Repeated rows are removed first.
 name: adbench
 
 protocols:
   # The cap on rows: at most 1,000 train, and about 3,000 are tested.
-  - {name: anomaly, repeats: 3, max_train: 1000, max_test: 3000}
+  - name: anomaly
+    repeats: 3
+    max_train: 1000
+    max_test: 3000
+    methods: [knfst, knfst_complete, kpca, ocsvm, gp_mean, gp_variance, parzen, knn, lof, iforest, mahalanobis, pca, kcm]
+  # 5% of the training rows are anomalies. At most half of a set's anomalies train.
+  - name: contaminated
+    protocol: anomaly
+    repeats: 3
+    max_train: 500
+    max_test: 3000
+    contamination: 0.05
+    anomaly_fraction: 0.5
+    methods: [knfst, knfst_complete, knfst_complete_trimmed, kpca, ocsvm, knn, knn_20, lof, iforest, kcm]
+
+methods:
+  - knfst
+  - knfst_complete
+  - {name: knfst_complete_trimmed, method: knfst_complete, grid: {contamination: 0.1}}
+  - kpca
+  - ocsvm
+  - gp_mean
+  - gp_variance
+  - parzen
+  - knn
+  - {name: knn_20, method: knn, grid: {n_neighbors: 20}}
+  - lof
+  - iforest
+  - mahalanobis
+  - pca
+  - kcm
 
 datasets:
   - adbench_annthyroid

@@ -15,6 +15,7 @@ protocols:
 
 methods: # each with its default grid
   - knfst
+  - knfst_complete # this project's variant; it has one point, and needs no tuning
   - kpca
   - kpca_per_class
   - ocsvm

@@ -1,0 +1,203 @@
+# The 37 ADBench sets under the protocol of De Melo Costa et al. 2026: a random half of the normal
+# rows train, all other rows are tested, and repeated rows stay. See tables/published.csv.
+name: adbench_published
+reference: knfst_complete
+figures: {max_detailed: 0}
+
+protocols:
+  - {name: anomaly, repeats: 3, train_fraction: 0.5, max_train: null, max_test: null}
+
+methods: # those that need no matrix of all rows, each at its default point
+  - knfst_complete
+  - {name: kcm, grid: {}}
+  - {name: knn, grid: {}}
+
+datasets:
+  - {name: adbench_annthyroid, duplicates: keep}
+  - {name: adbench_breastw, duplicates: keep}
+  - {name: adbench_campaign, duplicates: keep}
+  - {name: adbench_cardio, duplicates: keep}
+  - {name: adbench_cardiotocography, duplicates: keep}
+  - {name: adbench_fault, duplicates: keep}
+  - {name: adbench_glass, duplicates: keep}
+  - {name: adbench_hepatitis, duplicates: keep}
+  - {name: adbench_internetads, duplicates: keep}
+  - {name: adbench_ionosphere, duplicates: keep}
+  - {name: adbench_landsat, duplicates: keep}
+  - {name: adbench_letter, duplicates: keep}
+  - {name: adbench_lymphography, duplicates: keep}
+  - {name: adbench_mammography, duplicates: keep}
+  - {name: adbench_mnist, duplicates: keep}
+  - {name: adbench_musk, duplicates: keep}
+  - {name: adbench_optdigits, duplicates: keep}
+  - {name: adbench_pageblocks, duplicates: keep}
+  - {name: adbench_pendigits, duplicates: keep}
+  - {name: adbench_pima, duplicates: keep}
+  - {name: adbench_satellite, duplicates: keep}
+  - {name: adbench_satimage_2, duplicates: keep}
+  - {name: adbench_shuttle, duplicates: keep}
+  - {name: adbench_skin, duplicates: keep}
+  - {name: adbench_smtp, duplicates: keep}
+  - {name: adbench_spambase, duplicates: keep}
+  - {name: adbench_stamps, duplicates: keep}
+  - {name: adbench_thyroid, duplicates: keep}
+  - {name: adbench_vertebral, duplicates: keep}
+  - {name: adbench_vowels, duplicates: keep}
+  - {name: adbench_waveform, duplicates: keep}
+  - {name: adbench_wbc, duplicates: keep}
+  - {name: adbench_wdbc, duplicates: keep}
+  - {name: adbench_wilt, duplicates: keep}
+  - {name: adbench_wine, duplicates: keep}
+  - {name: adbench_wpbc, duplicates: keep}
+  - {name: adbench_yeast, duplicates: keep}
+
+# From results/section4_kcm/ of github.com/jose-melo/kernel-contraction-matching, commit 8d6e1ad.
+published:
+  - &kcm {dataset: adbench_annthyroid, auc: 0.9286, protocol: anomaly, method: kcm, source: KCM in De Melo Costa et al. 2026, note: Theirs is the trimmed variant.}
+  - {<<: *kcm, dataset: adbench_breastw, auc: 0.9927}
+  - {<<: *kcm, dataset: adbench_campaign, auc: 0.7884}
+  - {<<: *kcm, dataset: adbench_cardio, auc: 0.9621}
+  - {<<: *kcm, dataset: adbench_cardiotocography, auc: 0.8102}
+  - {<<: *kcm, dataset: adbench_fault, auc: 0.8029}
+  - {<<: *kcm, dataset: adbench_glass, auc: 0.9018}
+  - {<<: *kcm, dataset: adbench_hepatitis, auc: 0.81}
+  - {<<: *kcm, dataset: adbench_internetads, auc: 0.8461}
+  - {<<: *kcm, dataset: adbench_ionosphere, auc: 0.9734}
+  - {<<: *kcm, dataset: adbench_landsat, auc: 0.7622}
+  - {<<: *kcm, dataset: adbench_letter, auc: 0.9288}
+  - {<<: *kcm, dataset: adbench_lymphography, auc: 0.989}
+  - {<<: *kcm, dataset: adbench_mammography, auc: 0.8789}
+  - {<<: *kcm, dataset: adbench_mnist, auc: 0.9516}
+  - {<<: *kcm, dataset: adbench_musk, auc: 1.0}
+  - {<<: *kcm, dataset: adbench_optdigits, auc: 0.9604}
+  - {<<: *kcm, dataset: adbench_pageblocks, auc: 0.9534}
+  - {<<: *kcm, dataset: adbench_pendigits, auc: 0.9989}
+  - {<<: *kcm, dataset: adbench_pima, auc: 0.7014}
+  - {<<: *kcm, dataset: adbench_satellite, auc: 0.874}
+  - {<<: *kcm, dataset: adbench_satimage_2, auc: 0.9985}
+  - {<<: *kcm, dataset: adbench_shuttle, auc: 0.9989}
+  - {<<: *kcm, dataset: adbench_skin, auc: 0.9885}
+  - {<<: *kcm, dataset: adbench_smtp, auc: 0.9027}
+  - {<<: *kcm, dataset: adbench_spambase, auc: 0.865}
+  - {<<: *kcm, dataset: adbench_stamps, auc: 0.9532}
+  - {<<: *kcm, dataset: adbench_thyroid, auc: 0.9862}
+  - {<<: *kcm, dataset: adbench_vertebral, auc: 0.5345}
+  - {<<: *kcm, dataset: adbench_vowels, auc: 0.9887}
+  - {<<: *kcm, dataset: adbench_waveform, auc: 0.7705}
+  - {<<: *kcm, dataset: adbench_wbc, auc: 0.9882}
+  - {<<: *kcm, dataset: adbench_wdbc, auc: 0.9926}
+  - {<<: *kcm, dataset: adbench_wilt, auc: 0.7791}
+  - {<<: *kcm, dataset: adbench_wine, auc: 0.9756}
+  - {<<: *kcm, dataset: adbench_wpbc, auc: 0.5471}
+  - {<<: *kcm, dataset: adbench_yeast, auc: 0.4675}
+  - &dte_np {dataset: adbench_annthyroid, auc: 0.939, protocol: anomaly, method: knfst_complete, source: DTE-NP in De Melo Costa et al. 2026, note: Another method.}
+  - {<<: *dte_np, dataset: adbench_breastw, auc: 0.987}
+  - {<<: *dte_np, dataset: adbench_campaign, auc: 0.785}
+  - {<<: *dte_np, dataset: adbench_cardio, auc: 0.945}
+  - {<<: *dte_np, dataset: adbench_cardiotocography, auc: 0.765}
+  - {<<: *dte_np, dataset: adbench_fault, auc: 0.811}
+  - {<<: *dte_np, dataset: adbench_glass, auc: 0.879}
+  - {<<: *dte_np, dataset: adbench_hepatitis, auc: 0.831}
+  - {<<: *dte_np, dataset: adbench_internetads, auc: 0.795}
+  - {<<: *dte_np, dataset: adbench_ionosphere, auc: 0.978}
+  - {<<: *dte_np, dataset: adbench_landsat, auc: 0.774}
+  - {<<: *dte_np, dataset: adbench_letter, auc: 0.903}
+  - {<<: *dte_np, dataset: adbench_lymphography, auc: 0.99}
+  - {<<: *dte_np, dataset: adbench_mammography, auc: 0.876}
+  - {<<: *dte_np, dataset: adbench_mnist, auc: 0.944}
+  - {<<: *dte_np, dataset: adbench_musk, auc: 1.0}
+  - {<<: *dte_np, dataset: adbench_optdigits, auc: 0.961}
+  - {<<: *dte_np, dataset: adbench_pageblocks, auc: 0.962}
+  - {<<: *dte_np, dataset: adbench_pendigits, auc: 0.999}
+  - {<<: *dte_np, dataset: adbench_pima, auc: 0.742}
+  - {<<: *dte_np, dataset: adbench_satellite, auc: 0.878}
+  - {<<: *dte_np, dataset: adbench_satimage_2, auc: 0.999}
+  - {<<: *dte_np, dataset: adbench_shuttle, auc: 0.999}
+  - {<<: *dte_np, dataset: adbench_skin, auc: 0.998}
+  - {<<: *dte_np, dataset: adbench_smtp, auc: 0.933}
+  - {<<: *dte_np, dataset: adbench_spambase, auc: 0.851}
+  - {<<: *dte_np, dataset: adbench_stamps, auc: 0.949}
+  - {<<: *dte_np, dataset: adbench_thyroid, auc: 0.987}
+  - {<<: *dte_np, dataset: adbench_vertebral, auc: 0.45}
+  - {<<: *dte_np, dataset: adbench_vowels, auc: 0.981}
+  - {<<: *dte_np, dataset: adbench_waveform, auc: 0.755}
+  - {<<: *dte_np, dataset: adbench_wbc, auc: 0.981}
+  - {<<: *dte_np, dataset: adbench_wdbc, auc: 0.991}
+  - {<<: *dte_np, dataset: adbench_wilt, auc: 0.661}
+  - {<<: *dte_np, dataset: adbench_wine, auc: 0.972}
+  - {<<: *dte_np, dataset: adbench_wpbc, auc: 0.561}
+  - {<<: *dte_np, dataset: adbench_yeast, auc: 0.46}
+  - &lunar {dataset: adbench_annthyroid, auc: 0.886, protocol: anomaly, method: knfst_complete, source: LUNAR in De Melo Costa et al. 2026, note: Another method.}
+  - {<<: *lunar, dataset: adbench_breastw, auc: 0.989}
+  - {<<: *lunar, dataset: adbench_campaign, auc: 0.731}
+  - {<<: *lunar, dataset: adbench_cardio, auc: 0.958}
+  - {<<: *lunar, dataset: adbench_cardiotocography, auc: 0.808}
+  - {<<: *lunar, dataset: adbench_fault, auc: 0.807}
+  - {<<: *lunar, dataset: adbench_glass, auc: 0.89}
+  - {<<: *lunar, dataset: adbench_hepatitis, auc: 0.763}
+  - {<<: *lunar, dataset: adbench_internetads, auc: 0.856}
+  - {<<: *lunar, dataset: adbench_ionosphere, auc: 0.976}
+  - {<<: *lunar, dataset: adbench_landsat, auc: 0.783}
+  - {<<: *lunar, dataset: adbench_letter, auc: 0.927}
+  - {<<: *lunar, dataset: adbench_lymphography, auc: 0.987}
+  - {<<: *lunar, dataset: adbench_mammography, auc: 0.881}
+  - {<<: *lunar, dataset: adbench_mnist, auc: 0.934}
+  - {<<: *lunar, dataset: adbench_musk, auc: 1.0}
+  - {<<: *lunar, dataset: adbench_optdigits, auc: 0.997}
+  - {<<: *lunar, dataset: adbench_pageblocks, auc: 0.938}
+  - {<<: *lunar, dataset: adbench_pendigits, auc: 0.999}
+  - {<<: *lunar, dataset: adbench_pima, auc: 0.727}
+  - {<<: *lunar, dataset: adbench_satellite, auc: 0.878}
+  - {<<: *lunar, dataset: adbench_satimage_2, auc: 0.998}
+  - {<<: *lunar, dataset: adbench_shuttle, auc: 1.0}
+  - {<<: *lunar, dataset: adbench_skin, auc: 0.991}
+  - {<<: *lunar, dataset: adbench_smtp, auc: 0.935}
+  - {<<: *lunar, dataset: adbench_spambase, auc: 0.83}
+  - {<<: *lunar, dataset: adbench_stamps, auc: 0.941}
+  - {<<: *lunar, dataset: adbench_thyroid, auc: 0.98}
+  - {<<: *lunar, dataset: adbench_vertebral, auc: 0.45}
+  - {<<: *lunar, dataset: adbench_vowels, auc: 0.984}
+  - {<<: *lunar, dataset: adbench_waveform, auc: 0.76}
+  - {<<: *lunar, dataset: adbench_wbc, auc: 0.978}
+  - {<<: *lunar, dataset: adbench_wdbc, auc: 0.994}
+  - {<<: *lunar, dataset: adbench_wilt, auc: 0.512}
+  - {<<: *lunar, dataset: adbench_wine, auc: 0.978}
+  - {<<: *lunar, dataset: adbench_wpbc, auc: 0.564}
+  - {<<: *lunar, dataset: adbench_yeast, auc: 0.457}
+  - &tccm {dataset: adbench_annthyroid, auc: 0.93, protocol: anomaly, method: knfst_complete, source: TCCM in De Melo Costa et al. 2026, note: Another method.}
+  - {<<: *tccm, dataset: adbench_breastw, auc: 0.981}
+  - {<<: *tccm, dataset: adbench_campaign, auc: 0.7509}
+  - {<<: *tccm, dataset: adbench_cardio, auc: 0.9566}
+  - {<<: *tccm, dataset: adbench_cardiotocography, auc: 0.7943}
+  - {<<: *tccm, dataset: adbench_fault, auc: 0.7707}
+  - {<<: *tccm, dataset: adbench_glass, auc: 0.8688}
+  - {<<: *tccm, dataset: adbench_hepatitis, auc: 0.8122}
+  - {<<: *tccm, dataset: adbench_internetads, auc: 0.8835}
+  - {<<: *tccm, dataset: adbench_ionosphere, auc: 0.9737}
+  - {<<: *tccm, dataset: adbench_landsat, auc: 0.7229}
+  - {<<: *tccm, dataset: adbench_letter, auc: 0.8853}
+  - {<<: *tccm, dataset: adbench_lymphography, auc: 0.9878}
+  - {<<: *tccm, dataset: adbench_mammography, auc: 0.8311}
+  - {<<: *tccm, dataset: adbench_mnist, auc: 0.9207}
+  - {<<: *tccm, dataset: adbench_musk, auc: 1.0}
+  - {<<: *tccm, dataset: adbench_optdigits, auc: 0.8903}
+  - {<<: *tccm, dataset: adbench_pageblocks, auc: 0.9601}
+  - {<<: *tccm, dataset: adbench_pendigits, auc: 0.9947}
+  - {<<: *tccm, dataset: adbench_pima, auc: 0.7197}
+  - {<<: *tccm, dataset: adbench_satellite, auc: 0.8616}
+  - {<<: *tccm, dataset: adbench_satimage_2, auc: 0.9956}
+  - {<<: *tccm, dataset: adbench_shuttle, auc: 0.9981}
+  - {<<: *tccm, dataset: adbench_skin, auc: 0.6639}
+  - {<<: *tccm, dataset: adbench_smtp, auc: 0.8413}
+  - {<<: *tccm, dataset: adbench_spambase, auc: 0.7845}
+  - {<<: *tccm, dataset: adbench_stamps, auc: 0.9314}
+  - {<<: *tccm, dataset: adbench_thyroid, auc: 0.9801}
+  - {<<: *tccm, dataset: adbench_vertebral, auc: 0.5105}
+  - {<<: *tccm, dataset: adbench_vowels, auc: 0.9723}
+  - {<<: *tccm, dataset: adbench_waveform, auc: 0.6888}
+  - {<<: *tccm, dataset: adbench_wbc, auc: 0.9763}
+  - {<<: *tccm, dataset: adbench_wdbc, auc: 0.996}
+  - {<<: *tccm, dataset: adbench_wilt, auc: 0.7813}
+  - {<<: *tccm, dataset: adbench_wine, auc: 0.9327}
+  - {<<: *tccm, dataset: adbench_wpbc, auc: 0.5316}
+  - {<<: *tccm, dataset: adbench_yeast, auc: 0.4483}
