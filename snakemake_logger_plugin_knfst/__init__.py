@@ -39,9 +39,11 @@ class LogHandler(LogHandlerBase):
             self._draw(vars(record)["done"], vars(record)["total"])
         elif event == LogEvent.JOB_ERROR:
             job = vars(record)
-            places = ", ".join([*job["log"], *job["aux"].get("aux_logs", [])])
-            cause = "" if job["msg"] == "None" else f" {job['msg']}"
-            self._write(f"A job of the rule {job['rule_name']} failed: see {places}.{cause}")
+            places = ", ".join(job["log"])
+            cause = job["rule_msg"] or ""  # such as a cluster's word that the time ran out
+            self._write(
+                f"A job of the rule {job['rule_name']} failed: see {places}. {cause}".strip()
+            )
         elif self._matters(record, event):
             self._write(self.format(record))
 

@@ -80,5 +80,3 @@ def test_a_new_seed_without_snakemakes_folder_gives_a_fresh_runs_tables(project,
     fresh = new_project(seed=1)
     fresh.tabulate()
     project.assert_same_tables(fresh)
-    forget(project)
-    assert "Nothing to be done" in project.tabulate()

@@ -38,6 +38,6 @@ def test_an_error_on_a_node_ends_the_console(new_project):
     datasets = [{"name": "parts", "path": "my parts.csv", "label": "absent"}]
     project = new_project("on_slurm", datasets=datasets, protocols=["one_class"], max_runtime=5)
     output = project.tabulate(*ON_SLURM, "--retries", "0", succeeds=False)
-    print(output)
+    assert "SLURM status is: 'FAILED'" in output
     assert output.splitlines()[-1].startswith("Error: ") and "absent" in output.splitlines()[-1]
     assert "Traceback" not in output
