@@ -23,10 +23,11 @@ class Margins(KernelModel):
 
     weights: np.ndarray  # a column for each machine
     offsets: np.ndarray
+    scale: float
 
     def score(self, queries: Queries) -> Scored:
         margins = queries.map(self.rows, lambda K: matmul(K, self.weights)) + self.offsets
-        return Scored.smallest(list(-margins.T))
+        return Scored.smallest(list(-margins.T / self.scale))
 
 
 def one_class(training: Training, nu: float, per_class: bool = False, **kernel: Any) -> Model:
@@ -63,4 +64,4 @@ def _margins(rows: KernelRows, machines: list[Any], scale: float = 1) -> Margins
     for column, machine in zip(weights.T, machines, strict=True):
         column[machine.support_] = machine.dual_coef_[0]
     offsets = np.concatenate([machine.intercept_ for machine in machines])
-    return Margins(rows, weights / scale, offsets / scale)
+    return Margins(rows, weights, offsets, scale)
