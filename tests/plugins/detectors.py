@@ -109,6 +109,19 @@ class Rescaled(Centre):
             return (scores - scores.min()) / np.ptp(scores)
 
 
+class OwnSpread(Centre):
+    """As in ROD, a lone row always scores 2, unless it is a training row."""
+
+    def fit(self, X):
+        super().fit(X)
+        self.rows = X
+
+    def novelty_score(self, X):
+        scores = super().novelty_score(X)
+        is_new = (X[:, None] != self.rows).any(axis=2).all(axis=1)
+        return (1 + is_new) * scores / np.median(scores)
+
+
 class Smoothed(Centre):
     def novelty_score(self, X):
         scores = super().novelty_score(X)

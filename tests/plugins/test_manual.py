@@ -66,10 +66,7 @@ def test_the_examples_run_and_imported_scores_give_the_aucs_of_the_plugin(tmp_pa
     assert fitted() == {}
 
     scores.to_csv(file, index=False)
-    assert (
-        "wine/scored_singly/ecod"
-        in python(*snakemake) + (tmp_path / "results/study/index.json").read_text()
-    )
+    assert "Warning wine/scored_singly/ecod" in python(*snakemake)
     first, before = aucs(), fitted()
     np.testing.assert_allclose(first.imported, first.centroid, rtol=1e-12)
     assert first.ecod.mean() == pytest.approx(0.96, abs=0.02) and first.envelope.mean() > 0.8

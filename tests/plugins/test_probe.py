@@ -52,6 +52,7 @@ BEHAVIOURS = {
     "Noisy": ("singly", {"random_scores": False}),
     "Ranks": ("together", {"batch_dependent": True}),
     "Rescaled": ("together", {"batch_dependent": True}),
+    "OwnSpread": ("together", {"batch_dependent": True}),
     "Online": ("together", {"batch_dependent": True}),
 }
 

@@ -47,7 +47,7 @@ def probe(adapter: Adapter, known: Features, far: np.ndarray) -> Behaviour:
     """Score the same rows twice, among far rows, after far rows, in a smaller batch, and alone."""
     n = known.shape[0]
     if (first := _tried(adapter, known)) is None:  # it may divide by the distance to a training row
-        known = (known + known[np.roll(np.arange(n), 1)]) / 2
+        known = _between(known)
         first = _tried(adapter, known)
     second = _tried(adapter, known)
     if first is None or second is None:
@@ -78,8 +78,11 @@ def probe(adapter: Adapter, known: Features, far: np.ndarray) -> Behaviour:
     changes = (_excess(own, _take(mixed, at), floor) for own, at in others if own is not None)
     if not noise and not any(changes):
         return behaviour("padded" if alone is None else "together")
-    flat = floor + _BEYOND_NOISE * noise
-    if alone is None or np.ptp(alone.novelty) <= flat < np.ptp(mixed.novelty):
+    # Alone, a training row may be treated apart, so a flat score shows best in other rows.
+    is_known = picked < n
+    unseen = stacked(_between(rows[picked[is_known]]), rows[picked[~is_known]])
+    lone, flat = _each_alone(adapter, unseen) or alone, floor + _BEYOND_NOISE * noise
+    if alone is None or lone is None or np.ptp(lone.novelty) <= flat < np.ptp(mixed.novelty):
         return behaviour("together", _unranked(_NOT_ALONE))
     return behaviour("singly", _RANDOM if noise else _SINGLY)
 
@@ -90,6 +93,10 @@ def joined(parts: list[Scored]) -> Scored:
         np.concatenate([part.novelty for part in parts]),
         np.concatenate(nearest) if len(nearest) == len(parts) else None,
     )
+
+
+def _between(rows: Features) -> Features:
+    return (rows + rows[np.roll(np.arange(rows.shape[0]), 1)]) / 2
 
 
 def _tried(adapter: Adapter, rows: Features) -> Scored | None:
@@ -132,8 +139,8 @@ def _sign_findings(output: Output, near: np.ndarray, distant: np.ndarray) -> lis
     other = "known" if output.higher_is == "novel" else "novel"
     message = (
         f"Made-up rows far from all training rows score as the most known. A higher "
-        f"`{output.name}` is read as more {output.higher_is}. If it means more {other}, set "
-        f"`higher_is: {other}`; until then the AUC is 1 minus the right one."
+        f"`{output.name}` is read as more {output.higher_is}. If it means more {other}, the AUC "
+        f"is 1 minus the right one: set `higher_is: {other}`."
     )
     return [{"id": "score_sign", "message": message}]
 
