@@ -99,4 +99,4 @@ def estimates() -> Iterator[Figure]:
         for job in plan.all_fits():
             taken = read_json(Path(plan.folder, METRICS.format_map(job)))["cpu_seconds"]
             what = f"Requested over measured time, {job['method']} on 3,000 rows"
-            yield ratio(what, plan.fit_needs(job).seconds, taken, at_least=1)
+            yield ratio(what, plan.batches.needs(job).seconds, taken, at_least=1)

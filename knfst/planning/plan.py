@@ -1,33 +1,25 @@
 """The jobs that a config asks for, each with just its own slice of the config and the code."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from hashlib import sha256
-from math import ceil
 from pathlib import Path
-from typing import Any
 
-from knfst import __version__, layout
 from knfst.data.specs import fingerprint
 from knfst.features.specs import FeatureSpec
-from knfst.files import read_json
-from knfst.planning import resources
+from knfst.planning.batches import Batches, Job, max_held_out
 from knfst.planning.config import Config
-from knfst.planning.digest import code_digest, digest_of, files_digest
-from knfst.planning.protocols import ONE_KNOWN_CLASS, expected_splits
+from knfst.planning.digest import code_digest, digest_of
+from knfst.planning.protocols import ONE_KNOWN_CLASS
 from knfst.planning.tasks import (
-    CollectTask,
     DatasetTask,
     DescriptorTask,
     ExperimentTask,
-    FitFiles,
     FitTask,
     ImportTask,
     LearningTask,
     WeightsTask,
 )
-
-Job = Mapping[str, str]  # its wildcards
 
 
 class Plan:
@@ -36,6 +28,7 @@ class Plan:
     def __init__(self, config: Config) -> None:
         self.config = config
         self.folder = f"results/{config.name}"
+        self.batches = Batches(config, self.folder)
         self.seed = int(config.settings["seed"])
         self.splittings = [
             {"dataset": dataset, "protocol": protocol}
@@ -47,7 +40,7 @@ class Plan:
         self.fits = [
             cell | {"batch": str(batch)}
             for cell in self.cells
-            for batch in range(self._expected_batches(cell))
+            for batch in range(self.batches.expected(cell))
         ]
         self.imports = [cell for cell in self.cells if config.methods[cell["method"]]["scores"]]
         self.descriptors = {
@@ -62,7 +55,7 @@ class Plan:
     def _cells(self, splitting: dict[str, str]) -> Iterator[dict[str, str]]:
         protocol = splitting["protocol"]
         one_class = self.config.protocols[protocol]["kind"] in ONE_KNOWN_CLASS
-        if not self._expected_batches(splitting):
+        if not self.batches.expected(splitting):
             return
         listed = list(self.config.features[splitting["dataset"]])
         for features in listed:
@@ -73,53 +66,13 @@ class Plan:
                 if chosen and suited and not (one_class and method["needs_classes"]):
                     yield splitting | {"features": features, "method": name}
 
-    def _expected_batches(self, job: Job) -> int:
-        classes = self.config.datasets[job["dataset"]]["classes"]
-        splits = expected_splits(self.config.protocols[job["protocol"]], classes)
-        return ceil(splits / int(self.config.settings["splits_per_job"]))
-
-    def _stored(self, pattern: str, job: Job) -> Any:
-        return read_json(Path(self.folder, pattern.format_map(job)))
-
-    def batches(self, job: Job) -> int:
-        """How many jobs share a protocol's splits. This and the next four need the splits."""
-        splits = self._stored(layout.SPLIT_FACTS, job)["n_splits"]
-        by_count = ceil(splits / int(self.config.settings["splits_per_job"]))
-        return max(by_count, self._expected_batches(job))
-
-    def split_needs(self, job: Job) -> resources.Needs:
-        """What a method takes on one split."""
-        return resources.fitting_needs(
-            self._stored(layout.SPLIT_FACTS, job),
-            self._stored(layout.CARD, job),
-            self.config.methods[job["method"]],
-            self._max_held_out(job),
-            bool(self.config.settings["false_alarm_rate"]),
-        )
-
-    def fit_batches(self, job: Job) -> int:
-        """A multiple of `batches`, so that a fit's splits lie in one batch of stored features."""
-        batches = self.batches(job)
-        splits = self._stored(layout.SPLIT_FACTS, job)["n_splits"]
-        return batches * resources.parts(ceil(splits / batches), self.split_needs(job).seconds)
-
-    def fit_needs(self, job: Job) -> resources.Needs:
-        splits = ceil(self._stored(layout.SPLIT_FACTS, job)["n_splits"] / self.fit_batches(job))
-        each, plugin = self.split_needs(job), self.config.methods[job["method"]]["plugin"]
-        overtime = 2 * plugin["time_limit"] if plugin else 0
-        return resources.Needs(each.size, splits * each.seconds + overtime)
-
     def all_fits(self) -> list[dict[str, str]]:
+        """Once the splits are drawn."""
         return [
             cell | {"batch": str(batch)}
             for cell in self.cells
-            for batch in range(self.fit_batches(cell))
+            for batch in range(self.batches.of_fits(cell))
         ]
-
-    def feature_batch(self, job: Job) -> int:
-        """The batch of stored features that holds a fit's splits."""
-        batch = int(job["batch"])
-        return batch if batch < self._expected_batches(job) else batch % self.batches(job)
 
     def dataset(self, job: Job) -> DatasetTask:
         """The fingerprints notice a file replaced by an older one."""
@@ -178,7 +131,7 @@ class Plan:
                 code_digest("knfst.jobs.features", learn["function"]),
                 self.splits_made_from(job),
                 descriptor and self.descriptor({**job, "descriptor": descriptor}),
-                self.config.settings["splits_per_job"],
+                self.batches.made_from(),
             ),
         }
 
@@ -207,15 +160,10 @@ class Plan:
         return {
             **learning,
             "method": method,
-            "max_held_out": self._max_held_out(job),
+            "max_held_out": max_held_out(self.config, job),
             "false_alarm_rate": self.config.settings["false_alarm_rate"],
-            # The estimates decide which splits each batch holds.
-            "made_from": digest_of(code, learning, files_digest(Path(resources.__file__))),
+            "made_from": digest_of(code, learning),
         }
-
-    def _max_held_out(self, job: Job) -> int:
-        one_class = self.config.protocols[job["protocol"]]["kind"] in ONE_KNOWN_CLASS
-        return 1 if one_class else int(self.config.settings["max_held_out_classes"])
 
     def experiment(self, job: Job) -> ExperimentTask:
         spec = self.config.experiments[job["experiment"]]
@@ -229,53 +177,6 @@ class Plan:
                 spec["dataset"] and self.dataset({"dataset": spec["dataset"]}),
             ),
         }
-
-    def collection(self) -> CollectTask:
-        config = self.config
-        return {
-            "name": config.name,
-            "version": __version__,
-            "config": config.resolved(),
-            "given_config": config.given,
-            "config_files": config.files,
-            "titles": config.titles,
-            "reference": config.reference,
-            "false_alarm_rate": config.settings["false_alarm_rate"],
-            "silence": config.settings["silence"],
-            "datasets": {
-                name: {
-                    "card": layout.CARD.format(dataset=name),
-                    "thumbnails": layout.THUMBNAILS.format(dataset=name),
-                }
-                for name in config.datasets
-            },
-            "splits": [layout.SPLIT_FACTS.format_map(job) for job in self.splittings],
-            "experiments": [
-                {
-                    "name": name,
-                    "experiment": spec["experiment"],
-                    "dataset": spec["dataset"],
-                    "options": spec["options"],
-                    "file": layout.EXPERIMENT.format(experiment=name),
-                }
-                for name, spec in config.experiments.items()
-            ],
-            "weights": [layout.WEIGHTS.format(descriptor=name) for name in self.models],
-            "made_from": digest_of(code_digest("knfst.jobs.collect"), self.cells),
-        }
-
-    def fit_files(self) -> list[FitFiles]:
-        return [
-            {
-                "dataset": job["dataset"],
-                "features": job["features"],
-                "protocol": job["protocol"],
-                "method": job["method"],
-                "metrics": layout.METRICS.format_map(job),
-                "scores": layout.SCORES.format_map(job),
-            }
-            for job in self.all_fits()
-        ]
 
 
 def _descriptor_name(feature: FeatureSpec) -> str:

@@ -26,7 +26,7 @@ def plan_for(tmp_path, monkeypatch):
 def test_reservations_follow_the_size(plan_for):
     def needs(rows):
         plan = plan_for("multi_class", rows=rows, splits=10, known=5)
-        return plan.fit_needs(plan.fits[0])
+        return plan.batches.needs(plan.fits[0])
 
     assert needs(100).mem_mb(1) < 2000 < 4 * 8 * 20_000**2 / 2**20 < needs(20_000).mem_mb(1)
     assert needs(20_000).seconds > 10 * needs(100).seconds
@@ -48,8 +48,8 @@ def test_more_classes_than_expected_make_more_jobs(plan_for):
 def test_long_fits_are_divided_within_the_batches_of_stored_features(plan_for, rows):
     plan = plan_for("multi_class", "kpca", rows=rows, splits=70, known=5)
     jobs = plan.all_fits()
-    assert len(jobs) >= 70 or plan.fit_needs(jobs[0]).seconds <= LONGEST_JOB_SECONDS
+    assert len(jobs) >= 70 or plan.batches.needs(jobs[0]).seconds <= LONGEST_JOB_SECONDS
     assert len(jobs) <= 72 and (len(jobs) == 3) == (rows == 100)
     for job in jobs:
-        stored = range(plan.feature_batch(job), 70, plan.batches(job))
+        stored = range(plan.batches.features_for(job), 70, plan.batches.of_features(job))
         assert set(range(int(job["batch"]), 70, len(jobs))) <= set(stored)

@@ -4,6 +4,7 @@ from knfst.errors import InputError
 from knfst.files import read_json, write_json
 from knfst.jobs.collect import collect
 from knfst.planning.config import read_config
+from knfst.planning.listing import collect_task, fit_files
 from knfst.planning.plan import Plan
 
 ID_COLUMN = {"id": "wine/id_column/serial", "dataset": "wine", "message": "An id."}
@@ -20,13 +21,13 @@ def index_of(tmp_path, monkeypatch):
 
     def create(**config):
         plan = Plan(read_config({"datasets": ["wine"], "protocols": ["one_class"]} | config))
-        folder, task = tmp_path / plan.folder, plan.collection()
+        folder, task = tmp_path / plan.folder, collect_task(plan)
         card = {"features": 13, "pictured": False, "checksums": {}}
         write_json(folder / task["datasets"]["wine"]["card"], card)
         sizes = {"dataset": "wine", "n_splits": 9, "n_train": 30, "n_test": 99, "n_known": 1}
         for file in task["splits"]:
             write_json(folder / file, sizes | {"notices": [], "findings": [ID_COLUMN]})
-        for fit in (fits := plan.fit_files()):
+        for fit in (fits := fit_files(plan)):
             record = {"rows": [{}], "skipped": [], "machine": {}, "findings": OF_A_FIT}
             write_json(folder / fit["metrics"], record)
         collect(folder, task | {"fits": fits})

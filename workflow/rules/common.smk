@@ -15,6 +15,7 @@ from knfst.errors import InputError
 from knfst.planning import resources as needs
 from knfst.planning.config import read_config
 from knfst.planning.digest import code_digest, templates_digest
+from knfst.planning.listing import collect_task, fit_files
 from knfst.planning.plan import Plan
 from knfst.planning.records import other_config
 
@@ -84,7 +85,7 @@ def fit_features(wildcards):
     if CONFIG.methods[wildcards.method]["scores"]:
         return {"stored": for_each(rules.import_scores.output.scores, [dict(wildcards)])}
     if PLAN.feature(wildcards)["stored"]:
-        job = dict(wildcards) | {"batch": PLAN.feature_batch(wildcards)}
+        job = dict(wildcards) | {"batch": PLAN.batches.features_for(wildcards)}
         return {"stored": for_each(rules.learn_features.output.matrices, [job])}
     return {"descriptors": descriptors_of(wildcards)}
 

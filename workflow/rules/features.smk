@@ -49,9 +49,9 @@ rule learn_features:
     threads: 1
     resources:
         **reserve(
-            lambda wildcards, input: needs.learning_needs(input.facts, PLAN.batches(wildcards))
+            lambda wildcards, input: needs.learning_needs(input.facts, PLAN.batches.of_features(wildcards))
         ),
     params:
         task=lambda wildcards: PLAN.learning(wildcards),
     run:
-        run_script(locals(), batch=[int(wildcards.batch), PLAN.batches(wildcards)])
+        run_script(locals(), batch=[int(wildcards.batch), PLAN.batches.of_features(wildcards)])

@@ -14,13 +14,13 @@ rule fit:
     threads: lambda wildcards: CONFIG.method_entries[wildcards.method].get("threads", 1)
     resources:
         **reserve(
-            lambda wildcards, input: PLAN.fit_needs(wildcards)
+            lambda wildcards, input: PLAN.batches.needs(wildcards)
             + needs.file_needs([input.dataset], copies=2)
         ),
     params:
         task=lambda wildcards: PLAN.fitting(wildcards),
     run:
-        run_script(locals(), batch=[int(wildcards.batch), PLAN.fit_batches(wildcards)])
+        run_script(locals(), batch=[int(wildcards.batch), PLAN.batches.of_fits(wildcards)])
 
 
 rule experiment:

@@ -18,9 +18,9 @@ rule collect:
     resources:
         **reserve(),
     params:
-        task=lambda wildcards: PLAN.collection(),
+        task=lambda wildcards: collect_task(PLAN),
     run:
-        run_script(locals(), fits=PLAN.fit_files())
+        run_script(locals(), fits=fit_files(PLAN))
 
 
 rule write_tables:
