@@ -51,7 +51,7 @@ def reading_needs(paths: list[str], downloads: list[str]) -> Needs:
     for path in paths:
         sources += Path(path).rglob("*") if Path(path).is_dir() else [Path(path)]
     size = sum(source.stat().st_size for source in sources if source.is_file())
-    return Needs(min(30 * size, 4 * size + 2**31), size / 2**20)
+    return Needs(min(30 * size, 8 * size + 2**31), size / 2**20)
 
 
 def describing_needs(card: str, with_model: bool) -> Needs:
