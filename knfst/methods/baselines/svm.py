@@ -29,6 +29,10 @@ class Margins(KernelModel):
         margins = queries.map(self.rows, lambda K: matmul(K, self.weights)) + self.offsets
         return Scored.smallest(list(-margins.T / self.scale))
 
+    @property
+    def ceiling(self) -> float:
+        return -float(self.offsets.max()) / self.scale if self.rows.decaying else np.nan
+
 
 def one_class(training: Training, nu: float, per_class: bool = False, **kernel: Any) -> Model:
     def fit(part: Training) -> Margins:

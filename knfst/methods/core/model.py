@@ -45,6 +45,11 @@ class Model(ABC):
     def score(self, queries: Queries) -> Scored:
         """Each row's score depends on that row alone."""
 
+    @property
+    def ceiling(self) -> float:
+        """The score of a row beyond the kernel's range, if that varies from fit to fit, or NaN."""
+        return np.nan
+
 
 @dataclass(frozen=True, eq=False)
 class KernelModel(Model):
@@ -64,6 +69,10 @@ class PerClass(Model):
 
     def score(self, queries: Queries) -> Scored:
         return Scored.smallest([model.score(queries).novelty for model in self.models])
+
+    @property
+    def ceiling(self) -> float:
+        return float(np.min([model.ceiling for model in self.models]))
 
 
 def by_class(training: Training, per_class: bool, fit: Callable[[Training], Model]) -> Model:

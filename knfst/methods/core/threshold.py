@@ -37,8 +37,18 @@ def conformal_threshold(scores: np.ndarray, false_alarm_rate: float) -> float:
     return float(np.sort(require_finite(scores))[min(rank, n) - 1])
 
 
+def scores_for(whole: Model, trial: Model, held_out: Queries) -> np.ndarray:
+    """The scores under a fit on fewer rows, on the scale of the fit on all.
+
+    Under a narrow kernel, scores crowd just below a ceiling that falls as rows are added. Unscaled,
+    the threshold would lie above every score that `whole` can give.
+    """
+    own, theirs = whole.ceiling, trial.ceiling
+    return trial.score(held_out).novelty * (own / theirs if own > 0 and theirs > 0 else 1)
+
+
 def refitted_scores(
-    fit: Callable[[Training], Model], training: Training, enough: int = _ENOUGH_SCORES
+    whole: Model, fit: Callable[[Training], Model], training: Training, enough: int = _ENOUGH_SCORES
 ) -> LeftOut:
     """Hold out a twentieth of the groups at a time and refit, until `enough` have been scored.
 
@@ -56,7 +66,7 @@ def refitted_scores(
         except FitError as error:  # such as when one of two classes is held out whole
             failure = error
             continue
-        scores.append(model.score(training.held_out(np.flatnonzero(out))).novelty)
+        scores.append(scores_for(whole, model, training.held_out(np.flatnonzero(out))))
         codes.append(training.codes[out])
         scored_units += out.sum() if training.groups is None else len(np.unique(units[out]))
         if scored_units >= max(enough, 10 / training.false_alarm_rate):
@@ -127,4 +137,4 @@ def calibrate(model: Model, fit: Callable[[Training], Model], training: Training
         rows = training.euclidean_rows().take(np.arange(len(training)))
     groups = None if training.groups is None else training.groups[rows.columns]
     reach = Reach.of(rows, groups, training.false_alarm_rate, training.source)
-    return Calibration.of(model.left_out or refitted_scores(fit, training), reach)
+    return Calibration.of(model.left_out or refitted_scores(model, fit, training), reach)

@@ -10,7 +10,7 @@ import numpy as np
 from knfst.methods.core.landmarks import CALIBRATION_ROWS, Landmarks, draw_landmarks
 from knfst.methods.core.model import KernelModel, LeftOut, Model, Scored, by_class
 from knfst.methods.core.queries import Queries
-from knfst.methods.core.threshold import refitted_scores
+from knfst.methods.core.threshold import refitted_scores, scores_for
 from knfst.methods.core.training import Training
 from knfst.methods.core.work import SharedWork
 from knfst.methods.kernel_pca.basis import Basis, Moments, fit_basis, single_precision_noise
@@ -47,6 +47,13 @@ class Subspaces(KernelModel):
         errors = queries.work.shared((queries, self.bases), for_every_count)
         return Scored.smallest(list(errors[:, :, counts.index(self.count)]))
 
+    @property
+    def ceiling(self) -> float:
+        if not self.rows.decaying:
+            return np.nan
+        K, diagonal = np.zeros((1, len(self.rows))), np.ones(1)
+        return min(basis.errors(K, diagonal, [self.count]).item() for basis in self.bases)
+
 
 def fit(
     training: Training,
@@ -69,10 +76,10 @@ def fit(
     require_matrices(len(training), 2)
     work = SharedWork([])
     sharing = replace(training, work=work)
-    left_out = refitted_scores(partial(exact, slack=_TRIAL_SLACK), sharing, _ENOUGH_SCORES)
-    model = replace(exact(sharing), left_out=left_out)
+    model = exact(sharing)
+    left_out = refitted_scores(model, partial(exact, slack=_TRIAL_SLACK), sharing, _ENOUGH_SCORES)
     work.release()
-    return model
+    return replace(model, left_out=left_out)
 
 
 def fit_per_class(training: Training, **params: Any) -> Model:
@@ -132,8 +139,8 @@ def _on_landmarks(training: Training, landmarks: Landmarks, count: int, per_clas
         _warn_if_exhausted(bases[-1], count, min(landmarks.drawn.size, rest.count + held.count))
         if calibrate and rest.count:
             trial.append(rest.basis(landmarks, count))
-    left_out = None
-    if calibrate:
-        scored = Subspaces(landmarks.rows, tuple(trial), count).score(training.held_out(sample))
-        left_out = LeftOut(scored.novelty, training.codes[sample])
-    return Subspaces(landmarks.rows, tuple(bases), count, left_out=left_out)
+    model = Subspaces(landmarks.rows, tuple(bases), count)
+    if not calibrate:
+        return model
+    scores = scores_for(model, replace(model, bases=tuple(trial)), training.held_out(sample))
+    return replace(model, left_out=LeftOut(scores, training.codes[sample]))
