@@ -2,7 +2,7 @@
 
 import argparse
 
-from benchmarks import exact, kernel_pca, large, workflow
+from benchmarks import complete, exact, features, kernel_pca, large, reading, serving, workflow
 from knfst.evaluation.machine import describe_machine
 
 TOPICS = {
@@ -11,7 +11,9 @@ TOPICS = {
         *(exact.speed, exact.memory, exact.hik, exact.incremental, exact.local),
         *(large.landmarks, large.million),
         *(kernel_pca.kpca_grid, kernel_pca.kpca_fit, kernel_pca.denoising),
-        *(workflow.planning, workflow.classic),
+        *(complete.complete, complete.complete_large, serving.one_row, serving.sparse_rows),
+        *(reading.reading_time, reading.reading_memory, reading.reading_growth, features.gradients),
+        *(workflow.planning, workflow.default_run, workflow.estimates, workflow.classic),
     )
 }
 

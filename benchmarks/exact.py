@@ -66,7 +66,7 @@ def _prepared_hik() -> Callable[[], Any]:
 
 def incremental() -> Iterator[Figure]:
     (X, y), (Z, _) = mnist(13_000), mnist(500, 60_000)
-    model = KNFST().fit(X[:7900], y[:7900]).partial_fit(X[7900:8000], y[7900:8000])
+    model = KNFST().partial_fit(X[:8000], y[:8000])
     parts = (slice(start, start + 100) for start in range(8000, 13_000, 100))
 
     def update() -> None:
@@ -75,7 +75,11 @@ def incremental() -> Iterator[Figure]:
 
     refit = KNFST(gamma=model.gamma_)
     times = race(lambda: refit.fit(X[:8100], y[:8100]), update, rounds=1)
-    yield ratio("Refit / `partial_fit` of 100 rows to 8,000", *times, at_least=10)
+    yield ratio(
+        "Refit / the first update by 100 rows, of a model begun with `partial_fit` on 8,000",
+        *times,
+        at_least=10,
+    )
     yield _difference("Their scores", refit.novelty_score(Z), model.novelty_score(Z))
     for _ in range(49):
         update()

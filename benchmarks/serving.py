@@ -1,0 +1,44 @@
+"""KNFST in use: scoring one row at a time, and sparse rows."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.preprocessing import normalize
+
+from benchmarks.measure import Figure, mnist, peak_bytes, race, ratio
+from knfst import KNFST
+
+
+def one_row() -> Iterator[Figure]:
+    (X, y), (Z, _) = mnist(2000), mnist(500, 60_000)
+    model = KNFST().fit(X, y)
+    times = race(
+        lambda: [model.novelty_score(row[None]) for row in Z], lambda: [X @ row for row in Z]
+    )
+    yield ratio(
+        "Scoring 500 rows singly against 2,000 × 784 / the bare products", *times, at_most=4
+    )
+
+
+def sparse_rows() -> Iterator[Figure]:
+    what = "`KNFST` on 2,000 × 100,000 TF-IDF rows / on their precomputed kernel"
+    yield ratio(f"{what}, time", *race(_prepared(False), _prepared(True), rounds=5), at_most=2)
+    ours, theirs = (peak_bytes(partial(_prepared, precomputed)) for precomputed in (False, True))
+    detail = f"{ours / 1e6:.0f} MB / {theirs / 1e6:.0f} MB"
+    yield Figure("The same, peak memory", ours / theirs, detail, at_most=2)
+
+
+def _prepared(precomputed: bool) -> Callable[[], Any]:
+    """Texts of 150 words under Zipf's law. The precomputed route includes making the kernel."""
+    rng, (n, words, length) = np.random.default_rng(0), (2000, 100_000, 150)
+    shares = 1 / np.arange(1, words + 1)
+    drawn = rng.choice(words, n * length, p=shares / shares.sum())
+    X = sparse.csr_matrix((np.log(2 + drawn), (np.arange(n).repeat(length), drawn)), (n, words))
+    X, y = normalize(X), np.arange(n) % 5
+    if precomputed:
+        return lambda: KNFST("precomputed").fit(rbf_kernel(X, gamma=2), y)
+    return partial(KNFST().fit, X, y)
