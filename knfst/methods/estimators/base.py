@@ -32,14 +32,21 @@ class Estimator(BaseEstimator):
         return {name: getattr(self, name) for name in KERNEL_KEYS}
 
     def _validated(self, X: Any, reset: bool) -> Features:
-        X = validate_data(
-            self, X, reset=reset, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False
-        )
+        if reset or not self._is_plain(X):
+            X = validate_data(
+                self, X, reset=reset, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False
+            )
         # A user's own kernel function gets dense rows.
         X = dense(X) if self.kernel == "precomputed" or callable(self.kernel) else as_features(X)
         if not (np.isfinite(X.min()) and np.isfinite(X.max())):
             raise FitError("The input contains NaN or infinity; impute or drop those values.")
         return X
+
+    def _is_plain(self, X: Any) -> bool:
+        """Whether scikit-learn's checks would pass X as it is. They cost as much as one score."""
+        if type(X) is not np.ndarray or hasattr(self, "feature_names_in_"):
+            return False
+        return X.dtype == np.float64 and X.shape[1:] == (self.n_features_in_,) and len(X) > 0
 
     def _training(self, X: Any) -> Training:
         """The rows as one class. They may be the user's own array: never write to them."""
@@ -66,7 +73,8 @@ class Estimator(BaseEstimator):
         return Training(X, codes, None, int(seed), precomputed, rate)
 
     def _queries(self, X: Any, diagonal: Any = None) -> Queries:
-        check_is_fitted(self)
+        if not self.__sklearn_is_fitted__():
+            check_is_fitted(self)
         return Queries(self._validated(X, reset=False), diagonal)
 
     def _set_gamma(self, training: Training, params: dict[str, Any]) -> None:
