@@ -70,7 +70,7 @@ def _spread(view: TaskView, figure: Figure) -> None:
         auc = view.analysis.headline_splits[*view.task, row.method]["auc"].to_numpy()
         heights = at + np.linspace(-0.25, 0.25, len(auc) + 2)[1:-1]
         axes.plot(auc, heights, ".", **look.ink(), alpha=0.4, markersize=3.5)
-        interval = dict(look.curve(), linestyle="-", linewidth=1.6, markevery=[1])
+        interval: dict[str, Any] = dict(look.curve(), linestyle="-", linewidth=1.6, markevery=[1])
         axes.plot([row.auc_low, row.auc_mean, row.auc_high], [at] * 3, **interval, ms=8, mec="w")
         names.append(look.noted("failed") if row.n_failed else look)
     name_rows(axes, names)

@@ -166,7 +166,7 @@ def _against_oracle(rows: pd.DataFrame, looks: Looks, figure: Figure) -> None:
     is_selected = rows["tuning"].iloc[0] == "selected"
     for at, row in enumerate(rows.itertuples()):
         look = looks[row.method]
-        line = dict(oracle, linestyle="-", color=FAINT, linewidth=2, mec=INK)
+        line: dict[str, Any] = dict(oracle, linestyle="-", color=FAINT, linewidth=2, mec=INK)
         axes.plot([row.auc_headline, row.auc_oracle], [at, at], **line, markevery=[1], gid=look.tag)
         if is_selected:
             axes.plot(row.auc_default, at, **untuned, gid=look.tag)
