@@ -52,7 +52,8 @@ def _toy(entry: dict[str, Any], arrays: dict[str, Any]) -> tuple[str, str, pd.Da
         "De-noising eleven Gaussians",
         "The squared distance to the true centre after linear PCA, divided by that after kernel "
         "PCA: above 1, kernel PCA is better. Published: Mika et al. 1999. Ours divides the means "
-        f"over {len(arrays['errors'])} seeds; unconverged counts pre-images, which are included.",
+        f"over {len(arrays['errors'])} seeds, with the centres in a cube of side "
+        f"{entry['options'].get('side', 2):g}; unconverged counts pre-images, which are included.",
         toy_ratios(entry, arrays),
     )
 
