@@ -70,7 +70,6 @@ def probe(adapter: Adapter, known: Features, far: np.ndarray) -> Behaviour:
     if again is None or _excess(again, second, floor) > _BEYOND_NOISE * noise:
         return Behaviour(findings=(_unranked(_REMEMBERS),), is_repeatable=False)
 
-    # Rows that score differently, so that a score which is constant for lone rows shows.
     picked = np.r_[_spaced(near), n + _spaced(distant)]
     alone = _each_alone(adapter, rows[picked])
     reverse = np.arange(rows.shape[0])[:0:-1]
@@ -79,10 +78,9 @@ def probe(adapter: Adapter, known: Features, far: np.ndarray) -> Behaviour:
     if not noise and not any(changes):
         return behaviour("padded" if alone is None else "together")
     # Alone, a training row may be treated apart, so a flat score shows best in other rows.
-    is_known = picked < n
-    unseen = stacked(_between(rows[picked[is_known]]), rows[picked[~is_known]])
-    lone, flat = _each_alone(adapter, unseen) or alone, floor + _BEYOND_NOISE * noise
-    if alone is None or lone is None or np.ptp(lone.novelty) <= flat < np.ptp(mixed.novelty):
+    unseen = stacked(_between(rows[picked[picked < n]]), rows[picked[picked >= n]])
+    lone, flat = alone and (_each_alone(adapter, unseen) or alone), floor + _BEYOND_NOISE * noise
+    if lone is None or np.ptp(lone.novelty) <= flat < np.ptp(mixed.novelty):
         return behaviour("together", _unranked(_NOT_ALONE))
     return behaviour("singly", _RANDOM if noise else _SINGLY)
 
