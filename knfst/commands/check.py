@@ -21,6 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    from knfst.evaluation.imported import read_scores
     from knfst.jobs.preview import benchmarked_datasets, splits_of
     from knfst.jobs.ready import require_suitable_features
     from knfst.planning.config import load_config
@@ -30,9 +31,13 @@ def run(arguments: Namespace) -> None:
     for name, dataset in benchmarked_datasets(config):
         print(name, *map(_indented, _card_lines(dataset)), sep="\n", flush=True)
         require_suitable_features(name, dataset.kind, list(config.features[name]))
-        for _, facts in splits_of(config, name, dataset):
+        for splits, facts in splits_of(config, name, dataset):
             print(*map(_indented, _split_lines(facts)), sep="\n", flush=True)
             everything.append(facts)
+            for method in config.protocol_entries[facts["protocol"]]["methods"]:
+                scores = config.methods[method]["scores"]
+                if scores and splits and Path(scores["path"]).exists():
+                    read_scores(scores, dataset, name, facts["protocol"], splits)
         print()
     findings = split_findings(everything)
     shown = unsilenced(findings, config.settings["silence"])

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from knfst.cli import main
 from knfst.data.dataset import Dataset
 from knfst.errors import InputError
 from knfst.evaluation.export import COLUMNS, split_lines
@@ -150,3 +151,16 @@ def test_the_file_is_needed_for_a_run_and_not_before(tmp_path):
 def test_keys_that_do_not_go_together_are_refused(entry, said):
     with pytest.raises(InputError, match=said):
         read_config({"methods": [{"name": "m"} | entry]})
+
+
+def test_check_names_a_missing_id(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "study.yaml").write_text(
+        "datasets: [wine]\nprotocols: [{name: multi_class, repeats: 1}]\n"
+        "methods: [{name: mine, scores: scores.csv}]\n"
+    )
+    main(["splits", "study.yaml", "-o", "splits.csv"])
+    tested = pd.read_csv("splits.csv").query("side == 'test'")
+    tested.assign(score=tested["row"] / 7)[:-1].to_csv("scores.csv", index=False)
+    with pytest.raises(SystemExit, match=str(tested["id"].iloc[-1])):
+        main(["check", "study.yaml"])
