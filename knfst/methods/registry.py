@@ -25,6 +25,7 @@ class Method:
     needs_classes: bool = False  # it needs two known classes
     classifies: bool = False  # it names the nearest class, as any method does with `per_class`
     matrices: float = 4  # n × n arrays held at once; with none, a grid shares no distances
+    factors_one_class: bool = True  # if not, one known class needs no matrix and no factorisation
     cost: Growth = "factor"
     by_default: bool = True  # it runs where a config lists no methods
 
@@ -51,6 +52,7 @@ METHODS = {
         ("kernels", "n_landmarks", "contamination"),
         classifies=True,
         matrices=3,
+        factors_one_class=False,
     ),
     "knfst_nystrom": Method(
         "KNFST on landmarks, linear in the rows",

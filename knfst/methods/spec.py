@@ -36,4 +36,5 @@ class MethodSpec(TypedDict):
     needs_rows: bool
     needs_classes: bool
     matrices: float
+    factors_one_class: bool
     cost: Growth

@@ -46,6 +46,7 @@ def resolve_method(entry: dict[str, Any], folders: list[Path], time_limit: float
         name = choose(entry.get("method", entry["name"]), METHODS, f"{where}: method")
         method, package = METHODS[name], "knfst.methods."
         grid = _checked_grid(listed, method, where) if "grid" in entry else method.grid
+    on_landmarks = name is not None and all(grid.get("n_landmarks", [None]))
     return {
         "method": name,
         "function": package + method.function,
@@ -56,8 +57,9 @@ def resolve_method(entry: dict[str, Any], folders: list[Path], time_limit: float
         "grid": grid,
         "needs_rows": method.needs_rows,
         "needs_classes": method.needs_classes,
-        "matrices": method.matrices,
-        "cost": method.cost,
+        "matrices": 0 if on_landmarks else method.matrices,
+        "factors_one_class": method.factors_one_class,
+        "cost": "pairs" if on_landmarks and method.matrices else method.cost,
     }
 
 
