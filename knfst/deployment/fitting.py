@@ -80,8 +80,9 @@ def fit_model(
     except FitError as error:
         raise InputError(f"{name} cannot be fitted on these rows: {error}") from None
     except MemoryError as error:
-        need = str(error).partition(" available. ")[0]
-        raise InputError(f"{name}: {need} available. {fewer_rows_advice(len(rows) // 4)}") from None
+        # Any further sentence is advice for the library or the benchmark.
+        need = str(error).partition(". ")[0] or "out of memory"
+        raise InputError(f"{name}: {need}. {fewer_rows_advice(len(rows) // 4)}") from None
     model.calibration.class_rates(model.classes)  # it warns of a class with many false alarms
     return model
 

@@ -1,5 +1,6 @@
 """The rows of a dataset that a deployed model is fitted on, and how many a method can take."""
 
+import warnings
 from dataclasses import replace
 from math import inf, isqrt
 
@@ -64,13 +65,17 @@ def require_manageable(n: int, name: str, method: MethodSpec, selects: bool, ins
 
     Only a grid's shared matrices are counted. A single fit refuses for itself what does not fit.
     """
-    limit, matrices = USUAL_LIMITS[method["cost"]], method["matrices"] * selects
+    on_landmarks = all(method["grid"].get("n_landmarks", [None]))
+    limit = USUAL_LIMITS["linear" if on_landmarks else method["cost"]]
+    matrices = method["matrices"] * selects
     room = isqrt(int(available_memory() / (8 * matrices))) if matrices else inf
     if n > room:
         cause = f"choosing its parameters would take {8e-9 * matrices * n**2:,.3g} GB of memory"
     elif n > limit and not insists:
         cause = f"past {limit:,} it can take hours (--max-rows {n} tries all the same)"
     else:
+        if n > limit:
+            warnings.warn(f"Past {limit:,} training rows, {name} can take hours.", stacklevel=2)
         return
     raise InputError(
         f"{n:,} training rows are too many for {name}: {cause}. "

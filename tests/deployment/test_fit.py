@@ -104,7 +104,7 @@ def test_repeated_rows_count_once_unless_they_are_kept(study):
         assert len(study.fit("--method", "knn").known.labels) == rows
 
 
-def test_too_many_rows_are_refused_with_a_cap_that_works(study, monkeypatch):
+def test_too_many_rows_are_refused_with_a_cap_that_works(study, monkeypatch, capsys):
     monkeypatch.setitem(known_rows.USUAL_LIMITS, "pairs", 60)
     study.configure()
     with pytest.raises(SystemExit, match=r"90 training rows are too many for knn.*--max-rows 30,"):
@@ -112,6 +112,7 @@ def test_too_many_rows_are_refused_with_a_cap_that_works(study, monkeypatch):
     capped = study.fit("--method", "knn", "--max-rows", "30").known.labels
     assert np.unique(capped, return_counts=True)[1].tolist() == [10, 10, 10]
     assert len(study.fit("--method", "knn", "--max-rows", "90").known.labels) == 90
+    assert capsys.readouterr().err.count("Past 60 training rows, knn can take hours") == 1
     monkeypatch.setattr(known_rows, "available_memory", lambda: 100_000)
     with pytest.raises(SystemExit, match="GB of memory"):
         study.fit("--method", "knn", "--max-rows", "90")
@@ -203,3 +204,13 @@ def test_a_run_on_other_data_is_remarked_on(study, finished_run, capsys):
     pd.read_csv("parts.csv")[:-1].to_csv("parts.csv", index=False)
     study.fit("--dataset", "faults")
     assert "out of date: the data has changed" in capsys.readouterr().err
+
+
+def test_landmarks_lift_the_limit_on_rows(study, monkeypatch):
+    monkeypatch.setitem(known_rows.USUAL_LIMITS, "factor", 60)
+    study.configure(
+        methods=[{"name": "few", "method": "knfst_complete", "grid": {"n_landmarks": 20}}]
+    )
+    assert len(study.fit("--method", "few").known.labels) == 90
+    with pytest.raises(SystemExit, match="too many for knfst_complete"):
+        study.fit("--method", "knfst_complete")
