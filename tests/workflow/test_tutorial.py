@@ -2,14 +2,17 @@ import re
 import subprocess
 from pathlib import Path
 
+import pandas as pd
 import pytest
+
+from knfst import load
 
 TUTORIAL = Path(__file__).parents[2] / "docs" / "your-data.md"
 
 
 @pytest.mark.slow
-def test_the_tutorial_leads_from_a_csv_to_a_report_and_a_detector(new_project, monkeypatch):
-    project, names = new_project(), {}
+def test_the_tutorial_leads_from_a_csv_to_a_report_and_verdicts(new_project, monkeypatch):
+    project, names, printed = new_project(), {}, ""
     monkeypatch.chdir(project.folder)
     for language, text in re.findall(r"^```(\w+)\n(.*?)^```", TUTORIAL.read_text(), re.M | re.S):
         if language == "python":
@@ -17,8 +20,17 @@ def test_the_tutorial_leads_from_a_csv_to_a_report_and_a_detector(new_project, m
         elif language == "yaml":
             Path("parts.yaml").write_text(text)
         else:
-            subprocess.run(text, shell=True, check=True, env=project.env, timeout=600)
+            command = ["sh", "-ec", text]
+            printed += subprocess.check_output(command, env=project.env, text=True, timeout=600)
+    assert "No warnings." in printed
     assert "knfst" in Path("results/parts/report.html").read_text()
-    is_known = names["table"].tail(200)["kind"] < 6
-    flagged = names["verdicts"]["is_novel"]
-    assert flagged[~is_known].mean() > 0.8 > 0.1 > flagged[is_known].mean()
+    summary = pd.read_csv("results/parts/tables/summary.csv").query("is_headline")
+    aucs = summary.set_index("method")["auc_mean"]
+    assert aucs[load("parts.knfst").recipe["method"]["name"]] == aucs.max()
+
+    verdicts = pd.read_csv("verdicts.csv", index_col="id").join(names["table"])
+    springs, others = (verdicts[(verdicts["kind"] == "spring") == each] for each in (True, False))
+    assert springs["is_novel"].mean() > 0.95
+    assert 0.02 < others["is_novel"].mean() < 0.09
+    assert (others["nearest_class"] == others["kind"]).mean() > 0.95
+    assert f"Flagged {verdicts['is_novel'].sum()} of 300 rows" in printed.splitlines()[-1]
