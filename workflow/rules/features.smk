@@ -49,7 +49,9 @@ rule learn_features:
     threads: 1
     resources:
         **reserve(
-            lambda wildcards, input: needs.learning_needs(input.facts, PLAN.batches.of_features(wildcards))
+            lambda wildcards, input: needs.learning_needs(
+                input.facts, PLAN.batches.of_features(wildcards)
+            )
         ),
     params:
         task=lambda wildcards: PLAN.learning(wildcards),
