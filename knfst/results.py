@@ -15,6 +15,7 @@ from knfst.errors import InputError
 from knfst.files import read_json
 from knfst.findings import Finding
 from knfst.layout import CELL, INDEX, PROVENANCE, refuse_newer_format
+from knfst.references import resolve
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -133,9 +134,9 @@ class Results:
         The options are `methods`, `width` and `height` in inches, `heading`, `font`, `font_size`
         and `dpi`.
         """
-        from knfst.report.figures import draw_figure  # reading results needs no matplotlib
-
-        return draw_figure(self, name, **options)
+        # By name: reading results needs no matplotlib, and an edit to a plot rewrites no table.
+        figure: Figure = resolve("knfst.report.figures:draw_figure")(self, name, **options)
+        return figure
 
     def record(self, file: str) -> Any:
         """The content of a JSON file of the folder."""
