@@ -2,7 +2,17 @@
 
 import argparse
 
-from benchmarks import complete, exact, features, kernel_pca, large, reading, serving, workflow
+from benchmarks import (
+    complete,
+    deployment,
+    exact,
+    features,
+    kernel_pca,
+    large,
+    reading,
+    serving,
+    workflow,
+)
 from knfst.evaluation.machine import describe_machine
 
 TOPICS = {
@@ -13,6 +23,7 @@ TOPICS = {
         *(kernel_pca.kpca_grid, kernel_pca.kpca_fit, kernel_pca.denoising),
         *(complete.complete, complete.complete_large, serving.one_row, serving.sparse_rows),
         *(reading.reading_time, reading.reading_memory, reading.reading_growth, features.gradients),
+        deployment.deployed_rates,
         *(workflow.planning, workflow.default_run, workflow.estimates, workflow.classic),
     )
 }

@@ -22,11 +22,10 @@ class Figure:
     at_most: float | None = None
 
     def row(self) -> str:
-        target, met = "", True
-        if self.at_least is not None:
-            target, met = f"≥ {self.at_least:g}", self.value >= self.at_least
-        if self.at_most is not None:
-            target, met = f"≤ {self.at_most:g}", self.value <= self.at_most
+        bounds = (("≥", self.at_least), ("≤", self.at_most))
+        target = " and ".join(f"{sign} {bound:g}" for sign, bound in bounds if bound is not None)
+        too_low = self.at_least is not None and not self.value >= self.at_least
+        met = not too_low and (self.at_most is None or self.value <= self.at_most)
         value = np.format_float_positional(self.value, 3, fractional=False, trim="-")
         shown = f"{self.value:.0e}" if self.value < 1e-4 else value
         return f"| {self.what} | {shown} | {target}{'' if met else ', missed'} | {self.detail} |"
