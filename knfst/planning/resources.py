@@ -73,7 +73,9 @@ def fitting_needs(
     calibrated: bool = False,
 ) -> Needs:
     """What a method's grid takes on one split, from the splits' facts and the dataset's card."""
-    n, m, matrices = sizes["n_train"], sizes["n_test"], method["matrices"]
+    n, m, matrices, cost = sizes["n_train"], sizes["n_test"], method["matrices"], method["cost"]
+    if sizes["n_known"] == 1 and not method["factors_one_class"]:
+        matrices, cost = 0, "pairs"
     columns = card["features"] or BLOCK_ROWS
     block = min(n, BLOCK_ROWS)
     points = prod(map(len, method["grid"].values()))
@@ -86,13 +88,13 @@ def fitting_needs(
     fits = points * (1 + (min(refits, 2) if method["shortcut"] else refits))
     fits += CALIBRATION_FITS * calibrated
     # The constants are measured: `python -m benchmarks estimates` compares them with a machine.
-    pairs = (n + m) * (block if method["cost"] == "linear" else n)
+    pairs = (n + m) * (block if cost == "linear" else n)
     algebra = {
         "factor": pairs * n / 1.2e11,
         "eigen": pairs * n / 7e10,
         "pairs": 0,
         "linear": 0.1 + pairs * min(block, 500 + columns) / 1.2e11,
     }
-    each = 0.005 + 2e-9 * pairs + algebra[method["cost"]]
+    each = 0.005 + 2e-9 * pairs + algebra[cost]
     distances = pairs * columns / 2e10
     return Needs(size, MARGIN * (distances + fits * each))

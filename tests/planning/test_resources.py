@@ -32,6 +32,14 @@ def test_reservations_follow_the_size(plan_for):
     assert needs(20_000).seconds > 10 * needs(100).seconds
 
 
+def test_a_method_that_factors_nothing_for_one_class_asks_for_no_matrix(plan_for):
+    def megabytes(method):
+        plan = plan_for("one_class", method, rows=100_000, splits=3, known=1)
+        return plan.batches.needs(plan.fits[0]).mem_mb(1)
+
+    assert megabytes("knfst_complete") < 2500 < 8 * 100_000**2 / 2**20 < megabytes("knfst")
+
+
 def test_a_retry_doubles_the_reservation_up_to_the_cap():
     needs = Needs(seconds=3000)
     assert needs.mem_mb(3) == 4 * needs.mem_mb(1)
