@@ -23,7 +23,7 @@ TOPICS = {
         *(kernel_pca.kpca_grid, kernel_pca.kpca_fit, kernel_pca.denoising),
         *(complete.complete, complete.complete_large, serving.one_row, serving.sparse_rows),
         *(reading.reading_time, reading.reading_memory, reading.reading_growth, features.gradients),
-        deployment.deployed_rates,
+        *(serving.many_classes, deployment.deployed_rates),
         *(workflow.planning, workflow.default_run, workflow.estimates, workflow.classic),
     )
 }

@@ -1,4 +1,4 @@
-"""KNFST in use: scoring one row at a time, and sparse rows."""
+"""Detectors in use: scoring one row at a time, sparse rows, and many classes."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -10,7 +10,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import normalize
 
 from benchmarks.measure import Figure, mnist, peak_bytes, race, ratio
-from knfst import KNFST
+from knfst import KNFST, make_detector
 
 
 def one_row() -> Iterator[Figure]:
@@ -30,6 +30,18 @@ def sparse_rows() -> Iterator[Figure]:
     ours, theirs = (peak_bytes(partial(_prepared, precomputed)) for precomputed in (False, True))
     detail = f"{ours / 1e6:.0f} MB / {theirs / 1e6:.0f} MB"
     yield Figure("The same, peak memory", ours / theirs, detail, at_most=2)
+
+
+def many_classes() -> Iterator[Figure]:
+    many, few = (peak_bytes(partial(_prepared_neighbours, count)) for count in (1000, 2))
+    what = "Peak memory of `knn` with 1,000 / with 2 classes, 5,000 rows on each side"
+    yield Figure(what, many / few, f"{many / 1e6:.0f} MB / {few / 1e6:.0f} MB", at_most=1.2)
+
+
+def _prepared_neighbours(classes: int) -> Callable[[], Any]:
+    X, Z = np.random.default_rng(0).normal(size=(2, 5000, 20))
+    model = make_detector("knn", n_neighbors=50, false_alarm_rate=None)
+    return partial(model.fit(X, np.arange(5000) % classes).predict_class, Z)
 
 
 def _prepared(precomputed: bool) -> Callable[[], Any]:
