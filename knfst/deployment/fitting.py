@@ -127,9 +127,8 @@ def _selected(method: MethodSpec, training: Training, max_held_out: int) -> tupl
         cause = tried[best][1][0].remarks[-1]
         return points[best], f"the default, since no point could be validated: {cause}"
     valid = sum(auc is not None for auc in aucs)
-    return points[
-        best
-    ], f"the best of {valid} points, with AUC {aucs[best]:.4f} on held-out classes"
+    how = f"the best of {valid} points, with AUC {aucs[best]:.4f} on held-out classes"
+    return points[best], how
 
 
 def _summary(known: Dataset, one_class: bool) -> str:
