@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from knfst.methods.null_space.calculate import calculate_knfst
     from knfst.results import Results
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "KNFST",
