@@ -31,10 +31,11 @@ class Run(NamedTuple):
 
 
 def _snakemake(folder: str, config: Path, *options: str, checkout: Path = CHECKOUT) -> Run:
-    places = ["-s", str(checkout / "Snakefile"), "-d", folder, "--configfile", str(config)]
+    """Start in `folder`: Snakemake would prefer a profile in the current one to the checkout's."""
+    places = ["-s", str(checkout / "Snakefile"), "--configfile", str(config)]
     command = [sys.executable, "-m", "snakemake", *places, "--cores", "2", *options]
     before, start = _cpu_seconds(), perf_counter()
-    done = subprocess.run(command, check=True, capture_output=True)
+    done = subprocess.run(command, cwd=folder, check=True, capture_output=True)
     lines = (done.stdout + done.stderr).count(b"\n")
     return Run(_cpu_seconds() - before, perf_counter() - start, lines)
 
