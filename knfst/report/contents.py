@@ -149,7 +149,7 @@ def _selected(analysis: Analysis) -> Table:
 def _oracle_gain(analysis: Analysis) -> Table:
     return Table(
         "oracle_gain",
-        "How much tuning on the test set flatters",
+        "What tuning on the test rows would add",
         "oracle_gain is the AUC that a method would seem to gain over its headline if its "
         "parameters were picked on the test rows. Means over datasets.",
         analysis.oracle_gain,
