@@ -32,7 +32,8 @@ def part(tmp_path, edit):
         for file in files:
             (tmp_path / name / file).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(STUDY / file, tmp_path / name / file)
-        return edit(Results(tmp_path / name), keep)
+        run = edit(Results(tmp_path / name), keep)
+        return edit(run, lambda facts: facts["config"].update(name=name), "provenance.json")
 
     return make
 
@@ -59,7 +60,8 @@ def test_the_command_draws_the_joined_report(part, tmp_path, capsys):
     main(["merge", *runs, "-o", str(tmp_path / "both"), "--reference", "knn"])
     assert "of 2 methods" in capsys.readouterr().out
     assert set(pd.read_csv(tmp_path / "both/tables/comparisons.csv")["reference"]) == {"knn"}
-    assert "has result format 1" in (tmp_path / "both/report.html").read_text()
+    page = (tmp_path / "both/report.html").read_text()
+    assert "has result format 1" in page and "joins the runs mine, theirs." in page
 
 
 def entry(content, key, name):
