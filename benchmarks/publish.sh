@@ -8,7 +8,7 @@ for run in "$@"; do
     files=(
         "$run"/provenance.json
         "$run"/tables/summary.{txt,csv}
-        "$run"/tables/@(headline|oracle_gain|published|failures|experiment-*).md
+        "$run"/tables/@(headline|oracle_gain|reference_tests|published|failures|experiment-*).md
         "$run"/figures/@(auc|ranks|oracle|components|images)-+([^+]).png
     )
     test -f "$run/tables/summary.csv" || { echo "$run is no finished run." >&2; exit 1; }
