@@ -46,11 +46,10 @@ def test_links_lead_to_headings(page):
 @pytest.mark.parametrize(
     ("column", "suite", "protocol"),
     [
-        (0, "classic", "multi_class"),
-        (1, "classic", "one_class"),
+        (0, "wide", "known_5"),
+        (1, "wide", "known_2"),
         (2, "adbench", "anomaly"),
-        (3, "quick", "multi_class"),
-        (4, "quick", "one_class"),
+        (3, "adbench", "contaminated"),
     ],
 )
 def test_the_headline_table_is_the_published_one(column, suite, protocol):
