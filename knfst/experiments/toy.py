@@ -31,10 +31,10 @@ def toy_denoising(
         train, _ = gaussian_clusters(centres, deviation, TRAIN_ROWS, seed=rng)
         test, own = gaussian_clusters(centres, deviation, TEST_ROWS, seed=rng)
         gamma = 1 / (2 * DIMENSIONS * deviation**2)
-        for side, kernel in enumerate(("linear", "rbf")):
+        for which, kernel in enumerate(("linear", "rbf")):
             model = KernelPCA(max(components), kernel, gamma, tol=1e-5).fit(train)
             for column, count in enumerate(components):
                 cleaned, record = model.denoise(test, n_components=count, return_convergence=True)
-                errors[repeat, row, column, side] = ((cleaned - centres[own]) ** 2).sum(1).mean()
+                errors[repeat, row, column, which] = ((cleaned - centres[own]) ** 2).sum(1).mean()
                 unconverged[row, column] += (~record.converged).sum()
     return {"errors": errors, "unconverged": unconverged}

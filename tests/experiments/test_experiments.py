@@ -48,6 +48,15 @@ def test_mikas_toy_table():
     np.testing.assert_allclose(wide, [1.23, 1.54, 1.80, 2.10, 2.39], rtol=0.2)
 
 
+def test_toy_errors_scale_with_the_cube_in_every_row_and_repeat():
+    deviations, options = np.array([0.1, 0.4]), {"components": [3], "repeats": 2}
+    small, large = (
+        run("toy_denoising", side=k, deviations=(deviations * k).tolist(), **options)["errors"]
+        for k in (1, 4)
+    )
+    np.testing.assert_allclose(large, 16 * small, rtol=1e-6)
+
+
 def test_test_images_choose_no_component_count():
     digits = load_dataset("digits")
     digits = replace(digits, divisions=np.where(np.arange(1797) < 1200, 1, 2)[None])
