@@ -142,7 +142,10 @@ def plain_numbers(column: Column, gaps: Gaps, decimal: str) -> np.ndarray | None
 
 
 def _contains(column: Column, mark: str) -> bool:
-    return bool(pc.any(pc.match_substring(column.cells, mark)).as_py())
+    """The bytes are far quicker to search than the cells, but can include rows sliced away."""
+    contents = (bytes(chunk.buffers()[-1] or b"") for chunk in column.cells.chunks)
+    is_possible = any(mark.encode() in content for content in contents)
+    return is_possible and bool(pc.any(pc.match_substring(column.cells, mark)).as_py())
 
 
 def _pattern(decimal: str) -> str:
