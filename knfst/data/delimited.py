@@ -20,7 +20,7 @@ from knfst.errors import InputError
 
 BLANKS = " "
 SEPARATORS = ("\t", ";", "|", ",", BLANKS)  # a comma may also be a decimal mark, so it comes late
-_CHARACTERS_AT_ONCE = 2**23
+_CHARACTERS_AT_ONCE = 2**22
 
 
 def read_text(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
