@@ -57,12 +57,14 @@ def test_provenance_records_code_data_and_one_thread_a_job(finished):
     assert {machine["blas_threads"] for machine in provenance["machines"]} == {1}
 
 
+@pytest.mark.slow
 def test_cores_and_batch_size_change_no_result(finished, new_project):
     other = new_project(splits_per_job=2)
     other.tabulate(cores=1)
     other.assert_same_tables(finished)
 
 
+@pytest.mark.slow
 def test_a_copied_folder_is_redrawn_without_datasets_or_fits(finished, new_project):
     elsewhere = new_project()
     (elsewhere.folder / "my parts.csv").unlink()
@@ -144,6 +146,7 @@ def test_more_classes_than_expected_are_divided_among_more_jobs(new_project):
     assert "Nothing to be done" in project.tabulate()
 
 
+@pytest.mark.slow
 def test_a_failed_download_names_the_mirror_and_finishes_nothing(new_project, tmp_path):
     project = new_project(
         datasets=["glass"], protocols=["one_class"], mirror=str(tmp_path), cache="downloads"
