@@ -8,10 +8,10 @@ run: .venv/installed
 	.venv/bin/snakemake --cores $(CORES)
 
 test: .venv/installed-test
-	.venv/bin/pytest -n 2 --dist worksteal -m "not slow"
+	.venv/bin/pytest -n 2 -m "not slow"
 
 test-all: .venv/installed-test
-	.venv/bin/pytest -n 2 --dist worksteal
+	.venv/bin/pytest -n 2
 
 lint: .venv/installed-dev
 	.venv/bin/ruff check .
