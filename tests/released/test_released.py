@@ -2,67 +2,78 @@
 
 import pickle
 import shutil
+import warnings
+from importlib.util import find_spec
 from pathlib import Path
+from pkgutil import resolve_name
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
 
-from knfst import Results
+from knfst import Results, load
 from knfst.report.figures import write_figures
 from knfst.report.tables import write_tables
 
-RELEASE = Path(__file__).parent / "ad12c8d"
-STORED = dict(np.load(RELEASE / "outputs.npz"))
-PICKLES = sorted(file.stem for file in RELEASE.glob("pickles/*.pickle"))
+HERE = Path(__file__).parent
+STORED = {name: dict(np.load(HERE / name / "outputs.npz")) for name in ("ad12c8d", "8b5b3c0")}
+PICKLES = sorted((file.parts[-3], file.stem) for file in HERE.glob("*/pickles/*.pickle"))
+NEW_ROWS = {"texts": "new_notes.csv", "images": "new_photos", "pretrained": "new_photos"}
 
 
-def unpickled(name):
-    return pickle.loads((RELEASE / "pickles" / f"{name}.pickle").read_bytes())
+def unpickled(release, name):
+    return pickle.loads((HERE / release / "pickles" / f"{name}.pickle").read_bytes())
 
 
-def is_far():
+def is_far(stored):
     """Test rows with no training row as near as any training row has its nearest neighbour."""
-    widest_gap = np.sort(cdist(STORED["train"], STORED["train"]))[:, 1].max()
-    return cdist(STORED["test"], STORED["train"]).min(axis=1) > widest_gap
+    widest_gap = np.sort(cdist(stored["train"], stored["train"]))[:, 1].max()
+    return cdist(stored["test"], stored["train"]).min(axis=1) > widest_gap
 
 
 def test_no_pickle_is_missing():
-    assert len(PICKLES) == 17
+    assert len(PICKLES) == 17 + 35
 
 
-@pytest.mark.parametrize("name", PICKLES)
-def test_a_pickled_estimator_gives_its_old_outputs(name):
-    model = pickle.loads(pickle.dumps(unpickled(name)))
-    rows = STORED["test_kernel" if model.kernel == "precomputed" else "test"]
-    options = {"diagonal": np.ones(len(rows))} if name == "kpca_novelty_precomputed" else {}
-    outputs = [key.partition(".")[2] for key in STORED if key.startswith(f"{name}.")]
+@pytest.mark.parametrize(("release", "name"), PICKLES)
+def test_a_pickled_estimator_gives_its_old_outputs(release, name):
+    model, stored = pickle.loads(pickle.dumps(unpickled(release, name))), STORED[release]
+    rows = stored["test_kernel" if model.kernel == "precomputed" else "test"]
+    needs_diagonal = name in ("kpca_novelty_precomputed", "complete_precomputed")
+    options = {"diagonal": np.ones(len(rows))} if needs_diagonal else {}
+    outputs = [key.partition(".")[2] for key in stored if key.startswith(f"{name}.")]
     outputs = [output for output in outputs if "partial_fit" not in output]
     assert outputs
     for output in outputs:
-        ours, theirs = getattr(model, output)(rows, **options), STORED[f"{name}.{output}"]
+        ours, theirs = getattr(model, output)(rows, **options), stored[f"{name}.{output}"]
         if theirs.dtype.kind == "f":
             np.testing.assert_allclose(ours, theirs, rtol=1e-7, atol=1e-9)
-        elif output == "predict":
+        elif (release, output) == ("ad12c8d", "predict"):
             # That release called some rows known that lie far from all training rows.
-            corrected = (ours == -1) & (theirs == 1) & is_far()
+            corrected = (ours == -1) & (theirs == 1) & is_far(stored)
             np.testing.assert_array_equal(ours[~corrected], theirs[~corrected])
         else:
             np.testing.assert_array_equal(ours, theirs)
 
 
-@pytest.mark.parametrize("name", [n for n in PICKLES if f"{n}.after_partial_fit" in STORED])
-def test_a_pickled_estimator_still_takes_more_rows(name):
-    model = unpickled(name).partial_fit(STORED["added"], STORED["added_labels"])
-    expected = STORED[f"{name}.after_partial_fit"]
-    np.testing.assert_allclose(model.novelty_score(STORED["test"]), expected, rtol=1e-7)
-    threshold = STORED[f"{name}.threshold_after_partial_fit"]
+@pytest.mark.parametrize(
+    ("release", "name"), [(r, n) for r, n in PICKLES if f"{n}.after_partial_fit" in STORED[r]]
+)
+def test_a_pickled_estimator_still_takes_more_rows(release, name):
+    stored = STORED[release]
+    model = unpickled(release, name).partial_fit(stored["added"], stored["added_labels"])
+    expected = stored[f"{name}.after_partial_fit"]
+    np.testing.assert_allclose(model.novelty_score(stored["test"]), expected, rtol=1e-7)
+    threshold = stored[f"{name}.threshold_after_partial_fit"]
     np.testing.assert_allclose(model.threshold_ or np.nan, threshold, rtol=1e-7)
 
 
-def test_a_results_folder_gives_its_old_tables_and_redraws(tmp_path):
-    folder = shutil.copytree(RELEASE / "study", tmp_path / "study")
+@pytest.mark.parametrize(
+    ("release", "shown"), [("ad12c8d", "knfst_mirror"), ("8b5b3c0", "Complete KNFST")]
+)
+def test_a_results_folder_gives_its_old_tables_and_redraws(release, shown, tmp_path):
+    folder = shutil.copytree(HERE / release / "study", tmp_path / "study")
     run = Results(folder)
     write_tables(run)
     for name, columns in [
@@ -70,9 +81,54 @@ def test_a_results_folder_gives_its_old_tables_and_redraws(tmp_path):
         ("summary", ["method", "tuning", "auc_mean", "auc_median", "is_headline"]),
     ]:
         ours, theirs = (
-            pd.read_csv(each / "tables" / f"{name}.csv") for each in (folder, RELEASE / "study")
+            pd.read_csv(each / "tables" / f"{name}.csv")
+            for each in (folder, HERE / release / "study")
         )
+        columns = columns if release == "ad12c8d" else list(theirs)
         pd.testing.assert_frame_equal(ours[columns], theirs[columns])
     assert len(run.scores("parts", "standard", "multi_class", "knfst")) > 100
     write_figures(run, {"formats": ["png"], "dpi": 50, "max_detailed": 0})
-    assert "knfst_mirror" in (folder / "report.html").read_text()
+    assert shown in (folder / "report.html").read_text()
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("table", "table_selected", "forest", "plugin", "texts", "images"),
+        pytest.param(
+            "pretrained",
+            marks=[
+                pytest.mark.slow,
+                pytest.mark.skipif(not find_spec("torch"), reason="needs the extra `deep`"),
+            ],
+        ),
+    ],
+)
+def test_a_model_file_gives_its_old_verdicts(name, monkeypatch):
+    monkeypatch.chdir(HERE / "8b5b3c0")
+    model = load(f"models/{name}.knfst")
+    with warnings.catch_warnings(action="ignore"):  # of what the new rows are like
+        ours = model.score(NEW_ROWS.get(name, "new_parts.csv"))
+    texts = dict.fromkeys(["id", "nearest_class", "nearest_id", "reason"], str)
+    theirs = pd.read_csv(f"models/{name}.csv", dtype=texts, keep_default_na=False)
+    assert list(ours)[: theirs.shape[1]] == list(theirs)
+    rtol = 1e-4 if name == "pretrained" else 1e-7  # a network computes in single precision
+    pd.testing.assert_frame_equal(ours[list(theirs)], theirs, check_dtype=False, rtol=rtol)
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        *("knfst.results:Results", "knfst.data.load:load_dataset", "knfst.cli:WORKFLOW"),
+        *("knfst.methods.registry:METHODS", "knfst.methods.errors:FitError"),
+        *("knfst.errors:InputError", "knfst:load", "knfst:make_detector", "knfst:calculate_knfst"),
+    ],
+)
+def test_an_import_path_of_the_manual_still_leads_somewhere(path):
+    assert resolve_name(path)
+
+
+def test_a_loaded_dataset_still_has_its_rows_and_labels():
+    wine = resolve_name("knfst.data.load:load_dataset")("wine")
+    assert wine.values.shape == (178, 13) and len(wine.labels) == len(wine.ids) == 178

@@ -4,20 +4,20 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-RELEASE = Path(__file__).parents[1] / "released" / "ad12c8d"
+RELEASES = Path(__file__).parents[1] / "released"
 
 
 @pytest.mark.slow
-def test_a_released_config_gives_its_old_aucs(new_project):
-    project = new_project()
-    for name in ("study.yaml", "parts.csv"):
-        shutil.copy(RELEASE / name, project.folder)
-    # The released folder has no record of what it was made from, so none of it may be trusted.
-    shutil.copytree(RELEASE / "study", project.results)
+@pytest.mark.parametrize("commit", ["ad12c8d", "8b5b3c0"])
+def test_a_released_config_gives_its_old_aucs(new_project, commit):
+    project, release = new_project(), RELEASES / commit
+    shutil.copytree(release, project.folder, dirs_exist_ok=True)
+    # Other code made the released folder, so none of it may be trusted.
+    shutil.copytree(release / "study", project.results)
     before = project.fitted()
     project.tabulate()
     assert before and all(project.fitted()[file] > time for file, time in before.items())
-    theirs = pd.read_csv(RELEASE / "study" / "tables" / "metrics.csv")
+    theirs = pd.read_csv(release / "study" / "tables" / "metrics.csv")
     columns = ["dataset", "features", "protocol", "split", "method", "params", "status"]
     columns += ["is_default", "is_selected", "auc", "validation_auc", "accuracy"]
     ours = project.table("metrics")[columns]

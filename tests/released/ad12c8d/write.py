@@ -1,6 +1,6 @@
 """Write the table and the pickles of a release's fixtures, with that release on the path.
 
-PYTHONPATH=<checkout of the release> python tests/released/write.py tests/released/<commit>
+PYTHONPATH=<checkout of the release> python write.py .
 """
 
 import pickle
