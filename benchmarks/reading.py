@@ -61,7 +61,7 @@ def _table(folder: str, rows: int, columns: int, digits: int | None, long_id: bo
 
 
 def _job(path: Path) -> Callable[[], Any]:
-    import knfst.data.table  # noqa: F401  # start-up is not measured
+    import knfst.data.tables.reader  # noqa: F401  # start-up is not measured
 
     ids = {"id": "serial"} if path.stem.endswith("ids") else {}
     spec = resolve_dataset({"name": "parts", "path": str(path), "label": "kind"} | ids)

@@ -184,7 +184,7 @@ hoffmann:
       checksum: sha256:402c585309c399237740f635ef9919dc512cca12cbeb20de5e563a4593f22b64
 omniglot:
   summary: 2,720 drawings of 136 characters (the first small background set)
-  reader: images:read_images
+  reader: images.reader:read_images
   options: {class_depth: 2}
   classes: 136
   credit: Lake, Salakhutdinov and Tenenbaum 2015
@@ -195,7 +195,7 @@ omniglot:
       checksum: sha256:f38eb80f801274ac2b4dff5b24289016bfaba4a7d5bb50deebf27104ad6cb8a4
 texture:
   summary: 5,500 patches of eleven textures as 40 moments
-  reader: table:read_table
+  reader: tables.reader:read_table
   options: {label: target}
   classes: 11
   credit: ELENA project, through PMLB
@@ -206,7 +206,7 @@ texture:
       checksum: sha256:94abf897fcd6d93b0f78ea309b10ef5b83a8b95e46aa29974a43dbefb3741c0c
 segment:
   summary: 2,310 patches of seven kinds of outdoor surface
-  reader: table:read_table
+  reader: tables.reader:read_table
   options: {label: last}
   classes: 7
   credit: Vision Group, University of Massachusetts, UCI Machine Learning Repository
@@ -218,7 +218,7 @@ segment:
       checksum: sha256:1fa5d53d1424b4d1f6d208b5691d7e053d55440cc32518947d94380293e83c87
 vowel:
   summary: 990 utterances of eleven vowels; the 15 speakers are groups
-  reader: table:read_table
+  reader: tables.reader:read_table
   options: {label: last, group: Speaker Number, drop: [Train or Test, Sex], letter_case: keep}
   classes: 11
   credit: Deterding, UCI Machine Learning Repository
@@ -230,7 +230,7 @@ vowel:
       checksum: sha256:ce33f3717cf31b64137f1dd8f71476f6e7d06c05325c84b1874cec745f5a8d17
 isolet:
   summary: 1,560 spoken letters as 617 measurements
-  reader: arrays:read_arrays
+  reader: arrays.reader:read_arrays
   classes: 26
   credit: Cole and Fanty, UCI Machine Learning Repository, through scikit-feature
   licence: CC BY 4.0 (not checked)
@@ -240,7 +240,7 @@ isolet:
       checksum: sha256:ea73c69b1342a7def8199458e53a70307a83d557eceb2579863dda57c3ccd2b1
 dry_bean:
   summary: 13,611 beans of seven varieties as 16 measures of shape
-  reader: table:read_table
+  reader: tables.reader:read_table
   options: {label: Class}
   classes: 7
   credit: Koklu and Ozkan, UCI Machine Learning Repository
@@ -264,7 +264,7 @@ steel_plates:
       checksum: sha256:20825a4f48de8fd9aba03200093a0bcf79091e7151788573c04ac374215c52b2
 cwru:
   summary: 2,300 vibration windows of a sound bearing and nine faults
-  reader: table:read_table
+  reader: tables.reader:read_table
   options: {label: fault}
   classes: 10
   credit: Case Western Reserve University Bearing Data Center
@@ -276,7 +276,7 @@ cwru:
       checksum: sha256:dfd038d7da29269101a9fbd9d87557a5b1181db81758c1ee395351df30bd5d80
 crop:
   summary: 7,200 satellite time series of 24 kinds of land cover (the training part)
-  reader: table:read_table
+  reader: tables.reader:read_table
   options: {header: false, label: first}
   classes: 24
   credit: UCR Time Series Archive, by Dau et al. 2018
@@ -300,7 +300,7 @@ clinc150:
       checksum: sha256:36923c3705a59e08fe9c3883d8bc2dd966ef93e22cb78ac41171782a698d56e0
 banking77:
   summary: 13,083 banking queries of 77 intents
-  reader: table:read_table
+  reader: tables.reader:read_table
   options: {label: category, text: text}
   classes: 77
   credit: Casanueva et al. 2020
@@ -314,7 +314,7 @@ banking77:
       checksum: sha256:d12d6e3bc4c3103966ae786dc435913c0c563dfa328f5a3646d0e62cfeeb474d
 caltech101:
   summary: Photos of 100 kinds of object; 137 MB
-  reader: images:read_images
+  reader: images.reader:read_images
   options:
     inner: caltech-101/101_ObjectCategories.tar.gz
     usual_skip: [BACKGROUND_Google, Faces_easy] # no class, and crops of Faces
@@ -326,7 +326,7 @@ caltech101:
       checksum: sha256:331234750fc7f77520e50d9565e8b6907b03565e30320da1401130db08c61f91
 caltech256:
   summary: Photos of 256 kinds of object; 1.2 GB
-  reader: images:read_images
+  reader: images.reader:read_images
   options: {usual_skip: [257.clutter, 056.dog/greg]}
   classes: 256
   credit: Caltech-256, by Griffin, Holub and Perona 2007
@@ -336,7 +336,7 @@ caltech256:
       checksum: md5:67b4f42ca05d46448c6bb8ecd2220f6d
 adbench_annthyroid:
   <<: &adbench
-    reader: arrays:read_arrays
+    reader: arrays.reader:read_arrays
     classes: 2
     anomalies: [1]
     credit: ADBench, by Han, Hu, Huang, Jiang and Zhao 2022, which names each set's source
@@ -600,7 +600,7 @@ adbench_yeast:
       checksum: sha256:bbb15c873d78a4f6a589f46d0f75814595e2282d2ae7ce7779c750f276c3770d
 odds_glass:
   <<: &odds
-    reader: arrays:read_arrays
+    reader: arrays.reader:read_arrays
     classes: 2
     anomalies: [1]
     credit: ODDS library, by Rayana 2016

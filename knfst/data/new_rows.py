@@ -8,17 +8,17 @@ from typing import Any, TypeAlias, TypedDict
 import numpy as np
 import pandas as pd
 
-from knfst.data import columns
-from knfst.data.array_files import read_variables
-from knfst.data.arrays import find_variable, names_of, numbers_of
-from knfst.data.cells import ROW_NAMES, Cells, Column
+from knfst.data.arrays.files import read_variables
+from knfst.data.arrays.reader import find_variable, names_of, numbers_of
 from knfst.data.dataset import Dataset, Notation
 from knfst.data.formats import FORMATS, format_named
-from knfst.data.header import Dialect
 from knfst.data.specs import KERNEL_NAMES, DatasetSpec
 from knfst.data.strings import string_array
-from knfst.data.table import texts_of
-from knfst.data.table_files import frame_cells, read_cells
+from knfst.data.tables import columns
+from knfst.data.tables.cells import ROW_NAMES, Cells, Column
+from knfst.data.tables.files import frame_cells, read_cells
+from knfst.data.tables.header import Dialect
+from knfst.data.tables.reader import texts_of
 from knfst.errors import InputError
 
 Source: TypeAlias = str | Path | pd.DataFrame | np.ndarray

@@ -14,7 +14,11 @@ from knfst.data.sources import SIDES, RemoteFile, format_at, locate, sided_name,
 from knfst.errors import InputError
 from knfst.schema import choose
 
-TABLE, ARRAYS, IMAGES = "table:read_table", "arrays:read_arrays", "images:read_images"
+TABLE, ARRAYS, IMAGES = (
+    "tables.reader:read_table",
+    "arrays.reader:read_arrays",
+    "images.reader:read_images",
+)
 CLUSTERS = "clusters:read_clusters"
 OPTIONS = {
     TABLE: (

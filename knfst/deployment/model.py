@@ -110,7 +110,7 @@ class DeployedModel:
         if layout["kind"] != "images":
             yield from read_new_rows(source, layout, size)
             return
-        from knfst.data.images import read_new_images
+        from knfst.data.images.reader import read_new_images
 
         if not isinstance(source, str | Path):
             raise InputError("This model takes the path of an image, or of a folder or archive.")

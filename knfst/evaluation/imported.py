@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from knfst.data.cells import Cells, tidy
-from knfst.data.columns import Gaps, as_numbers, decimal_mark
 from knfst.data.dataset import Dataset
-from knfst.data.header import Dialect
-from knfst.data.table_files import read_cells
+from knfst.data.tables.cells import Cells, tidy
+from knfst.data.tables.columns import Gaps, as_numbers, decimal_mark
+from knfst.data.tables.files import read_cells
+from knfst.data.tables.header import Dialect
 from knfst.errors import InputError
 from knfst.evaluation.export import unique_ids
 from knfst.evaluation.plugin.adapter import are_hard_labels

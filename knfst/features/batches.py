@@ -9,7 +9,7 @@ from joblib import Parallel, delayed
 from tqdm import tqdm
 
 from knfst.data.dataset import Dataset
-from knfst.data.pixels import grey_levels, image_at
+from knfst.data.images.pixels import grey_levels, image_at
 from knfst.features.fitted import own_values
 from knfst.features.specs import Step
 from knfst.features.weights import Weights

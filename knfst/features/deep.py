@@ -7,7 +7,7 @@ import torch
 import transformers
 
 from knfst.data.dataset import Dataset
-from knfst.data.pixels import ValueRange, eight_bit, fills_format
+from knfst.data.images.pixels import ValueRange, eight_bit, fills_format
 from knfst.errors import InputError
 from knfst.features.batches import Describer, Images
 from knfst.features.pretrained import LOCAL, load_model, loading

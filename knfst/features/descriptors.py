@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from knfst.data.pixels import ValueRange, own_range, resized
+from knfst.data.images.pixels import ValueRange, own_range, resized
 from knfst.errors import InputError
 from knfst.features.batches import Describer, Images
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from knfst.data.dataset import Dataset
-from knfst.data.pixels import grey_levels, own_range
+from knfst.data.images.pixels import grey_levels, own_range
 from knfst.features.batches import Describer, described, make_describer
 from knfst.features.fitted import Rows, learn, own_values, transform_rows
 from knfst.features.specs import FeatureSpec

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from knfst.data.dataset import TEST, Dataset
+from knfst.data.images.pixels import grey_levels
 from knfst.data.load import read_dataset
-from knfst.data.pixels import grey_levels
 from knfst.data.specs import DatasetSpec
 from knfst.files import atomic, read_json, write_json
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from knfst.data import delimited
 from knfst.data.dataset import Dataset
 from knfst.data.specs import catalogue, resolve_dataset
+from knfst.data.tables import delimited
 from knfst.errors import InputError
 from knfst.planning.config import read_config
 

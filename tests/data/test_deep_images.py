@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 import tifffile
 
-from knfst.data.images import read_new_images
+from knfst.data.images.pixels import decode
+from knfst.data.images.reader import read_new_images
 from knfst.data.load import load_dataset
-from knfst.data.pixels import decode
 from knfst.errors import InputError
 from knfst.features.pipeline import Pipeline
 from knfst.features.specs import resolve_feature

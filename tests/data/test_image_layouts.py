@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from knfst.data.dataset import TEST, TRAIN, UNUSED
-from knfst.data.images import read_new_images
+from knfst.data.images.reader import read_new_images
 from knfst.data.load import load_dataset
 from knfst.errors import InputError
 

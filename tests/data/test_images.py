@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from knfst.data.images.pixels import decode, eight_bit
 from knfst.data.load import load_dataset
-from knfst.data.pixels import decode, eight_bit
 from knfst.errors import InputError
 
 GREY = np.arange(48, dtype=np.uint8).reshape(6, 8) * 5

@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, Normalizer, OneHotEncoder, StandardScaler
 
 from knfst.data.dataset import Dataset
-from knfst.data.images import read_new_images
+from knfst.data.images.reader import read_new_images
 from knfst.data.load import load_dataset
 from knfst.errors import InputError
 from knfst.evaluation.inputs import Inputs

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from knfst.data.dataset import Dataset
-from knfst.data.images import read_new_images
+from knfst.data.images.reader import read_new_images
 from knfst.errors import InputError
 from knfst.features.pipeline import Pipeline
 from knfst.features.specs import resolve_feature

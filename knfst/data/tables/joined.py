@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from knfst.data.cells import Cells
 from knfst.data.dataset import division_of
-from knfst.data.header import Dialect
-from knfst.data.table_files import read_cells
+from knfst.data.tables.cells import Cells
+from knfst.data.tables.files import read_cells
+from knfst.data.tables.header import Dialect
 from knfst.errors import InputError
 
 

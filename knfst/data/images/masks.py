@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from knfst.data.pixels import decode
+from knfst.data.images.pixels import decode
 
 SAMPLE = 20  # images that tell whether a dataset holds photos
 _MASK_WORD = re.compile(

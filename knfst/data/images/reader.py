@@ -12,11 +12,11 @@ import numpy as np
 from PIL import ImageOps
 from tqdm import tqdm
 
-from knfst.data import folders
 from knfst.data.dataset import Dataset, first_equal
-from knfst.data.masks import SAMPLE, are_photos, is_mask, masks_among
-from knfst.data.members import read_members
-from knfst.data.pixels import SUFFIXES, decode, eight_bit, fractions, own_range, resized
+from knfst.data.images import folders
+from knfst.data.images.masks import SAMPLE, are_photos, is_mask, masks_among
+from knfst.data.images.members import read_members
+from knfst.data.images.pixels import SUFFIXES, decode, eight_bit, fractions, own_range, resized
 from knfst.errors import InputError
 
 THUMBNAIL = (48, 48)

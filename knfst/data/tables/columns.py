@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from knfst.data.cells import Column
+from knfst.data.tables.cells import Column
 from knfst.errors import InputError
 
 DASHES = ("-", "--", "–", "—")

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from knfst.data.cells import ROW_NAMES, Cells, key_of, tidy
-from knfst.data.columns import MISSING
+from knfst.data.tables.cells import ROW_NAMES, Cells, key_of, tidy
+from knfst.data.tables.columns import MISSING
 from knfst.errors import InputError
 
 HEADER_WITHIN = 50

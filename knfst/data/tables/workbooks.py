@@ -7,8 +7,8 @@ from zipfile import is_zipfile
 import numpy as np
 import pandas as pd
 
-from knfst.data.cells import Cells, table_of
-from knfst.data.header import Body, Dialect, confirmed, find_header, no_header
+from knfst.data.tables.cells import Cells, table_of
+from knfst.data.tables.header import Body, Dialect, confirmed, find_header, no_header
 from knfst.errors import InputError
 
 

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from knfst.data import columns
-from knfst.data.cells import ROW_NAMES, Cells, Column
-from knfst.data.columns import MAX_CATEGORIES, MISSING, Gaps
 from knfst.data.dataset import Card, Dataset, Notation, division_named
-from knfst.data.header import Dialect
-from knfst.data.joined import read_joined
 from knfst.data.strings import string_array
-from knfst.data.times import as_times
+from knfst.data.tables import columns
+from knfst.data.tables.cells import ROW_NAMES, Cells, Column
+from knfst.data.tables.columns import MAX_CATEGORIES, MISSING, Gaps
+from knfst.data.tables.header import Dialect
+from knfst.data.tables.joined import read_joined
+from knfst.data.tables.times import as_times
 from knfst.errors import InputError
 
 ROLES = ("label", "id", "group", "split", "time", "text")

@@ -14,8 +14,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from knfst.data.cells import Cells
-from knfst.data.header import Body, Dialect, Header, Line, confirmed, filled, find_header, no_header
+from knfst.data.tables.cells import Cells
+from knfst.data.tables.header import (
+    Body,
+    Dialect,
+    Header,
+    Line,
+    confirmed,
+    filled,
+    find_header,
+    no_header,
+)
 from knfst.errors import InputError
 
 BLANKS = " "

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from knfst.data.array_files import read_variables
+from knfst.data.arrays.files import read_variables
 from knfst.data.dataset import Dataset, Notation, division_named, division_of, first_equal
 from knfst.data.formats import format_named, require_few_values
 from knfst.data.sources import sided_name

@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from knfst.data.cells import Cells, table_of, tidy
-from knfst.data.delimited import read_text
 from knfst.data.formats import opened, require_few_values
-from knfst.data.header import Dialect
-from knfst.data.sheets import read_excel
+from knfst.data.tables.cells import Cells, table_of, tidy
+from knfst.data.tables.delimited import read_text
+from knfst.data.tables.header import Dialect
+from knfst.data.tables.workbooks import read_excel
 from knfst.errors import InputError
 
 __all__ = ["frame_cells", "read_cells", "read_excel", "read_text"]

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
-from knfst.data.cells import Column
-from knfst.data.columns import Gaps, plain_numbers
+from knfst.data.tables.cells import Column
+from knfst.data.tables.columns import Gaps, plain_numbers
 from knfst.errors import InputError
 
 

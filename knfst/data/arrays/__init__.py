@@ -1,0 +1,1 @@
+"""Reading NumPy and MATLAB files."""

@@ -1,0 +1,1 @@
+"""Reading folders and archives of images."""

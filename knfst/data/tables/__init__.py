@@ -1,0 +1,1 @@
+"""Reading tables: from a file to cells, and from cells to columns of numbers and categories."""
