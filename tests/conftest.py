@@ -11,6 +11,8 @@ if "PYTEST_XDIST_WORKER" in os.environ:
 settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 
+pytest_plugins = ["tests.fixtures"]
+
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
 

@@ -16,10 +16,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from knfst.evaluation.export import COLUMNS, split_lines
     from knfst.findings import finding_lines, split_findings, unsilenced
     from knfst.jobs.preview import benchmarked_datasets, splits_of
     from knfst.planning.config import load_config
+    from knfst.protocols.export import COLUMNS, split_lines
 
     config = load_config(arguments.config)
     output = arguments.output or Path("results", config.name, "splits.csv")

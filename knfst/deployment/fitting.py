@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
+from knfst.audit.identifiers import id_columns
 from knfst.data.dataset import Dataset
 from knfst.data.load import paths_of, read_dataset
 from knfst.data.new_rows import layout_of
@@ -17,7 +18,6 @@ from knfst.deployment.known_rows import fewer_rows_advice, known_rows, require_m
 from knfst.deployment.model import DeployedModel, cores, training_of
 from knfst.deployment.recipe import Recipe, feature_entry, method_entry
 from knfst.errors import InputError
-from knfst.evaluation.audit.identifiers import id_columns
 from knfst.evaluation.fitting import fit_function, prepare_grid
 from knfst.features.pipeline import Pipeline
 from knfst.methods.core.selection import FEWEST_CLASSES, best_point

@@ -8,11 +8,11 @@ import numpy as np
 
 from knfst.data.dataset import TRAIN, Dataset
 from knfst.errors import InputError
-from knfst.evaluation.sides import Sides
-from knfst.evaluation.splits import Rows, capped_sizes, sample_each
 from knfst.methods.core.grouping import members_of
 from knfst.methods.linalg.memory import available_memory
 from knfst.methods.spec import MethodSpec
+from knfst.protocols.sides import Sides
+from knfst.protocols.splits import Rows, capped_sizes, sample_each
 
 # By how a method's time grows: the rows past which it is not fitted unless the user insists.
 USUAL_LIMITS = {"eigen": 10_000, "factor": 20_000, "pairs": 50_000, "linear": inf}

@@ -9,8 +9,8 @@ import numpy as np
 
 from knfst.data.dataset import Dataset
 from knfst.data.new_rows import Layout
-from knfst.evaluation.splits import Rows
 from knfst.features.encoding import Numbers
+from knfst.protocols.splits import Rows
 
 NEIGHBOURS = 5
 _MOST_COLUMNS, _MOST_WORDS = 3, 5

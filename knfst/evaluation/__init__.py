@@ -1,1 +1,1 @@
-"""Splits, grids, selection, metrics and statistics."""
+"""One method's grid on one split: its scores, and the choice among its points."""

@@ -6,16 +6,16 @@ import numpy as np
 
 from knfst.data.dataset import Dataset
 from knfst.evaluation.fitting import fit_function, prepare_grid
+from knfst.evaluation.grid import Outcome, apply_threshold, run_grid
 from knfst.evaluation.inputs import Inputs, split_seed
 from knfst.evaluation.measures import Recorder, ScoreColumns
 from knfst.evaluation.record import FitRecord
-from knfst.evaluation.splits import Split
-from knfst.evaluation.sweep import Outcome, apply_threshold, run_grid
 from knfst.methods.core.model import Scored
 from knfst.methods.core.selection import FEWEST_CLASSES, Attempt
 from knfst.methods.core.training import Training
 from knfst.methods.linalg.sparse import as_features
 from knfst.methods.spec import MethodSpec
+from knfst.protocols.splits import Split
 
 
 def evaluate(

@@ -32,7 +32,7 @@ def local_fit_function(method: MethodSpec) -> Fit:
     """A plug-in runs in this process and without a time limit, and its findings are warnings."""
     if method["plugin"] is None:
         return resolve(method["function"])
-    return partial(resolve("knfst.evaluation.plugin.model:fit_in_process"), method["plugin"])
+    return partial(resolve("knfst.plugins.model:fit_in_process"), method["plugin"])
 
 
 def prepare_grid(

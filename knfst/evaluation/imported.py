@@ -13,10 +13,10 @@ from knfst.data.tables.columns import Gaps, as_numbers, decimal_mark
 from knfst.data.tables.files import read_cells
 from knfst.data.tables.header import Dialect
 from knfst.errors import InputError
-from knfst.evaluation.export import unique_ids
-from knfst.evaluation.plugin.adapter import are_hard_labels
-from knfst.evaluation.splits import Split
 from knfst.methods.spec import ScoresSpec
+from knfst.plugins.adapter import are_hard_labels
+from knfst.protocols.export import unique_ids
+from knfst.protocols.splits import Split
 
 COLUMNS = ("dataset", "protocol", "split", "id", "score")
 _NAMED = 5

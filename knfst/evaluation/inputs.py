@@ -3,9 +3,9 @@
 import numpy as np
 
 from knfst.data.dataset import Dataset
-from knfst.evaluation.splits import Split
 from knfst.features.fitted import Rows, learn, own_values, transform_rows
 from knfst.features.specs import Step
+from knfst.protocols.splits import Split
 
 
 def split_seed(seed: int, number: int) -> int:

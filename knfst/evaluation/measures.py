@@ -7,10 +7,10 @@ from typing import cast
 import numpy as np
 
 from knfst.data.dataset import Dataset
-from knfst.evaluation.metrics import classification_metrics, detection_metrics
+from knfst.evaluation.grid import Outcome
 from knfst.evaluation.record import FitFinding, FitRecord, Measures, MetricRow, NullSpacePicture
-from knfst.evaluation.splits import Split
-from knfst.evaluation.sweep import Outcome
+from knfst.metrics.detection import classification_metrics, detection_metrics
+from knfst.protocols.splits import Split
 
 PICTURED_ROWS = 600
 ScoreColumns = dict[str, np.ndarray]  # an entry for each test row of each split

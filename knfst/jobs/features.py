@@ -7,9 +7,9 @@ import numpy as np
 
 from knfst.data.dataset import Dataset
 from knfst.evaluation.inputs import Inputs, split_seed
-from knfst.evaluation.splits import load_splits
 from knfst.files import atomic
 from knfst.planning.tasks import LearningTask
+from knfst.protocols.splits import load_splits
 
 
 def store_features(

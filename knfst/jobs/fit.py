@@ -10,9 +10,9 @@ from knfst.data.strings import storable
 from knfst.evaluation.evaluate import evaluate, evaluate_scores
 from knfst.evaluation.inputs import Inputs
 from knfst.evaluation.machine import describe_machine
-from knfst.evaluation.splits import load_splits
 from knfst.files import atomic, write_json
 from knfst.planning.tasks import FitTask
+from knfst.protocols.splits import load_splits
 
 
 def run_job(

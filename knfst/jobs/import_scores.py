@@ -6,9 +6,9 @@ import numpy as np
 
 from knfst.data.dataset import Dataset
 from knfst.evaluation.imported import read_scores
-from knfst.evaluation.splits import load_splits
 from knfst.files import atomic
 from knfst.planning.tasks import ImportTask
+from knfst.protocols.splits import load_splits
 
 
 def import_scores(source: str, splits: str, task: ImportTask, output: str) -> None:

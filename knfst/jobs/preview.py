@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from knfst.data.dataset import Dataset
 from knfst.data.load import paths_of, read_dataset
-from knfst.evaluation.facts import SplitFacts
-from knfst.evaluation.protocols import draw_splits
-from knfst.evaluation.splits import Split
 from knfst.planning.config import Config
+from knfst.protocols.facts import SplitFacts
+from knfst.protocols.registry import draw_splits
+from knfst.protocols.splits import Split
 
 
 def benchmarked_datasets(config: Config) -> Iterator[tuple[str, Dataset]]:

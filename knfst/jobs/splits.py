@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from knfst.data.dataset import Dataset
-from knfst.evaluation.protocol_spec import ProtocolSpec
-from knfst.evaluation.protocols import draw_splits
-from knfst.evaluation.splits import save_splits
 from knfst.files import write_json
+from knfst.protocols.registry import draw_splits
+from knfst.protocols.spec import ProtocolSpec
+from knfst.protocols.splits import save_splits
 
 
 def write_splits(

@@ -11,13 +11,13 @@ import yaml
 
 from knfst.data.specs import DatasetSpec, resolve_dataset
 from knfst.errors import InputError
-from knfst.evaluation.protocol_spec import ProtocolSpec
 from knfst.experiments.specs import resolve_experiment
 from knfst.features.specs import FeatureSpec, resolve_feature
 from knfst.methods.registry import DEFAULT_METHODS
 from knfst.methods.spec import MethodSpec
 from knfst.planning.methods import require_plugin, require_scores, resolve_method
 from knfst.planning.protocols import default_protocols, expand_sweep, resolve_protocol
+from knfst.protocols.spec import ProtocolSpec
 from knfst.schema import check, check_names, choose, defaults_of, load_schema, number
 
 Entries = dict[str, dict[str, Any]]  # as the config gives them, by name

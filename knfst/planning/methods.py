@@ -14,7 +14,7 @@ from knfst.methods.spec import MethodSpec, PluginSpec, ScoresSpec
 from knfst.schema import choose, number
 
 MAX_GRID_POINTS = 10_000
-_PLUGIN = Method("", "knfst.evaluation.plugin.isolated:Plugin", {}, {}, needs_rows=True)
+_PLUGIN = Method("", "knfst.plugins.isolated:Plugin", {}, {}, needs_rows=True)
 _IMPORTED = Method("", "knfst.evaluation.imported:read_scores", {}, {}, matrices=0, cost="linear")
 
 

@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from knfst.data.specs import DatasetSpec
 from knfst.errors import InputError
-from knfst.evaluation.protocol_spec import ProtocolSpec, Settings
+from knfst.protocols.spec import ProtocolSpec, Settings
 from knfst.schema import choose, defaults_of
 
 _SIZES = ("repeats", "train_fraction", "max_train", "max_test")

@@ -23,10 +23,10 @@ import knfst.methods.core.training
 from knfst import KNFST, KPCANovelty
 from knfst.data.load import load_dataset
 from knfst.evaluation.inputs import split_seed
-from knfst.evaluation.metrics import classification_metrics, detection_metrics
 from knfst.methods.core.selection import Validation, best_point
 from knfst.methods.core.training import Training
 from knfst.methods.core.work import SharedWork
+from knfst.metrics.detection import classification_metrics, detection_metrics
 
 GAMMA = 0.02
 SIGMA = (2 * GAMMA) ** -0.5

@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 from knfst.cli import main
 from knfst.data.dataset import Dataset
 from knfst.errors import InputError
-from knfst.evaluation.export import COLUMNS, split_lines
 from knfst.evaluation.imported import read_scores
-from knfst.evaluation.splits import Split
 from knfst.planning.config import read_config
 from knfst.planning.plan import Plan
+from knfst.protocols.export import COLUMNS, split_lines
+from knfst.protocols.splits import Split
 
 IDS = ["t1", "t2", "007", "7", "NA", "1e3"]
 DATASET = Dataset(np.eye(6), np.array(list("aaaabb")), ids=np.array(IDS))

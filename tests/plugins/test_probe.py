@@ -10,11 +10,11 @@ from scipy.sparse import random_array
 from sklearn.metrics import roc_auc_score
 
 from knfst.evaluation.fitting import local_fit_function
-from knfst.evaluation.plugin.adapter import fit_class
-from knfst.evaluation.plugin.probe import probe, probe_rows
 from knfst.methods.core.queries import Queries
 from knfst.methods.core.training import Training
 from knfst.methods.errors import FitError
+from knfst.plugins.adapter import fit_class
+from knfst.plugins.probe import probe, probe_rows
 
 
 def rows(seed=0, n=60, columns=4):

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from knfst.evaluation.plugin.adapter import fit_class
-from knfst.evaluation.plugin.model import PluginModel
-from knfst.evaluation.plugin.probe import probe, probe_rows
 from knfst.methods.core.queries import Queries
 from knfst.methods.core.training import Training
+from knfst.plugins.adapter import fit_class
+from knfst.plugins.model import PluginModel
+from knfst.plugins.probe import probe, probe_rows
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore")]
 pytest.importorskip("pyod")

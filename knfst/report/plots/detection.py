@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from knfst.evaluation.metrics import roc_counts
+from knfst.metrics.detection import roc_counts
 from knfst.report.plots.axes import (
     bare_rows,
     is_narrow,

@@ -7,12 +7,12 @@ from typing import SupportsInt, TypedDict
 
 import numpy as np
 
+from knfst.audit import audit
 from knfst.data.dataset import Dataset
-from knfst.evaluation.audit import audit
-from knfst.evaluation.protocol_spec import ProtocolSpec
-from knfst.evaluation.sides import Sides
-from knfst.evaluation.splits import Split
 from knfst.findings import Finding
+from knfst.protocols.sides import Sides
+from knfst.protocols.spec import ProtocolSpec
+from knfst.protocols.splits import Split
 
 
 class SweepPoint(TypedDict):

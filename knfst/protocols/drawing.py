@@ -7,11 +7,11 @@ import numpy as np
 
 from knfst.data.dataset import Dataset
 from knfst.errors import InputError
-from knfst.evaluation.nesting import anomalies_among, nested_mixture, nested_rows
-from knfst.evaluation.protocol_spec import ProtocolSpec, Settings
-from knfst.evaluation.sides import Sides
-from knfst.evaluation.splits import Mask, Rows, Split, capped_sizes, sample_each
 from knfst.methods.core.grouping import claim_groups, members_of, sample
+from knfst.protocols.nesting import anomalies_among, nested_mixture, nested_rows
+from knfst.protocols.sides import Sides
+from knfst.protocols.spec import ProtocolSpec, Settings
+from knfst.protocols.splits import Mask, Rows, Split, capped_sizes, sample_each
 
 SMALLEST_TEST_SIDE = 100
 NORMAL = np.array(["normal"])

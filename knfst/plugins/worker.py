@@ -14,8 +14,8 @@ from typing import Any, TypeVar
 
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
-from knfst.evaluation.plugin.adapter import NoAccuracyWarning
 from knfst.methods.errors import FitError
+from knfst.plugins.adapter import NoAccuracyWarning
 
 T = TypeVar("T")
 _SECONDS_BETWEEN_RELAYS = 1

@@ -8,7 +8,7 @@ import numpy as np
 
 from knfst.data.dataset import Dataset
 from knfst.data.strings import string_array
-from knfst.evaluation.splits import Split
+from knfst.protocols.splits import Split
 
 COLUMNS = ("dataset", "protocol", "split", "id", "side", "row", "label", "group", "class", "novel")
 # Narrower than the report's rule, since scripts join on these: -1 and @anna stay as they are.

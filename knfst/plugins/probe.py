@@ -5,13 +5,13 @@ from typing import Literal
 
 import numpy as np
 
-from knfst.evaluation.plugin.adapter import Adapter, Output, are_hard_labels
 from knfst.evaluation.record import FitFinding
 from knfst.methods.core.model import Scored
 from knfst.methods.core.selection import auc
 from knfst.methods.errors import FitError
 from knfst.methods.linalg.checks import dense
 from knfst.methods.linalg.sparse import Features, stacked
+from knfst.plugins.adapter import Adapter, Output, are_hard_labels
 
 KNOWN_ROWS = 40
 FAR_STEPS = np.geomspace(2, 20, 8)  # beyond the training rows, in each column's range

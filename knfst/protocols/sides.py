@@ -7,8 +7,8 @@ import numpy as np
 
 from knfst.data.dataset import TEST, TRAIN, Dataset, first_equal
 from knfst.errors import InputError
-from knfst.evaluation.splits import Mask, Rows
 from knfst.methods.core.grouping import claim_groups
+from knfst.protocols.splits import Mask, Rows
 
 SMALLEST_KNOWN_CLASS = 4
 _COPIES_STREAM = 1

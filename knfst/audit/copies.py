@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from knfst.audit.messages import NOTABLE_SHARE, Found, listed
 from knfst.data.dataset import Dataset
-from knfst.evaluation.audit.messages import NOTABLE_SHARE, Found, listed
-from knfst.evaluation.splits import Split
+from knfst.protocols.splits import Split
 
 MANY_LOST = 0.1
 MANY_COPIES = 10  # as many as a neighbourhood holds

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from knfst.errors import InputError
-from knfst.evaluation.protocols import draw_splits
 from knfst.planning.config import read_config
+from knfst.protocols.registry import draw_splits
 
 
 def protocols_of(**entry):

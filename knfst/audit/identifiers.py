@@ -7,9 +7,9 @@ from math import ceil
 import numpy as np
 from numpy.typing import NDArray
 
+from knfst.audit.columns import text_columns
+from knfst.audit.messages import Found
 from knfst.data.dataset import Dataset
-from knfst.evaluation.audit.columns import text_columns
-from knfst.evaluation.audit.messages import Found
 
 Column = NDArray[np.float64]
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from knfst.audit.messages import Found, listed
 from knfst.data.dataset import TRAIN, Dataset
-from knfst.evaluation.audit.messages import Found, listed
-from knfst.evaluation.protocol_spec import ProtocolSpec
-from knfst.evaluation.splits import Split
+from knfst.protocols.spec import ProtocolSpec
+from knfst.protocols.splits import Split
 
 _KIND = "anomalies_in_training"
 

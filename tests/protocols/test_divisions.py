@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from knfst.errors import InputError
-from knfst.evaluation.splits import load_splits, save_splits
+from knfst.protocols.splits import load_splits, save_splits
 
 KNN = {"name": "knn", "grid": {"n_neighbors": 5}}
 with_fixtures = settings(

@@ -9,12 +9,12 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from knfst.audit.columns import text_columns
+from knfst.audit.messages import NOTABLE_SHARE, Found, listed
 from knfst.data.dataset import Dataset
-from knfst.evaluation.audit.columns import text_columns
-from knfst.evaluation.audit.messages import NOTABLE_SHARE, Found, listed
-from knfst.evaluation.splits import Rows, Split
 from knfst.features.encoding import constant_columns
 from knfst.methods.core.grouping import sample
+from knfst.protocols.splits import Rows, Split
 
 Matrix = NDArray[np.float64]
 

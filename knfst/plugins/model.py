@@ -6,14 +6,14 @@ from math import inf
 from time import perf_counter
 from typing import Any
 
-from knfst.evaluation.plugin.adapter import Adapter, fit_class, load_class
-from knfst.evaluation.plugin.probe import Behaviour, joined, probe, probe_rows
 from knfst.methods.core.model import Model, Scored
 from knfst.methods.core.queries import Queries
 from knfst.methods.core.training import Training
 from knfst.methods.errors import FitError
 from knfst.methods.linalg.sparse import Features, stacked
 from knfst.methods.spec import PluginSpec
+from knfst.plugins.adapter import Adapter, fit_class, load_class
+from knfst.plugins.probe import Behaviour, joined, probe, probe_rows
 
 # The share of its time after which scoring row by row is given up, if it cannot finish.
 _TRIAL_SHARE = 0.05

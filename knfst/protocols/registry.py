@@ -6,12 +6,12 @@ import numpy as np
 
 from knfst.data.dataset import TEST, TRAIN, Dataset
 from knfst.errors import InputError
-from knfst.evaluation.drawing import Drawing
-from knfst.evaluation.facts import SplitFacts, describe_splits
-from knfst.evaluation.protocol_spec import ProtocolSpec
-from knfst.evaluation.sides import SMALLEST_KNOWN_CLASS
-from knfst.evaluation.splits import Split
 from knfst.findings import Finding
+from knfst.protocols.drawing import Drawing
+from knfst.protocols.facts import SplitFacts, describe_splits
+from knfst.protocols.sides import SMALLEST_KNOWN_CLASS
+from knfst.protocols.spec import ProtocolSpec
+from knfst.protocols.splits import Split
 
 _KNOWN_CLASS_NEEDS = {
     "drawn": f"{SMALLEST_KNOWN_CLASS} rows, in two groups",

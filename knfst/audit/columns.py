@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from knfst.audit.messages import NOTABLE_SHARE, Found, columns_named, listed
 from knfst.data.dataset import Dataset
-from knfst.evaluation.audit.messages import NOTABLE_SHARE, Found, columns_named, listed
-from knfst.evaluation.splits import Mask, Split
 from knfst.features.encoding import constant_columns
+from knfst.protocols.splits import Mask, Split
 
 _SCREENED_ROWS = 200
 

@@ -10,10 +10,6 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from knfst.evaluation.plugin.adapter import Adapter, are_hard_labels, fit_class, load_class
-from knfst.evaluation.plugin.model import PluginModel
-from knfst.evaluation.plugin.probe import Behaviour, probe, probe_rows
-from knfst.evaluation.plugin.worker import Worker
 from knfst.evaluation.record import FitFinding
 from knfst.methods.core.model import Model, Scored
 from knfst.methods.core.queries import Queries
@@ -22,6 +18,10 @@ from knfst.methods.core.work import Point, SharedWork, Work
 from knfst.methods.errors import FitError
 from knfst.methods.linalg.sparse import Features
 from knfst.methods.spec import PluginSpec
+from knfst.plugins.adapter import Adapter, are_hard_labels, fit_class, load_class
+from knfst.plugins.model import PluginModel
+from knfst.plugins.probe import Behaviour, probe, probe_rows
+from knfst.plugins.worker import Worker
 
 SECONDS_TO_IMPORT = 120
 # In the worker process: its fitted detectors, by their numbers.

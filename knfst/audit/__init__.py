@@ -6,11 +6,11 @@ test rows changes a split or a fit.
 
 from collections.abc import Sequence
 
+from knfst.audit import columns, copies, division, identifiers, near_copies
 from knfst.data.dataset import Dataset
-from knfst.evaluation.audit import columns, copies, division, identifiers, near_copies
-from knfst.evaluation.protocol_spec import ProtocolSpec
-from knfst.evaluation.splits import Split
 from knfst.findings import Finding
+from knfst.protocols.spec import ProtocolSpec
+from knfst.protocols.splits import Split
 
 AUDITED_SPLITS = 30
 SPLIT_CHECKS = (

@@ -6,11 +6,11 @@ import pytest
 
 from knfst.data.load import load_dataset
 from knfst.evaluation.inputs import Inputs
-from knfst.evaluation.protocols import draw_splits
 from knfst.jobs.fit import evaluate
 from knfst.planning.config import read_config
+from knfst.protocols.registry import draw_splits
 
-PLUGINS = Path(__file__).parents[1] / "plugins"
+PLUGINS = Path(__file__).parent / "plugins"
 
 
 def configured(**config):

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from knfst.evaluation.protocol_spec import Sweep
-from knfst.evaluation.splits import Rows, capped_sizes
+from knfst.protocols.spec import Sweep
+from knfst.protocols.splits import Rows, capped_sizes
 
 
 def nested_rows(classes: Sequence[Rows], sweep: Sweep | None, rng: np.random.Generator) -> Rows:

@@ -1,0 +1,1 @@
+"""How well scores tell novel rows from known ones."""
