@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
-from knfst.report.intervals import Design, Interval, Numbers, Rows, placements
+from knfst.analysis.intervals import Design, Interval, Numbers, Rows, placements
 
 COLUMNS = 5
 

@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from knfst.report.figures import write_figures
     from knfst.report.merge import merge
-    from knfst.report.tables import write_tables
+    from knfst.report.tables.write import write_tables
     from knfst.results import Results
 
     runs = [Results(folder) for folder in (arguments.first, *arguments.others)]

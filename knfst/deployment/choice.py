@@ -58,7 +58,7 @@ def choose_pair(
     dataset = _dataset(config, dataset)
     protocols, results, text = _protocols(config, dataset, protocol), None, []
     if method is None:
-        from knfst.report.winner import winner  # only a run needs SciPy's statistics
+        from knfst.analysis.winner import winner  # only a run needs SciPy's statistics
 
         results = _finished_run(config)
         ran = {fit["protocol"] for fit in results.index["fits"] if fit["dataset"] == dataset}

@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from knfst.errors import InputError
 from knfst.files import atomic
-from knfst.report.table_formats import csv_text
+from knfst.report.tables.formats import csv_text
 
 _CHANCE = 0.01
 

@@ -12,10 +12,10 @@ from typing import Any
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
+from knfst.analysis.run import Analysis
 from knfst.errors import InputError
 from knfst.files import atomic, write_text
-from knfst.report.analysis import Analysis
-from knfst.report.page import render_page
+from knfst.report.page.benchmark import render_page
 from knfst.report.plots.fonts import installed, small_font
 from knfst.report.plots.listing import all_plots
 from knfst.report.plots.plot import Plot

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from knfst.analysis.run import Analysis
 from knfst.planning.methods import METHODS
-from knfst.report.analysis import Analysis
 
 
 @dataclass(frozen=True)

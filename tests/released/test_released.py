@@ -14,7 +14,7 @@ from scipy.spatial.distance import cdist
 
 from knfst import Results, load
 from knfst.report.figures import write_figures
-from knfst.report.tables import write_tables
+from knfst.report.tables.write import write_tables
 
 HERE = Path(__file__).parent
 STORED = {name: dict(np.load(HERE / name / "outputs.npz")) for name in ("ad12c8d", "8b5b3c0")}

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from knfst.analysis.run import Analysis
 from knfst.files import read_json, write_json
-from knfst.report.analysis import Analysis
-from knfst.report.closing import closing_text
-from knfst.report.contents import benchmark_tables
+from knfst.report.tables.closing import closing_text
+from knfst.report.tables.contents import benchmark_tables
 from knfst.results import Results
 
 LABELS = ["<b>x</b>", "=1+1", "50%_a&b", "$x$", "Größe 1/2"]

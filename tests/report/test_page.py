@@ -9,7 +9,7 @@ from playwright.sync_api import sync_playwright
 
 from knfst.planning.config import load_config
 from knfst.report.figures import write_figures
-from knfst.report.tables import write_tables
+from knfst.report.tables.write import write_tables
 from tests.report.runs import TITLES, full_run
 
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")

@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from knfst.report.latex import MAX_LINES
-from knfst.report.table_formats import Table
-from knfst.report.tables import write_tables
+from knfst.report.tables.formats import Table
+from knfst.report.tables.latex import MAX_LINES
+from knfst.report.tables.write import write_tables
 from tests.report.runs import auc_of, full_run
 
 

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from knfst.errors import InputError
-from knfst.report.tables import write_tables
+from knfst.report.tables.write import write_tables
 from knfst.results import OPERATING_POINTS, Results
 
 

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from knfst.files import read_json, write_json
-from knfst.report.table_formats import Table, csv_text
-from knfst.report.tables import write_tables
+from knfst.report.tables.formats import Table, csv_text
+from knfst.report.tables.write import write_tables
 from knfst.results import METRIC_COLUMNS
 
 

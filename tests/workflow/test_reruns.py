@@ -49,7 +49,7 @@ def test_without_snakemakes_folder_changes_still_rerun_just_their_dependants(pro
 
 
 def test_editing_a_figure_only_redraws(project):
-    project.edit("knfst/report/page.py")
+    project.edit("knfst/report/page/benchmark.py")
     forget(project)
     assert project.pending() == ({"draw_figures"}, set())
 

@@ -43,7 +43,7 @@ rule write_tables:
         **reserve(report_needs),
     params:
         run=lambda wildcards: OUT,
-        code=code_digest("knfst.report.tables"),
+        code=code_digest("knfst.report.tables.write"),
     run:
         run_script(locals())
 

@@ -1,5 +1,5 @@
 from knfst.jobs.log import logged
-from knfst.report.tables import write_tables
+from knfst.report.tables.write import write_tables
 from knfst.results import Results
 
 with logged(snakemake.log[0]):

@@ -9,11 +9,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from knfst.report.experiment_tables import NOISES, toy_ratios
 from knfst.report.plots.axes import legend, panel_rows, panels, plain_ticks
 from knfst.report.plots.plot import Plot, Subject
 from knfst.report.plots.style import INK, LOOKS, MARKERS, NOVEL, PALETTE
 from knfst.report.plots.tiles import Sheet
+from knfst.report.tables.experiments import NOISES, toy_ratios
 from knfst.results import Results
 
 Arrays = dict[str, Any]

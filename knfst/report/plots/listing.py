@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from knfst.report.analysis import Analysis
+from knfst.analysis.run import Analysis
 from knfst.report.plots.classes import class_plots
 from knfst.report.plots.detection import detection_plots
 from knfst.report.plots.experiments import experiment_plots

@@ -10,13 +10,13 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator
 
-from knfst.report.analysis import Analysis
+from knfst.analysis.run import Analysis
+from knfst.analysis.standings import Standing
+from knfst.analysis.statistics import undivided_runs
+from knfst.analysis.summary import mean_over_datasets
 from knfst.report.plots.axes import is_narrow, legend, list_height, name_rows, plain_ticks, short
 from knfst.report.plots.plot import Plot, Subject, named
 from knfst.report.plots.style import FAINT, INK, MARKERS, Looks
-from knfst.report.standings import Standing
-from knfst.report.statistics import undivided_runs
-from knfst.report.summary import mean_over_datasets
 
 
 def overview_plots(analysis: Analysis, standing: Standing, methods: Looks) -> Iterator[Plot]:

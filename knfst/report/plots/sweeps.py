@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.transforms import offset_copy
 
-from knfst.report.analysis import Analysis
+from knfst.analysis.run import Analysis
 from knfst.report.glossary import SWEPT
 from knfst.report.plots.axes import legend, list_height, plain_ticks
 from knfst.report.plots.plot import Plot, Subject

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from knfst.report.analysis import Analysis, Task, rows_of
+from knfst.analysis.run import Analysis, Task, rows_of
 from knfst.report.plots.plot import Subject
 from knfst.report.plots.style import Looks
 

@@ -12,7 +12,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from knfst.report import statistics
+from knfst.analysis import statistics
 from knfst.results import Cell
 
 PAIR_COLUMNS = [

@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from knfst.analysis.intervals import Interval
+from knfst.analysis.scored import Outcomes, ScoredRows
+from knfst.analysis.standings import Standing
+from knfst.analysis.statistics import holm
+from knfst.analysis.summary import METHOD, TASK, mean_over_datasets, summarise, tuned_splits
 from knfst.errors import InputError
 from knfst.findings import Finding
-from knfst.report.intervals import Interval
-from knfst.report.scored import Outcomes, ScoredRows
-from knfst.report.standings import Standing
-from knfst.report.statistics import holm
-from knfst.report.summary import METHOD, TASK, mean_over_datasets, summarise, tuned_splits
 from knfst.results import Cell, Results
 
 Task = tuple[str, str, str]

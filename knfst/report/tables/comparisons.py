@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from knfst.report.analysis import Analysis
-from knfst.report.standings import PAIR_COLUMNS, Standing
-from knfst.report.statistics import MIN_DATASETS
-from knfst.report.table_formats import Table
+from knfst.analysis.run import Analysis
+from knfst.analysis.standings import PAIR_COLUMNS, Standing
+from knfst.analysis.statistics import MIN_DATASETS
+from knfst.report.tables.formats import Table
 
 
 def comparison_tables(analysis: Analysis) -> list[Table]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from knfst.report.intervals import Design, Interval, Numbers, placements, rows_by_split
+from knfst.analysis.intervals import Design, Interval, Numbers, placements, rows_by_split
 from knfst.results import Cell, Results
 
 # Enough for every method and tuning of one dataset and protocol, which are compared in turn.

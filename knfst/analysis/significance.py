@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from knfst.report.analysis import Analysis
-from knfst.report.standings import Standing
-from knfst.report.statistics import LEVEL, MIN_DATASETS, datasets_needed
-from knfst.report.verdict import on_data
-from knfst.report.wording import counted, listed, p_value
+from knfst.analysis.run import Analysis
+from knfst.analysis.standings import Standing
+from knfst.analysis.statistics import LEVEL, MIN_DATASETS, datasets_needed
+from knfst.analysis.verdict import on_data
+from knfst.analysis.wording import counted, listed, p_value
 
 
 def statement(analysis: Analysis, standing: Standing) -> str:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knfst.report.analysis import Analysis
-from knfst.report.standings import BARRED, NOT_EVERYWHERE, Standing
-from knfst.report.statistics import LEVEL, MIN_DATASETS, datasets_needed
-from knfst.report.wording import counted, listed, p_value
+from knfst.analysis.run import Analysis
+from knfst.analysis.standings import BARRED, NOT_EVERYWHERE, Standing
+from knfst.analysis.statistics import LEVEL, MIN_DATASETS, datasets_needed
+from knfst.analysis.wording import counted, listed, p_value
 
 # The share of a dataset's rows from which their removal as repeats is worth a remark.
 MANY_DROPPED = 0.1

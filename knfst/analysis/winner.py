@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from knfst.analysis.run import Analysis
+from knfst.analysis.verdict import judge
 from knfst.errors import InputError
-from knfst.report.analysis import Analysis
-from knfst.report.verdict import judge
 from knfst.results import Results
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from knfst.report.latex import tabulars
+from knfst.report.tables.latex import tabulars
 
 FAILED, ABSENT = "failed", "-"
 NUMBER_FORMATS = {

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from knfst.report.analysis import Analysis
-from knfst.report.comparison_tables import comparison_tables
-from knfst.report.standings import Standing
-from knfst.report.summary import METHOD, TASK
-from knfst.report.table_formats import FAILED, Table
+from knfst.analysis.run import Analysis
+from knfst.analysis.standings import Standing
+from knfst.analysis.summary import METHOD, TASK
+from knfst.report.tables.comparisons import comparison_tables
+from knfst.report.tables.formats import FAILED, Table
 from knfst.results import OPERATING_POINTS
 
 # A protocol with more datasets is shown by its means alone.

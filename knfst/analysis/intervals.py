@@ -14,7 +14,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
-from knfst.report.statistics import LEVEL
+from knfst.analysis.statistics import LEVEL
 
 Numbers = NDArray[np.float64]
 Rows = NDArray[np.intp]

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from knfst.report.analysis import Analysis
+from knfst.analysis.run import Analysis
+from knfst.analysis.summary import METHOD
 from knfst.report.glossary import METRICS, SWEPT
-from knfst.report.summary import METHOD
-from knfst.report.table_formats import FAILED, Estimate, Table
+from knfst.report.tables.formats import FAILED, Estimate, Table
 
 DECIMALS = 3
 MEAN = "Mean"

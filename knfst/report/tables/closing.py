@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from textwrap import fill
 
+from knfst.analysis.run import Analysis
+from knfst.analysis.verdict import judge, on_data
+from knfst.analysis.wording import counted
 from knfst.findings import Finding, finding_lines
-from knfst.report.analysis import Analysis
-from knfst.report.contents import standing_table, sweep_table
-from knfst.report.verdict import judge, on_data
-from knfst.report.wording import counted
+from knfst.report.tables.contents import standing_table, sweep_table
 
 WIDTH = 100
 

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from knfst.report.analysis import Analysis
-from knfst.report.contents import benchmark_tables
-from knfst.report.experiment_tables import experiment_tables
-from knfst.report.table_formats import Table
+from knfst.analysis.run import Analysis
+from knfst.report.tables.contents import benchmark_tables
+from knfst.report.tables.experiments import experiment_tables
+from knfst.report.tables.formats import Table
 
 SPLIT_COLUMNS = [
     *("dataset", "protocol", "kind", "n_splits", "n_known", "n_train", "n_test"),

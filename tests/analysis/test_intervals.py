@@ -8,7 +8,7 @@ from sklearn.datasets import load_wine
 from sklearn.metrics import roc_auc_score, roc_curve
 
 from benchmarks.coverage import SETTINGS, coverage
-from knfst.report.intervals import Design, placements
+from knfst.analysis.intervals import Design, placements
 
 
 @pytest.fixture

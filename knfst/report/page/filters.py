@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from knfst.report.analysis import Analysis
+from knfst.analysis.run import Analysis
 from knfst.report.glossary import TUNINGS
 from knfst.report.plots.plot import Subject
-from knfst.report.table_formats import Table
+from knfst.report.tables.formats import Table
 
 # By filter, the values of which one must be ticked for an element to show. Names hold no spaces.
 About = dict[str, str]

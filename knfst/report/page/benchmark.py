@@ -10,19 +10,19 @@ from functools import partial
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from knfst.analysis.run import Analysis
+from knfst.analysis.significance import statement
+from knfst.analysis.verdict import Verdict, judge, on_data
 from knfst.findings import Finding
-from knfst.report.analysis import Analysis
-from knfst.report.contents import standing_table
-from knfst.report.data_tables import data_tables
 from knfst.report.glossary import glossary
-from knfst.report.page_filters import Filters
-from knfst.report.paper_tables import PaperTable, paper_tables
+from knfst.report.page.filters import Filters
 from knfst.report.plots.fonts import small_font_file
 from knfst.report.plots.plot import Plot
 from knfst.report.plots.style import Style
-from knfst.report.significance import statement
-from knfst.report.table_formats import Table
-from knfst.report.verdict import Verdict, judge, on_data
+from knfst.report.tables.contents import standing_table
+from knfst.report.tables.formats import Table
+from knfst.report.tables.paper import PaperTable, paper_tables
+from knfst.report.tables.shared import data_tables
 
 MAX_ROWS = 3000
 _OPEN_TABLES = ("published", "failures")
@@ -53,7 +53,7 @@ def render_page(analysis: Analysis, figures: list[tuple[Plot, str]], style: Styl
     rankings = [*_rankings(analysis), *_sweeps(analysis, papers)]
     placed = [finding for ranking in rankings for finding in ranking.findings]
     templates = Environment(
-        loader=PackageLoader("knfst.report"),
+        loader=PackageLoader("knfst.report.page"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

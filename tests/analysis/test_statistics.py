@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import stats
 
-from knfst.report import statistics
+from knfst.analysis import statistics
 
 
 @given(arrays(int, (6, 4), elements=st.integers(0, 3)))

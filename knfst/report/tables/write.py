@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
+from knfst.analysis.run import Analysis
+from knfst.analysis.significance import statement
 from knfst.files import atomic
-from knfst.report.analysis import Analysis
-from knfst.report.closing import closing_text
-from knfst.report.contents import standing_table
-from knfst.report.data_tables import data_tables
-from knfst.report.latex import paragraph
-from knfst.report.paper_tables import paper_tables
-from knfst.report.significance import statement
-from knfst.report.table_formats import Table, csv_text
+from knfst.report.tables.closing import closing_text
+from knfst.report.tables.contents import standing_table
+from knfst.report.tables.formats import Table, csv_text
+from knfst.report.tables.latex import paragraph
+from knfst.report.tables.paper import paper_tables
+from knfst.report.tables.shared import data_tables
 from knfst.results import Results
 
 

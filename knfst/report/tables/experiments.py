@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from knfst.report.table_formats import Table
+from knfst.report.tables.formats import Table
 from knfst.results import Results
 
 NOISES = ("Gaussian", "speckle")

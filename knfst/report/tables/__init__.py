@@ -1,0 +1,1 @@
+"""A run's tables, as files and for the page."""
