@@ -15,10 +15,10 @@ import yaml
 
 from benchmarks.measure import Figure, race, ratio
 from knfst.files import read_json
-from knfst.layout import METRICS
 from knfst.methods.registry import DEFAULT_METHODS
 from knfst.planning.config import load_config
 from knfst.planning.plan import Plan
+from knfst.results.layout import METRICS
 
 CHECKOUT = Path(__file__).parents[1]
 RELEASE = "ad12c8d"

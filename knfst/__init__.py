@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from knfst.methods.estimators.kpca_novelty import KPCANovelty
     from knfst.methods.estimators.local import LocalKNFST
     from knfst.methods.null_space.calculate import calculate_knfst
-    from knfst.results import Results
+    from knfst.results.reading import Results
 
 __version__ = "0.2.0"
 
@@ -42,7 +42,7 @@ _MODULES = {
     "KernelPCA": "methods.estimators.kpca",
     "LocalKNFST": "methods.estimators.local",
     "OneClassKNFST": "methods.estimators.knfst",
-    "Results": "results",
+    "Results": "results.reading",
     "calculate_knfst": "methods.null_space.calculate",
     "gaussian_clusters": "data.clusters",
     "load": "deployment.model_file",

@@ -14,7 +14,7 @@ from knfst.analysis.statistics import holm
 from knfst.analysis.summary import METHOD, TASK, mean_over_datasets, summarise, tuned_splits
 from knfst.errors import InputError
 from knfst.findings import Finding
-from knfst.results import Cell, Results
+from knfst.results.reading import Cell, Results
 
 Task = tuple[str, str, str]
 

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from knfst.analysis.intervals import Design, Interval, Numbers, placements, rows_by_split
-from knfst.results import Cell, Results
+from knfst.results.reading import Cell, Results
 
 # Enough for every method and tuning of one dataset and protocol, which are compared in turn.
 _KEPT_INFLUENCES = 256

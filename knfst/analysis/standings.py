@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from knfst.analysis import statistics
-from knfst.results import Cell
+from knfst.results.reading import Cell
 
 PAIR_COLUMNS = [
     *("protocol", "method", "other", "wins", "losses"),

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from knfst.layout import CELL
-from knfst.results import OPERATING_POINTS
+from knfst.results.layout import CELL
+from knfst.results.reading import OPERATING_POINTS
 
 TASK = ["dataset", "features", "protocol"]
 METHOD = list(CELL)

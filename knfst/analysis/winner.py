@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from knfst.analysis.run import Analysis
 from knfst.analysis.verdict import judge
 from knfst.errors import InputError
-from knfst.results import Results
+from knfst.results.reading import Results
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from knfst.report.figures import draw_figure, figure_titles, save_figure
-    from knfst.results import Results
+    from knfst.results.reading import Results
 
     results = Results(arguments.results)
     if arguments.name is None:

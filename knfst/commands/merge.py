@@ -17,9 +17,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from knfst.report.figures import write_figures
-    from knfst.report.merge import merge
     from knfst.report.tables.write import write_tables
-    from knfst.results import Results
+    from knfst.results.merge import merge
+    from knfst.results.reading import Results
 
     runs = [Results(folder) for folder in (arguments.first, *arguments.others)]
     joined = merge(runs, arguments.output, arguments.reference)

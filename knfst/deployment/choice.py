@@ -7,12 +7,12 @@ from knfst.data.dataset import Dataset
 from knfst.deployment.recipe import Entry
 from knfst.errors import InputError
 from knfst.features.specs import FEATURES, FeatureSpec, resolve_feature
-from knfst.layout import INDEX
 from knfst.methods.registry import METHODS
 from knfst.methods.spec import MethodSpec
 from knfst.planning.config import Config
 from knfst.planning.methods import resolve_method
-from knfst.results import Results
+from knfst.results.layout import INDEX
+from knfst.results.reading import Results
 from knfst.schema import choose
 
 # The kinds of protocol, from the most to the least like the use of a model of all known rows.

@@ -7,8 +7,8 @@ from typing import Any
 
 from knfst.files import read_json, write_json
 from knfst.findings import Finding, split_findings, unsilenced
-from knfst.layout import CELL, FORMAT_VERSION, INDEX, PROVENANCE
 from knfst.planning.tasks import CollectTask, FitFiles
+from knfst.results.layout import CELL, FORMAT_VERSION, INDEX, PROVENANCE
 
 PACKAGES = (
     *("matplotlib", "numpy", "pandas", "pillow", "pyod", "scikit-image", "scikit-learn"),

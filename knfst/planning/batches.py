@@ -6,12 +6,12 @@ from math import ceil
 from pathlib import Path
 from typing import Any
 
-from knfst import layout
 from knfst.files import read_json
 from knfst.planning import resources
 from knfst.planning.config import Config
 from knfst.planning.digest import files_digest
 from knfst.planning.protocols import ONE_KNOWN_CLASS, expected_splits
+from knfst.results import layout
 
 Job = Mapping[str, str]  # its wildcards
 

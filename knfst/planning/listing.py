@@ -1,9 +1,10 @@
 """What the last job needs to write a run's index: its settings, and the list of its files."""
 
-from knfst import __version__, layout
+from knfst import __version__
 from knfst.planning.digest import code_digest, digest_of
 from knfst.planning.plan import Plan
 from knfst.planning.tasks import CollectTask, FitFiles
+from knfst.results import layout
 
 
 def collect_task(plan: Plan) -> CollectTask:

@@ -6,9 +6,9 @@ Snakemake keeps the same in `.snakemake/`, which gets deleted and is not copied 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from knfst import layout
 from knfst.errors import InputError
 from knfst.files import read_json, write_json
+from knfst.results import layout
 
 # The files that later jobs read. Tables and figures are the user's to edit.
 STORED_SUFFIXES = (".json", ".npy", ".npz")

@@ -21,7 +21,7 @@ from knfst.report.plots.listing import all_plots
 from knfst.report.plots.plot import Plot
 from knfst.report.plots.render import UNDATED, lay_out, save
 from knfst.report.plots.style import Looks, Style, method_looks
-from knfst.results import Results
+from knfst.results.reading import Results
 from knfst.schema import check, choose, load_schema
 
 _PLOTS_PER_WORKER = 40

@@ -9,7 +9,7 @@ from knfst.analysis.run import Analysis
 from knfst.files import read_json, write_json
 from knfst.report.tables.closing import closing_text
 from knfst.report.tables.contents import benchmark_tables
-from knfst.results import Results
+from knfst.results.reading import Results
 
 LABELS = ["<b>x</b>", "=1+1", "50%_a&b", "$x$", "Größe 1/2"]
 GRID = [{"width": width, "alpha": alpha} for width in (0.25, 1) for alpha in (0, 0.01)]

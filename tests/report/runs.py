@@ -1,7 +1,7 @@
 """A made-up run with all that a report can show."""
 
 from knfst.files import read_json, write_json
-from knfst.results import Results
+from knfst.results.reading import Results
 
 TITLES = {"kpca": "<b>ν</b> & $x^$ 50%", "knn": "_k-NN", "knfst": "KNFST"}
 FINDINGS = [

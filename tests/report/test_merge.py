@@ -7,8 +7,8 @@ import pytest
 
 from knfst.cli import main
 from knfst.errors import InputError
-from knfst.report.merge import merge
-from knfst.results import Results
+from knfst.results.merge import merge
+from knfst.results.reading import Results
 
 STUDY = Path(__file__).parents[1] / "released/ad12c8d/study"
 

@@ -4,7 +4,7 @@ import pytest
 
 from knfst.errors import InputError
 from knfst.report.tables.write import write_tables
-from knfst.results import OPERATING_POINTS, Results
+from knfst.results.reading import OPERATING_POINTS, Results
 
 
 @pytest.mark.parametrize("kept", [0, 0.01, 0.5, 0.99])

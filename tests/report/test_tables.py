@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from knfst.files import read_json, write_json
 from knfst.report.tables.formats import Table, csv_text
 from knfst.report.tables.write import write_tables
-from knfst.results import METRIC_COLUMNS
+from knfst.results.reading import METRIC_COLUMNS
 
 
 def tables(results):

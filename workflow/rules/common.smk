@@ -10,7 +10,7 @@ if (CHECKOUT / "knfst").is_dir():
     search_path = filter(None, [str(CHECKOUT), os.getenv("PYTHONPATH")])
     os.environ.update(PYTHONPATH=os.pathsep.join(search_path))
 
-from knfst import layout
+from knfst.results import layout
 from knfst.errors import InputError
 from knfst.planning import resources as needs
 from knfst.planning.config import read_config

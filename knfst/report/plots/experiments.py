@@ -14,7 +14,7 @@ from knfst.report.plots.plot import Plot, Subject
 from knfst.report.plots.style import INK, LOOKS, MARKERS, NOVEL, PALETTE
 from knfst.report.plots.tiles import Sheet
 from knfst.report.tables.experiments import NOISES, toy_ratios
-from knfst.results import Results
+from knfst.results.reading import Results
 
 Arrays = dict[str, Any]
 DENOISERS = {"linear PCA": LOOKS["pca"], "kernel PCA": LOOKS["kpca"]}

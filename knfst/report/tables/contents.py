@@ -8,7 +8,7 @@ from knfst.analysis.standings import Standing
 from knfst.analysis.summary import METHOD, TASK
 from knfst.report.tables.comparisons import comparison_tables
 from knfst.report.tables.formats import FAILED, Table
-from knfst.results import OPERATING_POINTS
+from knfst.results.reading import OPERATING_POINTS
 
 # A protocol with more datasets is shown by its means alone.
 MAX_STANDING_COLUMNS = 6

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from knfst.report.tables.formats import Table
-from knfst.results import Results
+from knfst.results.reading import Results
 
 NOISES = ("Gaussian", "speckle")
 # Mika et al. (1999): by deviation, for 1, 3, 5, 7 and 9 components.

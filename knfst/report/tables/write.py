@@ -11,7 +11,7 @@ from knfst.report.tables.formats import Table, csv_text
 from knfst.report.tables.latex import paragraph
 from knfst.report.tables.paper import paper_tables
 from knfst.report.tables.shared import data_tables
-from knfst.results import Results
+from knfst.results.reading import Results
 
 
 def write_tables(results: Results) -> None:

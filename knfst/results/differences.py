@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from knfst.results import Cell, Results, cell_of
+from knfst.results.reading import Cell, Results, cell_of
 
 Settings = Mapping[str, Any]
 # Sums in another order, as on another processor, can swap two nearly equal scores.

@@ -14,8 +14,8 @@ from knfst.data.strings import restored
 from knfst.errors import InputError
 from knfst.files import read_json
 from knfst.findings import Finding
-from knfst.layout import CELL, INDEX, PROVENANCE, refuse_newer_format
 from knfst.references import resolve
+from knfst.results.layout import CELL, INDEX, PROVENANCE, refuse_newer_format
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

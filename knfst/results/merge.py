@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 
 from knfst.errors import InputError
 from knfst.files import atomic, write_json
-from knfst.layout import FORMAT_VERSION, INDEX, PROVENANCE
-from knfst.report.differences import differences
-from knfst.results import Index, Results, cell_of
+from knfst.results.differences import differences
+from knfst.results.layout import FORMAT_VERSION, INDEX, PROVENANCE
+from knfst.results.reading import Index, Results, cell_of
 
 Item = TypeVar("Item")
 SHOWN_DIFFERENCES = 10
