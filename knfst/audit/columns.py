@@ -4,29 +4,25 @@ import numpy as np
 
 from knfst.audit.messages import NOTABLE_SHARE, Found, columns_named, listed
 from knfst.data.dataset import Dataset
+from knfst.data.payloads import Table
 from knfst.features.encoding import constant_columns
 from knfst.protocols.splits import Mask, Split
 
 _SCREENED_ROWS = 200
 
 
-def text_columns(dataset: Dataset) -> Mask:
-    width = dataset.values.shape[1]
-    return np.zeros(width, dtype=bool) if dataset.categorical is None else dataset.categorical
-
-
 def constant_in_training(dataset: Dataset, split: Split) -> Found:
-    if dataset.kind != "table" or dataset.image_shape:  # pixels share one unit
+    if not isinstance(table := dataset.payload, Table):
         return
-    constant = np.flatnonzero(~text_columns(dataset))
+    constant = np.flatnonzero(~table.categorical)
     for rows in (split.train[:_SCREENED_ROWS], split.train):  # few columns pass the first
-        constant = constant[constant_columns(dataset.values[np.ix_(rows, constant)])]
-    usual = np.fmax.reduce(dataset.values[np.ix_(split.train, constant)]).astype(float)
-    differs = np.abs(dataset.values[np.ix_(split.test, constant)] - usual) > 1e-6 * np.abs(usual)
+        constant = constant[constant_columns(table.values[np.ix_(rows, constant)])]
+    usual = np.fmax.reduce(table.values[np.ix_(split.train, constant)]).astype(float)
+    differs = np.abs(table.values[np.ix_(split.test, constant)] - usual) > 1e-6 * np.abs(usual)
     if _is_notable(affected := np.asarray(differs.any(axis=1)), split):
         counts = differs.sum(axis=0)
         worst = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-        names = columns_named([dataset.columns[at] for at in constant[worst]])
+        names = columns_named([table.columns[at] for at in constant[worst]])
         yield (
             "constant_in_training",
             f"The training rows are constant in the {names}, where {_tally(affected, split)} "
@@ -36,13 +32,13 @@ def constant_in_training(dataset: Dataset, split: Split) -> Found:
 
 
 def unseen_categories(dataset: Dataset, split: Split) -> Found:
-    if dataset.kind != "table":
+    if not isinstance(table := dataset.payload, Table):
         return
-    for at in np.flatnonzero(text_columns(dataset)):
-        name, codes = dataset.columns[at], dataset.values[split.test, at]
-        unseen = ~np.isnan(codes) & ~np.isin(codes, dataset.values[split.train, at])
+    for at in np.flatnonzero(table.categorical):
+        name, codes = table.columns[at], table.values[split.test, at]
+        unseen = ~np.isnan(codes) & ~np.isin(codes, table.values[split.train, at])
         if _is_notable(unseen, split):
-            categories = [dataset.categories[name][int(code)] for code in np.unique(codes[unseen])]
+            categories = [table.categories[name][int(code)] for code in np.unique(codes[unseen])]
             yield (
                 f"unseen_category/{name}",
                 f"In the column {name!r}, {_tally(unseen, split)} have a category that no training "

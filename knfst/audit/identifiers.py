@@ -7,9 +7,9 @@ from math import ceil
 import numpy as np
 from numpy.typing import NDArray
 
-from knfst.audit.columns import text_columns
 from knfst.audit.messages import Found
 from knfst.data.dataset import Dataset
+from knfst.data.payloads import Table
 
 Column = NDArray[np.float64]
 
@@ -24,21 +24,21 @@ _SECONDS_SINCE_1970 = (6e8, 2.5e9)  # 1989 to 2049
 
 
 def id_columns(dataset: Dataset) -> Found:
-    if dataset.kind != "table" or dataset.image_shape:
+    if not isinstance(table := dataset.payload, Table):
         return
     rows = np.flatnonzero(dataset.copies == np.arange(len(dataset.copies)))
     codes = np.unique(dataset.labels[rows], return_inverse=True)[1]
-    named = np.array([bool(_ID_NAME.fullmatch(_words(name))) for name in dataset.columns])
-    is_text = text_columns(dataset)
+    named = np.array([bool(_ID_NAME.fullmatch(_words(name))) for name in table.columns])
+    is_text = table.categorical
     suspects: dict[str, list[str]] = {}
     for at in np.flatnonzero(named | _worth_a_look(dataset, rows)):
         column = dataset.values[rows, at].astype(float)
         present = ~np.isnan(column)
         if sign := _sign(column[present], codes[present], named[at], is_text[at]):
-            suspects.setdefault(sign, []).append(dataset.columns[at])
+            suspects.setdefault(sign, []).append(table.columns[at])
     for sign, names in suspects.items():
         # Where most columns show a sign, it comes from how they were made, as with ranks.
-        if len(names) > max(_MOST_ALIKE, len(dataset.columns) / 2):
+        if len(names) > max(_MOST_ALIKE, len(table.columns) / 2):
             continue
         for name in names:
             yield (

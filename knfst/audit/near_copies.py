@@ -4,14 +4,12 @@ Distances to a row's neighbours grow smoothly: in d dimensions, the next is more
 far as the last with a chance of at most r^-d. A near-copy shows as a jump that this cannot explain.
 """
 
-from dataclasses import replace
-
 import numpy as np
 from numpy.typing import NDArray
 
-from knfst.audit.columns import text_columns
 from knfst.audit.messages import NOTABLE_SHARE, Found, listed
 from knfst.data.dataset import Dataset
+from knfst.data.payloads import ImageFiles, KernelMatrix, Payload, PixelRows, Table, Texts
 from knfst.features.encoding import constant_columns
 from knfst.methods.core.grouping import sample
 from knfst.protocols.splits import Rows, Split
@@ -27,15 +25,16 @@ _NEIGHBOURS, _FEWEST_NEIGHBOURS = 64, 6
 
 
 def across_the_split(dataset: Dataset, split: Split) -> Found:
-    if dataset.miniatures is not None:  # examined as a table of pixels
-        dataset = replace(dataset, kind="table", values=dataset.miniatures, image_shape=[12, 12])
-    if dataset.kind not in ("table", "kernel"):
+    payload = dataset.payload
+    if isinstance(payload, ImageFiles) and payload.miniatures is not None:
+        payload = PixelRows(payload.miniatures, [12, 36])
+    if isinstance(payload, ImageFiles | Texts):
         return
     rng = np.random.default_rng(0)
     known = split.test[~split.novel]
     is_copy = np.isin(dataset.copies[known], dataset.copies[split.train])
     test = sample(known[~is_copy], _TEST_ROWS, rng)
-    width = dataset.values.shape[1] if dataset.kind == "table" else 1
+    width = 1 if isinstance(payload, KernelMatrix) else payload.values.shape[1]
     most = int(np.clip(_CELLS // width, _TEST_ROWS, _TRAINING_ROWS))
     jumps, chances, nearest = np.zeros(len(test)), np.ones(len(test)), np.zeros_like(test)
     # Within each class, or the gap between classes would pass for such a jump.
@@ -44,7 +43,7 @@ def across_the_split(dataset: Dataset, split: Split) -> Found:
         train = split.train[split.codes == code]
         train = sample(train[np.unique(dataset.copies[train], return_index=True)[1]], most, rng)
         if own.any() and len(train) >= _FEWEST_NEIGHBOURS:
-            squares = _squared_distances(dataset, test[own], train)
+            squares = _squared_distances(payload, test[own], train)
             jumps[own], chances[own] = _largest_jumps(squares)
             nearest[own] = train[squares.argmin(axis=1)]
     for jump, chance, share in EVIDENCE:
@@ -74,15 +73,15 @@ def _largest_jumps(squares: Matrix) -> tuple[NDArray[np.float64], NDArray[np.flo
     return jumps, jumps ** (-1 / np.clip(per_dimension, 0.01, 1))
 
 
-def _squared_distances(dataset: Dataset, rows: Rows, train: Rows) -> Matrix:
+def _squared_distances(payload: Payload, rows: Rows, train: Rows) -> Matrix:
     """By the kernel, or over the numbers with a step for each category that differs."""
-    values = dataset.values
-    if dataset.kind == "kernel":
+    values = payload.values
+    if isinstance(payload, KernelMatrix):
         own = values.diagonal().astype(float)
         return np.asarray(own[rows, None] + own[train] - 2.0 * values[np.ix_(rows, train)])
-    is_text = text_columns(dataset)
+    is_text = payload.categorical if isinstance(payload, Table) else np.zeros(values.shape[1], bool)
     numbers = values[np.r_[rows, train]][:, ~is_text].astype(float)
-    numbers = numbers if dataset.image_shape else _standardised(numbers)
+    numbers = _standardised(numbers) if isinstance(payload, Table) else numbers
     lengths, cut = np.einsum("ij,ij->i", numbers, numbers), len(rows)
     squares: Matrix = lengths[:cut, None] + lengths[cut:] - 2 * numbers[:cut] @ numbers[cut:].T
     for at in np.flatnonzero(is_text):

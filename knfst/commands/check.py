@@ -30,7 +30,7 @@ def run(arguments: Namespace) -> None:
     everything = []
     for name, dataset in benchmarked_datasets(config):
         print(name, *map(_indented, _card_lines(dataset)), sep="\n", flush=True)
-        require_suitable_features(name, dataset.kind, list(config.features[name]))
+        require_suitable_features(name, dataset.payload.kind, list(config.features[name]))
         for splits, facts in splits_of(config, name, dataset):
             print(*map(_indented, _split_lines(facts)), sep="\n", flush=True)
             everything.append(facts)
@@ -50,7 +50,9 @@ def run(arguments: Namespace) -> None:
 
 def _card_lines(dataset: "Dataset") -> Iterator[str]:
     card = dataset.card
-    width = f" x {card['features']:,} features" if card["features"] else f" ({dataset.kind})"
+    width = (
+        f" x {card['features']:,} features" if card["features"] else f" ({dataset.payload.kind})"
+    )
     yield (
         f"{card['rows']:,} rows{width}; repeated rows: {card['duplicates']:,}; "
         f"missing cells: {card['missing']:,}"
@@ -58,8 +60,8 @@ def _card_lines(dataset: "Dataset") -> Iterator[str]:
     yield f"Classes ({len(card['classes'])}): {_counted(card['classes'])}"
     if dataset.anomalies:
         yield f"Anomalies: {_counted({name: card['classes'][name] for name in dataset.anomalies})}"
-    if dataset.notation and dataset.columns:
-        yield f"Features: {_abridged(list(map(repr, dataset.columns)))}"
+    if dataset.notation and (columns := getattr(dataset.payload, "columns", [])):
+        yield f"Features: {_abridged(list(map(repr, columns)))}"
     if card["categories"]:
         yield f"Categories in each text column: {_counted(card['categories'])}"
     if dataset.groups is not None:

@@ -7,11 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from knfst.data.dataset import TEST, TRAIN, UNUSED, Card, Dataset
+from knfst.data.payloads import ImageFiles, Matrix, Table, Texts
 from knfst.data.specs import DatasetSpec, checksum
 
 
 def card_of(dataset: Dataset, spec: DatasetSpec, paths: list[Path]) -> Card:
-    values, n = dataset.values, len(dataset.labels)
+    payload, values, n = dataset.payload, dataset.values, len(dataset)
+    categories = payload.categories if isinstance(payload, Table) else {}
     classes, counts = np.unique(dataset.labels, return_counts=True)
     notes = [spec["note"], *dataset.card.get("remarks", []), *_unseen_categories(dataset)]
     files = [path for path in paths if path.is_file()]
@@ -19,12 +21,12 @@ def card_of(dataset: Dataset, spec: DatasetSpec, paths: list[Path]) -> Card:
     sums = {file.name if are_distinct else str(file): checksum(file) for file in files}
     return Card(
         rows=n,
-        features=values.shape[1] if dataset.kind == "table" else None,
+        features=values.shape[1] if isinstance(payload, Matrix) else None,
         classes=dict(zip(classes.tolist(), counts.tolist(), strict=True)),
         duplicates=int((dataset.copies != np.arange(n)).sum()),
         missing=int(np.isnan(values).sum()) if values.dtype.kind == "f" else 0,
         dropped=[*dataset.card.get("dropped", []), *_unused_rows(dataset)],
-        categories={name: len(kinds) for name, kinds in dataset.categories.items()},
+        categories={name: len(each) for name, each in categories.items()},
         credit=spec["credit"],
         licence=spec["licence"] or "none known",
         note=" ".join(filter(None, notes)),
@@ -45,23 +47,26 @@ def _unused_rows(dataset: Dataset) -> Iterator[str]:
 
 def _unseen_categories(dataset: Dataset) -> Iterator[str]:
     """The rows whose category no model can have met, since no row that can train has it."""
-    if not dataset.categories:
+    if not isinstance(table := dataset.payload, Table):
         return
     trains, tested, which = ~np.isin(dataset.labels, dataset.anomalies), slice(None), "normal"
     if dataset.divisions is not None:
         trains &= dataset.divisions[0] == TRAIN
         tested, which = dataset.divisions[0] == TEST, "training"
-    for at, name in enumerate(dataset.columns):
-        if name in dataset.categories:
+    for at, name in enumerate(table.columns):
+        if name in table.categories:
             codes = dataset.values[:, at]
             if count := (~np.isin(codes, codes[trains]) & ~np.isnan(codes))[tested].sum():
                 yield f"{count} rows have a category of {name!r} that no {which} row has."
 
 
 def _content_checksum(dataset: Dataset) -> str:
-    digest = sha256(
-        np.ascontiguousarray(dataset.values if dataset.encoded is None else dataset.encoded).data
-    )
-    if dataset.texts is not None:
-        digest.update("\n".join(dataset.texts).encode())
+    digest = sha256()
+    if isinstance(dataset.payload, ImageFiles):
+        for content in dataset.values:
+            digest.update(content)
+    elif isinstance(dataset.payload, Texts):
+        digest.update("\n".join(dataset.values).encode())
+    else:
+        digest.update(np.ascontiguousarray(dataset.values).data)
     return f"sha256:{digest.hexdigest()}"

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from knfst.data.dataset import Dataset
+from knfst.data.payloads import Table
 from knfst.errors import InputError
 
 THREE_CENTRES = ((-0.5, -0.2), (0.0, 0.6), (0.5, 0.0))
@@ -53,4 +54,5 @@ def gaussian_clusters(
 
 
 def read_clusters(paths: list[Path], **options: Any) -> Dataset:
-    return Dataset(*gaussian_clusters(**options))
+    values, labels = gaussian_clusters(**options)
+    return Dataset(Table(values), labels)

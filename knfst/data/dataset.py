@@ -2,22 +2,20 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
 
 import numpy as np
 
+from knfst.data import payloads
+from knfst.data.payloads import ImageFiles, Payload, first_equal
 from knfst.data.strings import restored, storable
 from knfst.errors import InputError
 from knfst.files import atomic
 
 UNUSED, TRAIN, TEST = 0, 1, 2
-_AS_JSON = (
-    *("kind", "anomalies", "image_shape", "card"),
-    *("columns", "categories", "keep_duplicates", "contaminated", "notation"),
-)
-_IMAGE_FILES = ("encoded", "offsets")
+NORMAL = "normal"  # the class of rows that have no label
 
 
 class Card(TypedDict, total=False):
@@ -56,45 +54,69 @@ def _empty() -> np.ndarray:
 class Dataset:
     """Labelled rows. `load.read_dataset` fills in what a reader leaves out."""
 
-    values: np.ndarray  # features (NaN if missing), a kernel matrix, or no columns
+    payload: Payload
     labels: np.ndarray
-    kind: str = "table"  # or "kernel", "images" or "text"
     ids: np.ndarray = field(default_factory=_empty)
     groups: np.ndarray | None = None
-    categorical: np.ndarray | None = None  # marks the columns that hold codes of text values
-    divisions: np.ndarray | None = None  # the dataset's own: TRAIN, TEST or UNUSED, k x rows
-    anomalies: list[str] = field(default_factory=list)
-    copies: np.ndarray = field(default_factory=_empty)  # for each row, the first that equals it
-    image_shape: list[int] | None = None  # where each row of `values` is a grey image
-    encoded: np.ndarray | None = None  # the image files' bytes, end to end
-    offsets: np.ndarray | None = None
-    thumbnails: np.ndarray | None = None  # not saved: they go with the results
-    miniatures: np.ndarray | None = None  # 12 x 12 x 3 levels of each image, to find near-copies
-    card: Card = field(default_factory=Card)
-    columns: list[str] = field(default_factory=list)  # a table's feature names
-    categories: dict[str, list[str]] = field(default_factory=dict)  # each text column's, by code
     times: np.ndarray | None = None  # numbers, or dates as seconds since 1970
-    texts: np.ndarray | None = None  # an array of objects
+    divisions: np.ndarray | None = None  # the dataset's own: TRAIN, TEST or UNUSED, k x rows
+    copies: np.ndarray = field(default_factory=_empty)  # for each row, the first that equals it
+    anomalies: list[str] = field(default_factory=list)
     keep_duplicates: bool = False
     contaminated: bool = False  # its published division trains on anomalies on purpose
+    card: Card = field(default_factory=Card)
     notation: Notation = field(default_factory=Notation)
 
-    def save(self, path: Path) -> None:
-        content = {each.name: getattr(self, each.name) for each in fields(self)}
-        header = json.dumps({key: content.pop(key) for key in _AS_JSON})
-        del content["thumbnails"]
-        arrays: dict[str, Any] = {k: storable(v) for k, v in content.items() if v is not None}
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @property
+    def values(self) -> np.ndarray:
+        return self.payload.values
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            """Released programs read a payload's fields, such as `columns`, from the dataset."""
+            renamed = {"texts": "values", "image_shape": "shape"}
+            return getattr(vars(self).get("payload"), renamed.get(name, name))
+
+    def take(self, rows: np.ndarray) -> "Dataset":
+        """Those rows, in that order. The card still describes the whole."""
+        arrays = {key: array for key, array in _arrays_of(self).items() if array.size}
+        taken: dict[str, Any] = {key: array[..., rows] for key, array in arrays.items()}
+        if "copies" in taken:
+            taken["copies"] = first_equal(taken["copies"])
+        return replace(self, payload=self.payload.take(rows), **taken)
+
+    def save(self, path: str | Path) -> None:
+        """For the later jobs of the same run, which need no thumbnails."""
+        payload, own = self.payload, _arrays_of(self.payload)
+        settings = {key: value for key, value in vars(payload).items() if key not in own}
+        if isinstance(payload, ImageFiles):
+            own = payload.packed() | {k: v for k, v in own.items() if k == "miniatures"}
+        arrays = _arrays_of(self) | {f"payload.{key}": array for key, array in own.items()}
+        header = {key: value for key, value in vars(self).items() if key not in arrays}
+        header["payload"] = [type(payload).__name__, settings]
+        stored: dict[str, Any] = {key: storable(array) for key, array in arrays.items()}
         with atomic(path) as partial:
-            np.savez(partial, header=header, **arrays)
+            np.savez(partial, header=json.dumps(header), **stored)
 
     @classmethod
-    def load(cls, path: Path, with_images: bool = False) -> "Dataset":
+    def load(cls, path: str | Path, with_images: bool = False) -> "Dataset":
         with np.load(path) as archive:
-            skipped = ("header", *(() if with_images else _IMAGE_FILES))
-            arrays: dict[str, Any] = {
-                key: restored(archive[key]) for key in archive if key not in skipped
-            }
-            return cls(**arrays, **json.loads(archive["header"].item()))
+            skipped = ("header", *["payload.encoded"] * (not with_images))
+            content = json.loads(archive["header"].item())
+            name, own = content.pop("payload")
+            for key in (key for key in archive if key not in skipped):
+                (own if "." in key else content)[key.rpartition(".")[2]] = restored(archive[key])
+        if name == ImageFiles.__name__:
+            return cls(ImageFiles.unpacked(**{"encoded": _empty()} | own), **content)
+        return cls(getattr(payloads, name)(**own), **content)
+
+
+def _arrays_of(record: Dataset | Payload) -> dict[str, np.ndarray]:
+    return {key: value for key, value in vars(record).items() if isinstance(value, np.ndarray)}
 
 
 def division_of(sizes: list[int]) -> np.ndarray | None:
@@ -122,9 +144,3 @@ def division_named(
         row = min(unknown)
         raise InputError(f"`split` has {str(names[row])!r} in {place(row)}, not train or test.")
     return np.array(sides, np.int8)[inverse][None]
-
-
-def first_equal(keys: Any) -> np.ndarray:
-    """For each key, the position of the first one that equals it."""
-    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-    return first[inverse]

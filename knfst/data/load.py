@@ -9,12 +9,11 @@ import numpy as np
 import yaml
 
 from knfst.data.card import card_of
-from knfst.data.dataset import TEST, TRAIN, Dataset, first_equal
+from knfst.data.dataset import TEST, TRAIN, Dataset
+from knfst.data.payloads import PixelRows
 from knfst.data.specs import DatasetSpec, resolve_dataset
 from knfst.errors import InputError
 from knfst.references import resolve
-
-_VALUES_AT_ONCE = 2**17
 
 
 def load_dataset(entry: str | dict[str, Any]) -> Dataset:
@@ -50,16 +49,14 @@ def _completed(
     if len(classes) < 2 - allow_one_class:
         raise InputError(f"a benchmark needs two classes, and it has {classes or 'no rows'}.")
     _require_whole_groups(dataset)
-    width = dataset.values.shape[1] if dataset.kind == "table" else 0
+    shape = spec["image_shape"]
     dataset = replace(
         dataset,
+        payload=PixelRows(dataset.values, shape) if shape else dataset.payload,
         labels=labels,
         ids=dataset.ids if len(dataset.ids) else np.arange(n).astype(f"U{len(str(n))}"),
-        copies=dataset.copies if len(dataset.copies) else _copies(dataset),
+        copies=dataset.copies if len(dataset.copies) else dataset.payload.copies(),
         anomalies=_anomalies(spec, classes, allow_one_class),
-        image_shape=spec["image_shape"],
-        columns=dataset.columns or [str(at + 1) for at in range(width)],
-        miniatures=None if dataset.thumbnails is None else _miniatures(dataset.thumbnails),
         keep_duplicates=spec["keep_duplicates"],
     )
     return replace(dataset, card=card_of(dataset, spec, paths))
@@ -99,31 +96,3 @@ def _require_whole_groups(dataset: Dataset) -> None:
                 f"the group {str(both[0])!r} is on both sides of the division into training and "
                 "test rows. Mend that, or remove `group` or the division."
             )
-
-
-def _miniatures(thumbnails: np.ndarray) -> np.ndarray:
-    n, side = len(thumbnails), thumbnails.shape[1] // 12
-    means = thumbnails.reshape(n, 12, side, 12, side, -1).mean(axis=(2, 4), dtype=np.float32)
-    return np.asarray(means.astype(np.uint8).reshape(n, -1))
-
-
-def _copies(dataset: Dataset) -> np.ndarray:
-    if dataset.texts is not None:
-        return first_equal(dataset.texts)
-    # Only rows that share a hash are compared, since sorting whole rows needs three copies.
-    values = dataset.values
-    weights = np.random.default_rng(0).integers(2**63, size=values.shape[1], dtype=np.uint64) | 1
-    blocks = map(_bits, np.array_split(values, 1 + values.size // _VALUES_AT_ONCE))
-    hashes = np.concatenate([(bits ^ (bits >> 32)) @ weights for bits in blocks])
-    copies = first_equal(hashes)
-    alike = np.flatnonzero(np.bincount(copies)[copies] > 1)
-    rows = _bits(values[alike]) if values.dtype.kind == "f" else values[alike].copy("C")
-    copies[alike] = alike[first_equal(rows.view(f"V{values.shape[1] * rows.itemsize}")[:, 0])]
-    return copies
-
-
-def _bits(rows: np.ndarray) -> np.ndarray:
-    """The values' bit patterns, with one for zero and one for NaN."""
-    numbers = np.add(rows, 0.0, dtype=float, order="C")
-    numbers[np.isnan(numbers)] = np.nan
-    return numbers.view(np.uint64)

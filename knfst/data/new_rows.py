@@ -12,7 +12,8 @@ from knfst.data.arrays.files import read_variables
 from knfst.data.arrays.reader import find_variable, names_of, numbers_of
 from knfst.data.dataset import Dataset, Notation
 from knfst.data.formats import FORMATS, format_named
-from knfst.data.specs import KERNEL_NAMES, DatasetSpec
+from knfst.data.payloads import Matrix, Payload, PixelRows, Table, Texts, numbered
+from knfst.data.specs import DatasetSpec
 from knfst.data.strings import string_array
 from knfst.data.tables import columns
 from knfst.data.tables.cells import ROW_NAMES, Cells, Column
@@ -23,14 +24,14 @@ from knfst.errors import InputError
 
 Source: TypeAlias = str | Path | pd.DataFrame | np.ndarray
 _DIALECT = ("header_row", "separator", "encoding", "sheet")
-_SETTINGS = (*_DIALECT, "format", "missing", "letter_case", "rows", "kernel")
+_SETTINGS = (*_DIALECT, "format", "missing", "letter_case", "rows")
 
 
 class Layout(TypedDict):
     """All that reading new rows needs, as plain JSON."""
 
     kind: str
-    columns: list[str]  # for a kernel matrix, one for each of the dataset's rows
+    columns: list[str]
     categories: dict[str, list[str]]
     by_position: bool  # the columns had no names
     image_shape: list[int] | None
@@ -39,19 +40,28 @@ class Layout(TypedDict):
 
 
 def layout_of(spec: DatasetSpec, dataset: Dataset) -> Layout:
-    options = spec["options"]
-    names = dataset.columns or [str(at + 1) for at in range(dataset.values.shape[1])]
-    is_numbered = names == [str(at + 1) for at in range(len(names))]
+    options, payload = spec["options"], dataset.payload
+    names = numbered(payload.values.shape[1] if isinstance(payload, Matrix) else 0)
+    table = payload if isinstance(payload, Table) else Table(np.empty((0, len(names))))
     is_table = "file_columns" in dataset.notation
     return {
-        "kind": dataset.kind,
-        "columns": names,
-        "categories": dataset.categories,
-        "by_position": options.get("header") is False if is_table else is_numbered,
-        "image_shape": dataset.image_shape,
+        "kind": payload.kind,
+        "columns": table.columns,
+        "categories": table.categories,
+        "by_position": options.get("header") is False if is_table else table.columns == names,
+        "image_shape": payload.shape if isinstance(payload, PixelRows) else None,
         "notation": dataset.notation,
         "settings": {k: options[k] for k in _SETTINGS if options.get(k) is not None},
     }
+
+
+def payload_of(values: np.ndarray, layout: Layout) -> Payload:
+    """Rows of numbers or texts, as the training rows were held."""
+    if layout["kind"] == "text":
+        return Texts(values)
+    if layout["image_shape"]:
+        return PixelRows(values, layout["image_shape"])
+    return Table(values, layout["columns"], layout["categories"])
 
 
 def read_new_rows(source: Source, layout: Layout, block_rows: int = 10_000) -> Iterator[Dataset]:
@@ -63,10 +73,9 @@ def read_new_rows(source: Source, layout: Layout, block_rows: int = 10_000) -> I
     layout, start = Layout(**layout), 0
     try:
         for block in _blocks(source, layout, block_rows):
-            layout["categories"], n = block.categories, len(block.labels)
-            ids = block.ids if len(block.ids) else np.arange(start, start + n).astype(str)
-            yield replace(block, kind=layout["kind"], ids=ids, image_shape=layout["image_shape"])
-            start += n
+            ids = block.ids if len(block.ids) else np.arange(start, start + len(block)).astype(str)
+            yield replace(block, ids=ids)
+            start += len(block)
         if not start:
             raise InputError("it has no rows.")
     except (InputError, OSError) as error:
@@ -112,10 +121,9 @@ def _blocks(source: Source, layout: Layout, size: int) -> Iterator[Dataset]:
 
 
 def _from_variables(arrays: dict[str, Any], layout: Layout) -> tuple[Any, np.ndarray]:
-    key, usual = ("kernel", KERNEL_NAMES) if layout["kind"] == "kernel" else ("rows", ("x",))
-    id, given = layout["notation"].get("id"), layout["settings"].get(key)
+    id, given = layout["notation"].get("id"), layout["settings"].get("rows")
     others = [name for name in arrays if name != id]
-    name = others[0] if len(others) == 1 else find_variable(arrays, given, usual, key)
+    name = others[0] if len(others) == 1 else find_variable(arrays, given, ("x",), "rows")
     ids = names_of(arrays[id], "id", arrays[name].shape[0]) if id in arrays else np.empty(0)
     return arrays[name], ids
 
@@ -126,7 +134,7 @@ def _from_numbers(values: np.ndarray, layout: Layout) -> Dataset:
         raise _wrong_width(values.shape[1], layout)
     if len(codes := columns.Gaps(layout["settings"].get("missing")).numbers):
         values = np.where(np.isin(values, codes), np.nan, values)
-    return Dataset(values, np.full(len(values), ""), columns=layout["columns"])
+    return Dataset(payload_of(values, layout), np.full(len(values), ""))
 
 
 def _table_blocks(
@@ -216,12 +224,11 @@ def _dataset(cells: Cells, layout: Layout, by_position: bool) -> Dataset:
     categories, values = dict(layout["categories"]), np.empty((n, len(layout["columns"])))
     for at, name in enumerate(layout["columns"]):
         values[:, at] = numbers(name, cells.column(own[name]))
-    return Dataset(
-        values,
+    if "text" in notation:
+        values = texts_of(cells.column(own[notation["text"]]))
+    layout["categories"] = categories
+    labels, ids = (
         names(notation.get("label"), np.full(n, "")),
-        ids=names(notation.get("id"), np.empty(0)),
-        categorical=np.array([name in categories for name in layout["columns"]], dtype=bool),
-        columns=layout["columns"],
-        categories=categories,
-        texts=texts_of(cells.column(own[notation["text"]])) if "text" in notation else None,
+        names(notation.get("id"), np.empty(0)),
     )
+    return Dataset(payload_of(values, layout), labels, ids)

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from knfst.data.dataset import TEST, TRAIN, Card, Dataset, Notation, division_of
+from knfst.data.payloads import Table, Texts
 
 
 def bundled(paths: list[Path], loader: str) -> Dataset:
@@ -15,7 +16,7 @@ def bundled(paths: list[Path], loader: str) -> Dataset:
 
     bunch = getattr(datasets, loader)()
     columns = [] if "images" in bunch else list(map(str, bunch.feature_names))
-    return Dataset(bunch.data, np.asarray(bunch.target_names)[bunch.target], columns=columns)
+    return Dataset(Table(bunch.data, columns), np.asarray(bunch.target_names)[bunch.target])
 
 
 def idx(paths: list[Path]) -> Dataset:
@@ -23,7 +24,9 @@ def idx(paths: list[Path]) -> Dataset:
     parts = [np.frombuffer(gzip.decompress(path.read_bytes()), np.uint8) for path in paths]
     labels = [part[8:] for part in parts[1::2]]
     values = np.concatenate([part[16:] for part in parts[::2]]).reshape(sum(map(len, labels)), -1)
-    return Dataset(values, np.concatenate(labels), divisions=division_of(list(map(len, labels))))
+    return Dataset(
+        Table(values), np.concatenate(labels), divisions=division_of(list(map(len, labels)))
+    )
 
 
 def delimited(
@@ -35,7 +38,7 @@ def delimited(
     labels = np.array([text.strip().partition(".")[0] for text in cells[:, label]])
     features = np.delete(cells, label, axis=1)[:, int(first_is_id) :]
     values = np.where(features == "?", "nan", features).astype(float)
-    return Dataset(values, labels, divisions=division_of(list(map(len, parts))))
+    return Dataset(Table(values), labels, divisions=division_of(list(map(len, parts))))
 
 
 def pyod_splits(paths: list[Path]) -> Dataset:
@@ -63,7 +66,7 @@ def hoffmann(paths: list[Path]) -> Dataset:
     division = np.where(benign & (benign.cumsum() <= 200), TRAIN, TEST).astype(np.int8)
     card = Card(dropped=[f"{(~complete).sum()} rows with a missing value."])
     labels = np.where(benign, "benign", "malignant")
-    return Dataset(values, labels, divisions=division[None], card=card)
+    return Dataset(Table(values), labels, divisions=division[None], card=card)
 
 
 def one_hot_labels(paths: list[Path], features: int) -> Dataset:
@@ -71,7 +74,7 @@ def one_hot_labels(paths: list[Path], features: int) -> Dataset:
     cells = np.loadtxt(paths[0], dtype=str, delimiter=",")
     names, values = cells[0], cells[1:].astype(float)
     labels = names[features:][values[:, features:].argmax(axis=1)]
-    return Dataset(values[:, :features], labels, columns=names[:features].tolist())
+    return Dataset(Table(values[:, :features], names[:features].tolist()), labels)
 
 
 def clinc(paths: list[Path]) -> Dataset:
@@ -81,10 +84,8 @@ def clinc(paths: list[Path]) -> Dataset:
     texts, labels = np.array(train + test, dtype=object).T
     unused = sum(len(parts[name]) for name in ("val", "oos_val", "oos_train"))
     return Dataset(
-        np.empty((len(texts), 0)),
+        Texts(texts),
         labels,
-        "text",
-        texts=texts,
         divisions=division_of([len(train), len(test)]),
         card=Card(dropped=[f"Validation queries, and out-of-scope training queries: {unused}."]),
         notation=Notation(text="text"),

@@ -14,7 +14,7 @@ from knfst.data.dataset import Dataset
 from knfst.data.load import paths_of, read_dataset
 from knfst.data.new_rows import layout_of
 from knfst.deployment.choice import Choice
-from knfst.deployment.known_rows import fewer_rows_advice, known_rows, require_manageable, subset
+from knfst.deployment.known_rows import fewer_rows_advice, known_rows, require_manageable
 from knfst.deployment.model import DeployedModel, cores, training_of
 from knfst.deployment.recipe import Recipe, feature_entry, method_entry
 from knfst.errors import InputError
@@ -43,7 +43,7 @@ def fit_model(
     spec, method, name = config.datasets[choice.dataset], choice.method, choice.method_entry["name"]
     seed, dataset = int(config.settings["seed"]), _read(config, choice)
     rows, omitted = known_rows(dataset, seed, max_rows)
-    known = subset(dataset, rows)
+    known = dataset.take(rows)
     kind = choice.protocol and config.protocols[choice.protocol]["kind"]
     one_class = bool(dataset.anomalies) and kind not in _BY_CLASS
     n_classes = 1 if one_class else len(set(known.labels.tolist()))
@@ -97,7 +97,7 @@ def _read(config: Config, choice: Choice) -> Dataset:
     ).require_resources()
     paths = paths_of(spec, config.settings["mirror"], config.settings["cache"])
     dataset = read_dataset(spec, paths, allow_one_class=True)
-    if dataset.kind == "kernel":
+    if dataset.payload.kind == "kernel":
         raise InputError(
             f"Dataset {name!r} is a kernel matrix, and a model file cannot compute the kernel for "
             'new rows. In Python, use make_detector(..., kernel="precomputed").'

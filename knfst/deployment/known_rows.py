@@ -1,7 +1,6 @@
 """The rows of a dataset that a deployed model is fitted on, and how many a method can take."""
 
 import warnings
-from dataclasses import replace
 from math import inf, isqrt
 
 import numpy as np
@@ -40,24 +39,6 @@ def known_rows(dataset: Dataset, seed: int, max_rows: int | None) -> tuple[Rows,
     omitted["past --max-rows"] = len(rows) - sum(sizes)
     reasons = [f"{count:,} {reason}" for reason, count in omitted.items() if count]
     return sample_each(members, sizes, np.random.default_rng(seed)), reasons
-
-
-def subset(dataset: Dataset, rows: Rows) -> Dataset:
-    """Those rows, with as much as features and methods read."""
-    part = Dataset(
-        dataset.values[rows],
-        dataset.labels[rows],
-        dataset.kind,
-        dataset.ids[rows],
-        groups=None if dataset.groups is None else dataset.groups[rows],
-        categorical=dataset.categorical,
-        image_shape=dataset.image_shape,
-        texts=None if dataset.texts is None else dataset.texts[rows],
-    )
-    if dataset.encoded is None or dataset.offsets is None:
-        return part
-    files = [dataset.encoded[dataset.offsets[row] : dataset.offsets[row + 1]] for row in rows]
-    return replace(part, encoded=np.concatenate(files), offsets=np.cumsum([0, *map(len, files)]))
 
 
 def require_manageable(n: int, name: str, method: MethodSpec, selects: bool, insists: bool) -> None:

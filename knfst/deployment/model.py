@@ -66,7 +66,7 @@ class DeployedModel:
         self._fit = partial(local_fit_function(method), **recipe["params"])
         self._model = self._fit(self._training)
         self._rows = training.euclidean_rows()
-        self._explain = explainer(known, recipe["layout"])
+        self._explain = explainer(known)
         self.set_threshold(left_out)
 
     @property

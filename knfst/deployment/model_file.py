@@ -14,8 +14,9 @@ import numpy as np
 
 from knfst import __version__
 from knfst.data.dataset import Dataset
+from knfst.data.new_rows import payload_of
+from knfst.data.payloads import ImageFiles, Matrix, Texts
 from knfst.data.strings import restored, storable
-from knfst.deployment.known_rows import subset
 from knfst.deployment.model import DeployedModel, cores
 from knfst.deployment.recipe import Recipe, features_of, method_of
 from knfst.errors import InputError
@@ -28,9 +29,7 @@ from knfst.planning.methods import require_plugin
 
 FORMAT_VERSION = 1
 _HEADER = "knfst_model"
-_ROWS = ("values", "labels", "ids", "groups", "categorical", "texts")
-_IMAGES = ("encoded", "offsets")  # of the probed rows only: the others are stored as described
-_REQUIRED = {*_ROWS[:3], "left_out_scores", "left_out_codes", "probed_rows", "probed_scores"}
+_REQUIRED = {"labels", "ids", "left_out_scores", "left_out_codes", "probed_rows", "probed_scores"}
 _PROBED_ROWS = 8
 # A score has moved if it differs by this share of the range of ordinary scores.
 _MOVED = 1e-3
@@ -40,12 +39,15 @@ Arrays = dict[str, np.ndarray]
 def save(model: DeployedModel, path: str | Path) -> None:
     known, left_out = model.known, model.calibration.left_out
     probed = evenly_spaced(np.arange(len(known.labels)), _PROBED_ROWS)
-    samples = subset(known, probed)
+    samples = known.take(probed)
     header = {"format_version": FORMAT_VERSION, "knfst": __version__, "recipe": model.recipe}
     content = {
         _HEADER: np.array(json.dumps(header).encode()),
-        **{key: getattr(known, key) for key in _ROWS},
-        **{key: getattr(samples, key) for key in _IMAGES},
+        **{key: getattr(known, key) for key in ("labels", "ids", "groups")},
+        "values": known.values if isinstance(known.payload, Matrix) else np.empty((len(known), 0)),
+        "texts": known.values if isinstance(known.payload, Texts) else None,
+        # Only the probed images are kept whole. The others are stored as described.
+        **(samples.payload.packed() if isinstance(samples.payload, ImageFiles) else {}),
         "described": model.pipeline.values if model.pipeline.spec["describe"] else None,
         "left_out_scores": left_out.scores,
         "left_out_codes": left_out.codes,
@@ -85,8 +87,11 @@ def load(path: str | Path, *, plugins: bool = True) -> DeployedModel:
             model = _refitted(header["recipe"], arrays, path.parent, plugins)
     except (InputError, FitError, MemoryError) as error:
         raise InputError(f"{path} cannot be loaded: {error}") from None
-    samples = subset(model.known, arrays["probed_rows"])
-    samples = replace(samples, encoded=arrays.get("encoded"), offsets=arrays.get("offsets"))
+    samples = model.known.take(arrays["probed_rows"])
+    if "encoded" in arrays:
+        samples = replace(
+            samples, payload=ImageFiles.unpacked(arrays["encoded"], arrays["offsets"])
+        )
     before, scores = arrays["probed_scores"], model.probe(samples)
     usual = np.ptp(np.quantile(arrays["left_out_scores"], [0.1, 0.9]))
     if not np.allclose(scores, before, rtol=1e-6, atol=_MOVED * usual):
@@ -141,9 +146,11 @@ def _refitted(recipe: Recipe, arrays: Arrays, folder: Path, plugins: bool) -> De
         require_plugin(recipe["method"]["name"], plugin)
     if missing := [module for module in features["requires"] if not find_spec(module)]:
         raise InputError(f"its features need `pip install {' '.join(missing)}`.")
-    stored: dict[str, Any] = {key: arrays.get(key) for key in _ROWS}
-    layout = recipe["layout"]
-    known = Dataset(**stored, kind=layout["kind"], image_shape=layout["image_shape"])
+    layout, labels = recipe["layout"], arrays["labels"]
+    values = arrays["texts" if "texts" in arrays else "values"]
+    is_images = layout["kind"] == "images"
+    payload = ImageFiles.of([b""] * len(labels)) if is_images else payload_of(values, layout)
+    known = Dataset(payload, labels, arrays["ids"], arrays.get("groups"))
     pipeline = Pipeline(features, known, recipe["seed"], arrays.get("described"), cores())
     left_out = LeftOut(arrays["left_out_scores"], arrays["left_out_codes"])
     return DeployedModel(recipe, known, pipeline, method, left_out)

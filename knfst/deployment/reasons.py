@@ -8,7 +8,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from knfst.data.dataset import Dataset
-from knfst.data.new_rows import Layout
+from knfst.data.payloads import Table, Texts
 from knfst.features.encoding import Numbers
 from knfst.protocols.splits import Rows
 
@@ -24,12 +24,10 @@ _TIE_BREAK = 1e-3
 Explainer = Callable[[Dataset, Rows, Rows], list[str]]
 
 
-def explainer(known: Dataset, layout: Layout) -> Explainer:
-    if known.kind == "text":
-        return ByWords(known)
-    if known.kind == "images" or known.image_shape:
-        return partial(_by_images, known)
-    return ByColumns(known, layout["columns"])
+def explainer(known: Dataset) -> Explainer:
+    if isinstance(known.payload, Table):
+        return ByColumns(known.payload)
+    return ByWords(known.values) if isinstance(known.payload, Texts) else partial(_by_images, known)
 
 
 def _by_images(known: Dataset, block: Dataset, rows: Rows, nearest: Rows) -> list[str]:
@@ -39,17 +37,15 @@ def _by_images(known: Dataset, block: Dataset, rows: Rows, nearest: Rows) -> lis
 class ByWords:
     """Names a text's rarest words among those that the nearest texts lack."""
 
-    def __init__(self, known: Dataset) -> None:
-        assert known.texts is not None
-        self.texts = known.texts
+    def __init__(self, texts: np.ndarray) -> None:
+        self.texts = texts
 
     @cached_property
     def counts(self) -> Counter[str]:
         return Counter(word for text in self.texts for word in _words(text))
 
     def __call__(self, block: Dataset, rows: Rows, nearest: Rows) -> list[str]:
-        assert block.texts is not None
-        return list(map(self._reason, block.texts[rows], self.texts[nearest]))
+        return list(map(self._reason, block.values[rows], self.texts[nearest]))
 
     def _reason(self, text: str, neighbours: np.ndarray) -> str:
         theirs = set(_words(" ".join(neighbours)))
@@ -66,9 +62,9 @@ def _words(text: str) -> list[str]:
 class ByColumns:
     """Names the columns in which a row lies farthest outside its neighbours' values."""
 
-    def __init__(self, known: Dataset, names: list[str]) -> None:
-        self.values, self.names = known.values, names
-        self.coded = np.flatnonzero([] if known.categorical is None else known.categorical)
+    def __init__(self, known: Table) -> None:
+        self.values, self.names = known.values, known.columns
+        self.coded = np.flatnonzero(known.categorical)
 
     @cached_property
     def numbers(self) -> Numbers:
@@ -116,8 +112,9 @@ class ByColumns:
         return differences
 
     def _category(self, block: Dataset, column: int, code: float, theirs: np.ndarray) -> str:
-        kinds = block.categories[self.names[column]]
-        shown = ["missing" if np.isnan(c) else repr(kinds[int(c)]) for c in (code, *theirs)]
+        assert isinstance(block.payload, Table)
+        categories = block.payload.categories[self.names[column]]
+        shown = ["missing" if np.isnan(c) else repr(categories[int(c)]) for c in (code, *theirs)]
         new = "" if np.isnan(code) or code in self.seen[column] else ", which is new"
         others = ", ".join(dict.fromkeys(shown[1:]))
         return f"{self.names[column]} is {shown[0]}{new} (nearest rows: {others})"

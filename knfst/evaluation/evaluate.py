@@ -67,7 +67,7 @@ def evaluate_scores(
 
 
 def _unsuitable(method: MethodSpec, dataset: Dataset, split: Split) -> str | None:
-    if dataset.kind == "kernel" and method["needs_rows"]:
+    if dataset.payload.kind == "kernel" and method["needs_rows"]:
         return "it needs feature rows, and the dataset is a kernel matrix"
     if len(split.classes) == 1 and method["needs_classes"]:
         return "it needs two known classes"

@@ -3,7 +3,7 @@
 import numpy as np
 
 from knfst.data.dataset import Dataset
-from knfst.features.fitted import Rows, learn, own_values, transform_rows
+from knfst.features.fitted import Rows, learn, transform_rows
 from knfst.features.specs import Step
 from knfst.protocols.splits import Split
 
@@ -24,14 +24,14 @@ class Inputs:
         stored: str | None = None,
     ) -> None:
         self.dataset, self.learn, self.stored = dataset, learn, stored
-        self.values = np.load(values, mmap_mode="r") if values else own_values(dataset)
-        self.categorical = None if values else dataset.categorical
+        self.values = np.load(values, mmap_mode="r") if values else dataset.values
+        self.categorical = getattr(dataset.payload, "categorical", None)
 
     def matrices(
         self, number: int, split: Split, seed: int
     ) -> tuple[Rows, Rows, np.ndarray | None]:
         """Training rows, test rows and, for a kernel matrix, the test rows' diagonal."""
-        if self.dataset.kind == "kernel":
+        if self.dataset.payload.kind == "kernel":
             K = self.values
             train, test = (K[np.ix_(rows, split.train)] for rows in (split.train, split.test))
             return train.astype(float), test.astype(float), K.diagonal()[split.test].astype(float)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from knfst.data.dataset import TEST, TRAIN, Dataset
+from knfst.data.payloads import PixelRows
 from knfst.errors import InputError
 from knfst.methods.estimators.kpca import KernelPCA
 
@@ -26,6 +27,8 @@ def digit_denoising(
 
     Each method's `chosen` count is the best on validation images, which neither train nor test.
     """
+    if not isinstance(dataset.payload, PixelRows):
+        raise InputError("its `dataset` must be one of grey images, such as digits, usps or mnist.")
     rng, counts = np.random.default_rng(seed), sorted(set(components))
     train, validation, test = draw_images(dataset, train_per_class, test_per_class, rng)
     models = [
@@ -50,7 +53,7 @@ def digit_denoising(
         "errors": errors,
         "chosen": chosen,
         "unconverged": unconverged,
-        "examples": np.reshape(examples, (2, 4, len(shown), *(dataset.image_shape or ()))),
+        "examples": np.reshape(examples, (2, 4, len(shown), *dataset.payload.shape)),
     }
 
 
@@ -73,8 +76,6 @@ def draw_images(
     dataset: Dataset, n_train: int, n_test: int, rng: np.random.Generator
 ) -> list[np.ndarray]:
     """Training, validation and test images, by class, with the training pixels in [-1, 1]."""
-    if dataset.image_shape is None:
-        raise InputError("its `dataset` must be one of grey images, such as digits, usps or mnist.")
     sides = []
     for label in np.unique(dataset.labels):
         own = (dataset.labels == label) & (dataset.copies == np.arange(len(dataset.labels)))

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from knfst.data.dataset import Dataset
+from knfst.data.payloads import Table
 from knfst.errors import InputError
 from knfst.methods.estimators.knfst import KNFST
 from knfst.methods.estimators.kpca import KernelPCA
@@ -46,7 +47,7 @@ def landscape(
 
 def _plane(dataset: Dataset) -> tuple[dict[str, Any], np.ndarray]:
     X = dataset.values
-    if dataset.kind != "table" or X.shape[1] != 2 or np.isnan(X).any():
+    if not isinstance(dataset.payload, Table) or X.shape[1] != 2 or np.isnan(X).any():
         raise InputError("its `dataset` must have two features, with no missing values.")
     low, high, margin = X.min(axis=0), X.max(axis=0), np.ptp(X, axis=0) / 5
     x, y = np.linspace(low - margin, high + margin, RESOLUTION).T

@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from knfst.data.dataset import Dataset
 from knfst.data.images.pixels import grey_levels, image_at
-from knfst.features.fitted import own_values
+from knfst.data.payloads import ImageFiles, PixelRows
 from knfst.features.specs import Step
 from knfst.features.weights import Weights
 from knfst.references import resolve
@@ -37,7 +37,7 @@ def make_describer(step: Step, weights: Weights | None, threads: int) -> Describ
 
 def described(dataset: Dataset, describer: Describer, threads: int) -> Iterator[np.ndarray]:
     """The values of all rows, in order."""
-    n, size, items = len(dataset.ids), describer.batch, _items(dataset)
+    n, size, items = len(dataset), describer.batch, _items(dataset)
 
     def batch(start: int) -> np.ndarray:
         return describer.describe(items(start, min(start + size, n)))
@@ -50,7 +50,8 @@ def described(dataset: Dataset, describer: Describer, threads: int) -> Iterator[
 
 
 def _items(dataset: Dataset) -> Callable[[int, int], Images]:
-    if dataset.kind == "images":
+    payload = dataset.payload
+    if isinstance(payload, ImageFiles):
         return lambda start, stop: [image_at(dataset, row) for row in range(start, stop)]
-    items = own_values(dataset) if dataset.kind == "text" else grey_levels(dataset)[..., None]
+    items = grey_levels(payload)[..., None] if isinstance(payload, PixelRows) else payload.values
     return lambda start, stop: items[start:stop]

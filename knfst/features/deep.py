@@ -8,6 +8,7 @@ import transformers
 
 from knfst.data.dataset import Dataset
 from knfst.data.images.pixels import ValueRange, eight_bit, fills_format
+from knfst.data.payloads import ImageFiles
 from knfst.errors import InputError
 from knfst.features.batches import Describer, Images
 from knfst.features.pretrained import LOCAL, load_model, loading
@@ -28,7 +29,7 @@ def embed(*, weights: Weights, threads: int, value_range: ValueRange | None) -> 
         return network.embeddings([eight_bit(image, value_range) for image in images])
 
     def check(dataset: Dataset) -> None:
-        if dataset.kind == "images" and not (value_range or fills_format(dataset)):
+        if isinstance(dataset.payload, ImageFiles) and not (value_range or fills_format(dataset)):
             raise InputError(
                 f"The model {weights['model']!r} takes 8-bit images, and these have more bits, "
                 "with values far from their format's range. Give the feature the values of black "

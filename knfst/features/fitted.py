@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Protocol, TypeAlias
 
 import numpy as np
 
-from knfst.data.dataset import Dataset
 from knfst.features.specs import Step
 from knfst.references import resolve
 
@@ -26,11 +25,6 @@ def learn(
     function = resolve(step["function"])
     fitted: Fitted = function(values, train, categorical=categorical, seed=seed, **step["options"])
     return fitted
-
-
-def own_values(dataset: Dataset) -> np.ndarray:
-    """What a feature without a descriptor learns from: the dataset's texts, or its numbers."""
-    return np.asarray(dataset.texts, dtype=object) if dataset.kind == "text" else dataset.values
 
 
 def transform_rows(fitted: Fitted, values: np.ndarray, rows: np.ndarray) -> Rows:

@@ -7,8 +7,9 @@ import numpy as np
 
 from knfst.data.dataset import Dataset
 from knfst.data.images.pixels import grey_levels, own_range
+from knfst.data.payloads import PixelRows, Table
 from knfst.features.batches import Describer, described, make_describer
-from knfst.features.fitted import Rows, learn, own_values, transform_rows
+from knfst.features.fitted import Rows, learn, transform_rows
 from knfst.features.specs import FeatureSpec
 from knfst.features.weights import Weights, fetch_weights
 
@@ -28,16 +29,18 @@ class Pipeline:
         values: np.ndarray | None = None,
         threads: int = 1,
     ) -> None:
-        self.spec, self.threads, self.image_shape = spec, threads, training.image_shape
+        self.spec, self.threads, payload = spec, threads, training.payload
         self._grey_range = None
-        if self.image_shape:  # new rows of pixels take the training rows' black and white
+        if isinstance(
+            payload, PixelRows
+        ):  # new rows of pixels take the training rows' black and white
             is_bytes = training.values.dtype == np.uint8
             self._grey_range = (0, 255) if is_bytes else own_range(training.values)
         if values is None and spec["describe"]:
             self._describer.check(training)
         self.values = self.describe(training) if values is None else values
         rows = np.arange(len(self.values))
-        categorical = None if spec["describe"] else training.categorical
+        categorical = payload.categorical if isinstance(payload, Table) else None
         self.fitted = learn(spec["learn"], self.values, rows, categorical, seed)
         self.matrix = transform_rows(self.fitted, self.values, rows)
 
@@ -47,10 +50,11 @@ class Pipeline:
 
     def describe(self, block: Dataset) -> np.ndarray:
         if not self.spec["describe"]:
-            return own_values(block)
-        if self.image_shape:
-            block = replace(block, image_shape=self.image_shape)
-            block = replace(block, values=grey_levels(block, self._grey_range))
+            return block.values
+        if isinstance(rows := block.payload, PixelRows):
+            block = replace(
+                block, payload=replace(rows, values=grey_levels(rows, self._grey_range))
+            )
         return np.concatenate(list(described(block, self._describer, self.threads)))
 
     @cached_property

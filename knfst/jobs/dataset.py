@@ -8,6 +8,7 @@ import numpy as np
 from knfst.data.dataset import TEST, Dataset
 from knfst.data.images.pixels import grey_levels
 from knfst.data.load import read_dataset
+from knfst.data.payloads import ImageFiles, PixelRows
 from knfst.data.specs import DatasetSpec
 from knfst.files import atomic, read_json, write_json
 
@@ -22,12 +23,14 @@ def prepare(
     arrays = _thumbnails(dataset)
     with atomic(thumbnails) as partial:
         np.savez_compressed(partial, **arrays)
-    write_json(card, {**dataset.card, "kind": dataset.kind, "pictured": bool(arrays)})
+    write_json(card, {**dataset.card, "kind": dataset.payload.kind, "pictured": bool(arrays)})
 
 
 def _thumbnails(dataset: Dataset) -> dict[str, Any]:
     """The images that a split can test on."""
-    images = grey_levels(dataset) if dataset.image_shape else dataset.thumbnails
+    payload = dataset.payload
+    images = payload.thumbnails if isinstance(payload, ImageFiles) else None
+    images = grey_levels(payload) if isinstance(payload, PixelRows) else images
     if images is None:
         return {}
     shown = slice(None) if dataset.divisions is None else (dataset.divisions == TEST).any(axis=0)

@@ -5,7 +5,8 @@ from math import ceil
 
 import numpy as np
 
-from knfst.data.dataset import TEST, TRAIN, Dataset, first_equal
+from knfst.data.dataset import TEST, TRAIN, Dataset
+from knfst.data.payloads import first_equal
 from knfst.errors import InputError
 from knfst.methods.core.grouping import claim_groups
 from knfst.protocols.splits import Mask, Rows

@@ -8,6 +8,7 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits
 
 from knfst.data.load import load_dataset
+from knfst.data.payloads import KernelMatrix
 from knfst.findings import split_findings
 
 KNN = {"name": "knn", "grid": {"n_neighbors": 1}}
@@ -98,7 +99,7 @@ def test_near_copies_show_through_blank_pixels_and_in_a_kernel(dataset_of, found
     dataset = dataset_of(X + np.random.default_rng(0).normal(0, 0.3, X.shape), y)
     assert "near_copies" in found(dataset)
     kernel = np.exp(-cdist(dataset.values, dataset.values, "sqeuclidean") / 3000)
-    assert "near_copies" in found(replace(dataset, kind="kernel", values=kernel))
+    assert "near_copies" in found(replace(dataset, payload=KernelMatrix(kernel)))
 
 
 @pytest.mark.parametrize(("saves", "expected"), [(1, []), (3, ["near_copies"])])

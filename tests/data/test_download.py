@@ -107,11 +107,11 @@ def test_public_files_have_their_published_shapes(manifest, shared_data, monkeyp
     expected = {
         **{"mnist": (70000, 784, 10000), "usps": (9298, 256, 2007), "letter": (20000, 16, 0)},
         **{"pendigits": (10992, 16, 3498), "satellite": (6435, 36, 2000), "glass": (214, 9, 0)},
-        **{"hoffmann": (683, 9, 483), "omniglot": (2720, 0, 0), "ionosphere": (351, 34, 0)},
+        **{"hoffmann": (683, 9, 483), "omniglot": (2720, 0), "ionosphere": (351, 34, 0)},
         **{"texture": (5500, 40, 0), "segment": (2310, 19, 0), "vowel": (990, 10, 0)},
         **{"isolet": (1560, 617, 0), "dry_bean": (13611, 16, 0), "steel_plates": (1941, 27, 0)},
         **{"cwru": (2300, 9, 0), "crop": (7200, 46, 0)},
-        **{"clinc150": (20500, 0, 5500), "banking77": (13083, 0, 3080)},
+        **{"clinc150": (20500, 5500), "banking77": (13083, 3080)},
     }
     for name, sizes in expected.items():
         dataset = load_dataset(name)

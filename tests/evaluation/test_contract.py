@@ -52,7 +52,7 @@ def test_novel_rows_score_higher_and_test_rows_decide_nothing(
     values, labels = dataset.values.copy(), dataset.labels.copy()
     values[split.test[5:]] = values[split.test[5:]][::-1] * 50 + 1000
     labels[split.test] = labels[split.test][::-1]
-    tampered = replace(dataset, values=values, labels=labels)
+    tampered = replace(dataset, payload=replace(dataset.payload, values=values), labels=labels)
     other = replace(split, novel=~split.novel)
     after, rescored = run_method(tampered, [other], method, "standard")
     assert list(after.is_selected) == list(metrics.is_selected)

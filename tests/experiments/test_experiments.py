@@ -65,7 +65,11 @@ def test_test_images_choose_no_component_count():
     linear, kernel = first["errors"][0, [0, 1], first["chosen"][0]]
     assert kernel < linear < 64 * 0.5**2
     inverted = np.where(digits.divisions.T == 2, 16 - digits.values, digits.values)
-    second = run("digit_denoising", replace(digits, values=inverted), **options)
+    second = run(
+        "digit_denoising",
+        replace(digits, payload=replace(digits.payload, values=inverted)),
+        **options,
+    )
     assert (second["chosen"] == first["chosen"]).all()
     assert (second["errors"].argmin(axis=2) != first["chosen"]).any()
 

@@ -8,13 +8,17 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import roc_auc_score
 
 from knfst.data.dataset import Dataset
+from knfst.data.payloads import Table
 from knfst.evaluation.inputs import Inputs
 from knfst.features.specs import resolve_feature
 
 
 def sides(feature, train, test, categorical=None):
     values = np.concatenate([train, test])
-    dataset = Dataset(values, np.zeros(len(values)), categorical=categorical)
+    dataset = Dataset(
+        Table(values, categories={str(at + 1): [] for at in np.flatnonzero(categorical)}),
+        np.zeros(len(values)),
+    )
     split = SimpleNamespace(train=np.arange(len(train)), test=np.arange(len(train), len(values)))
     return Inputs(dataset, resolve_feature(feature, None)["learn"]).matrices(0, split, 0)[:2]
 

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -14,6 +13,7 @@ from sklearn.preprocessing import FunctionTransformer, Normalizer, OneHotEncoder
 from knfst.data.dataset import Dataset
 from knfst.data.images.reader import read_new_images
 from knfst.data.load import load_dataset
+from knfst.data.payloads import ImageFiles
 from knfst.errors import InputError
 from knfst.evaluation.inputs import Inputs
 from knfst.features import fitted
@@ -129,7 +129,7 @@ def test_new_images_get_the_features_of_the_benchmark(entry, stripes, tmp_path):
     train, test, _ = inputs.matrices(0, halves, seed=5)
 
     first = Pipeline(feature, next(read_new_images(tmp_path / "photos/0", 12)), seed=5)
-    no_images = Dataset(np.empty((12, 0)), np.full(12, ""), "images")
+    no_images = Dataset(ImageFiles.of([b""] * 12), np.full(12, ""))
     loaded = Pipeline(feature, no_images, seed=5, values=first.values)
     blocks = [loaded.transform(block) for block in read_new_images(tmp_path / "photos/1", 5)]
     np.testing.assert_allclose(first.matrix, train, atol=1e-12)
@@ -139,10 +139,10 @@ def test_new_images_get_the_features_of_the_benchmark(entry, stripes, tmp_path):
 @pytest.mark.parametrize("name", ["pixels", "gradients"])
 def test_a_dim_new_row_of_pixels_is_not_stretched(name):
     digits = load_dataset("digits")
-    digits = replace(digits, values=digits.values[:40].copy(), ids=digits.ids[:40])
+    digits = digits.take(np.arange(40))
     digits.values[0] //= 4
     pipeline = Pipeline(resolve_feature(name, "rows"), digits, 0)
-    alone = Dataset(digits.values[:1], digits.labels[:1], ids=digits.ids[:1])
+    alone = digits.take(np.arange(1))
     np.testing.assert_array_equal(pipeline.transform(alone), pipeline.matrix[:1])
 
 

@@ -8,6 +8,7 @@ from PIL import Image
 
 from knfst.data.dataset import Dataset
 from knfst.data.images.reader import read_new_images
+from knfst.data.payloads import Texts
 from knfst.errors import InputError
 from knfst.features.pipeline import Pipeline
 from knfst.features.specs import resolve_feature
@@ -161,9 +162,7 @@ def test_twelve_bit_images_need_their_range(tf, tmp_path):
 def test_texts_get_the_mean_over_their_tokens_unless_the_model_says_otherwise(tf, tmp_path):
     model = tf.BertModel(tf.BertConfig(**LAYERS, vocab_size=9, max_position_embeddings=20)).eval()
     tokenizer = tf.BertTokenizer(vocab={word: at for at, word in enumerate(WORDS)})
-    dataset = Dataset(
-        np.empty((5, 0)), np.full(5, ""), "text", np.arange(5), texts=np.array(TEXTS, dtype=object)
-    )
+    dataset = Dataset(Texts(np.array(TEXTS, dtype=object)), np.full(5, ""))
     model.save_pretrained(tmp_path)
     with pytest.raises(InputError, match="tokenizer"):
         embedded(tmp_path, dataset)

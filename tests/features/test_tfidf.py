@@ -4,6 +4,7 @@ from scipy.sparse import issparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from knfst.data.dataset import Dataset
+from knfst.data.payloads import Texts
 from knfst.features.pipeline import Pipeline
 from knfst.features.specs import resolve_feature
 
@@ -12,7 +13,7 @@ KNOWN = ["My card is lost", "lost, lost: my PIN", "Top up a card", "wo ist die T
 
 def texts(*items):
     n = len(items)
-    return Dataset(np.empty((n, 0)), np.full(n, ""), "text", texts=np.array(items, dtype=object))
+    return Dataset(Texts(np.array(items, dtype=object)), np.full(n, ""))
 
 
 @pytest.mark.parametrize("ngrams", [1, 3])

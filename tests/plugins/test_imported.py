@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from knfst.cli import main
 from knfst.data.dataset import Dataset
+from knfst.data.payloads import Table
 from knfst.errors import InputError
 from knfst.evaluation.imported import read_scores
 from knfst.planning.config import read_config
@@ -19,7 +20,7 @@ from knfst.protocols.export import COLUMNS, split_lines
 from knfst.protocols.splits import Split
 
 IDS = ["t1", "t2", "007", "7", "NA", "1e3"]
-DATASET = Dataset(np.eye(6), np.array(list("aaaabb")), ids=np.array(IDS))
+DATASET = Dataset(Table(np.eye(6)), np.array(list("aaaabb")), ids=np.array(IDS))
 SPLIT = Split(
     np.arange(2), np.zeros(2, int), np.array(["a"]), np.arange(2, 6), np.arange(4) >= 2, 0.5
 )

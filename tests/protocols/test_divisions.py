@@ -134,6 +134,11 @@ def test_all_classes_can_be_known_against_one_that_only_tests(blobs, dataset_of,
 def test_the_digest_follows_ids_and_sides(blobs, dataset_of, splits_of):
     dataset = dataset_of(*blobs)
     digest = splits_of(dataset, "one_class")[1]["digest"]
-    assert digest == splits_of(replace(dataset, values=-dataset.values), "one_class")[1]["digest"]
+    assert (
+        digest
+        == splits_of(
+            replace(dataset, payload=replace(dataset.payload, values=-dataset.values)), "one_class"
+        )[1]["digest"]
+    )
     assert digest != splits_of(dataset, "one_class", seed=1)[1]["digest"]
     assert digest != splits_of(replace(dataset, ids=dataset.ids[::-1]), "one_class")[1]["digest"]

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from knfst.data.arrays.files import read_variables
-from knfst.data.dataset import Dataset, Notation, division_named, division_of, first_equal
+from knfst.data.dataset import Dataset, Notation, division_named, division_of
 from knfst.data.formats import format_named, require_few_values
+from knfst.data.payloads import KernelMatrix, Table
 from knfst.data.sources import sided_name
 from knfst.data.specs import KERNEL_NAMES
 from knfst.data.strings import string_array
@@ -128,7 +129,7 @@ def _dataset(
         if values.shape[:1] != labels.shape or not values.size:
             hint = " Transpose it." if values.shape[-1:] == labels.shape else ""
             raise InputError(f"{name} has shape {values.shape}, but there are {n} labels.{hint}")
-        dataset = Dataset(values.reshape(n, -1), labels)
+        dataset = Dataset(Table(values.reshape(n, -1)), labels)
     given = {key: arrays[find_variable(arrays, name, (), key)] for key, name in roles.items()}
     named = {key: names_of(array, key, n) for key, array in given.items() if key != "time"}
     return replace(
@@ -150,7 +151,7 @@ def _times(vector: np.ndarray) -> np.ndarray:
 
 
 def _joined(train: Dataset, test: Dataset) -> Dataset:
-    if "kernel" in (train.kind, test.kind):
+    if any(isinstance(side.payload, KernelMatrix) for side in (train, test)):
         raise InputError("a kernel matrix must cover all rows in one file. Divide it with `split`.")
     if train.divisions is not None:
         raise InputError("it is divided into training and test rows already. Remove `split`.")
@@ -161,15 +162,15 @@ def _joined(train: Dataset, test: Dataset) -> Dataset:
         )
     stacked: dict[str, Any] = {
         key: np.concatenate([getattr(train, key), getattr(test, key)])
-        for key in ("values", "labels", "ids", "groups", "times")
+        for key in ("labels", "ids", "groups", "times")
         if getattr(train, key) is not None
     }
-    return replace(train, **stacked, divisions=division_of([len(train.labels), len(test.labels)]))
+    rows, division = Table(np.r_[train.values, test.values]), division_of([len(train), len(test)])
+    return replace(train, payload=rows, **stacked, divisions=division)
 
 
 def _kernel_dataset(K: np.ndarray, labels: np.ndarray) -> Dataset:
     from knfst.methods.errors import FitError
-    from knfst.methods.kernels.repeats import equal_groups
     from knfst.methods.linalg.checks import check_gram
     from knfst.methods.linalg.ridge import require_semidefinite
 
@@ -184,4 +185,4 @@ def _kernel_dataset(K: np.ndarray, labels: np.ndarray) -> Dataset:
         require_semidefinite(K.copy())
     except FitError as error:
         raise InputError(str(error)) from None
-    return Dataset(K, labels, "kernel", copies=first_equal(equal_groups(K)))
+    return Dataset(KernelMatrix(K), labels)

@@ -12,6 +12,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from knfst.data.dataset import Dataset
+from knfst.data.payloads import PixelRows
 from knfst.errors import InputError
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".ppm", ".pgm")
@@ -85,9 +86,7 @@ def _float_tiff(content: bytes) -> np.ndarray:
 
 def image_at(dataset: Dataset, row: int) -> np.ndarray:
     """One image of a dataset of image files."""
-    assert dataset.encoded is not None and dataset.offsets is not None
-    content = dataset.encoded[dataset.offsets[row] : dataset.offsets[row + 1]]
-    return decode(content.tobytes(), str(dataset.ids[row]))
+    return decode(dataset.values[row], str(dataset.ids[row]))
 
 
 def fractions(image: np.ndarray, value_range: ValueRange | None = None) -> np.ndarray:
@@ -100,7 +99,7 @@ def fractions(image: np.ndarray, value_range: ValueRange | None = None) -> np.nd
 def fills_format(dataset: Dataset) -> bool:
     """Whether the images keep within their format's range, and use over a third of it."""
     low, high = np.inf, -np.inf
-    for row in range(len(dataset.ids)):
+    for row in range(len(dataset)):
         if (image := image_at(dataset, row)).dtype == np.uint8:
             return True
         low, high = min(low, fractions(image).min()), max(high, fractions(image).max())
@@ -135,11 +134,10 @@ def resized(
     return np.dstack(planes) if colour else planes[0]
 
 
-def grey_levels(dataset: Dataset, value_range: ValueRange | None = None) -> np.ndarray:
+def grey_levels(rows: PixelRows, value_range: ValueRange | None = None) -> np.ndarray:
     """A table's rows as 8-bit images. The full range of its pixels is part of its format."""
-    assert dataset.image_shape is not None
-    levels = dataset.values
+    levels = rows.values
     if levels.dtype != np.uint8 or value_range:
         low, high = value_range or own_range(levels)
         levels = ((levels - low) * (255 / (high - low))).clip(0, 255).round().astype(np.uint8)
-    return levels.reshape(-1, *dataset.image_shape)
+    return levels.reshape(-1, *rows.shape)

@@ -12,11 +12,12 @@ import numpy as np
 from PIL import ImageOps
 from tqdm import tqdm
 
-from knfst.data.dataset import Dataset, first_equal
+from knfst.data.dataset import Dataset
 from knfst.data.images import folders
 from knfst.data.images.masks import SAMPLE, are_photos, is_mask, masks_among
 from knfst.data.images.members import read_members
 from knfst.data.images.pixels import SUFFIXES, decode, eight_bit, fractions, own_range, resized
+from knfst.data.payloads import ImageFiles, first_equal
 from knfst.errors import InputError
 
 THUMBNAIL = (48, 48)
@@ -65,16 +66,12 @@ def read_images(
     hashes, thumbnails = _examined(inside, contents)
     counts = {"Stray or skipped files": len(names) - len(masks) - len(order), "Masks": len(masks)}
     return Dataset(
-        np.empty((len(ids), 0)),
+        ImageFiles.of(contents, thumbnails=thumbnails, miniatures=_miniatures(thumbnails)),
         np.array([places[name].label for name in order]),
-        "images",
         ids=np.array(ids),
         groups=groups,
         divisions=None if None in sides else np.array([sides], dtype=np.int8),
         copies=first_equal(hashes),
-        offsets=np.cumsum([0, *map(len, contents)]),
-        encoded=np.frombuffer(b"".join(contents), np.uint8),
-        thumbnails=thumbnails,
         card={"dropped": [f"{what}: {count}." for what, count in counts.items() if count]},
     )
 
@@ -117,14 +114,8 @@ def _without_masks(path: Path, skip: Sequence[str]) -> Iterator[tuple[PurePosixP
 
 
 def _unlabelled(files: Files) -> Dataset:
-    return Dataset(
-        np.empty((len(files), 0)),
-        np.full(len(files), ""),
-        "images",
-        ids=np.array([str(name) for name in files]),
-        offsets=np.cumsum([0, *map(len, files.values())]),
-        encoded=np.frombuffer(b"".join(files.values()), np.uint8),
-    )
+    ids = np.array([str(name) for name in files])
+    return Dataset(ImageFiles.of(files.values()), np.full(len(files), ""), ids)
 
 
 def _files(
@@ -178,3 +169,9 @@ def _examined(names: list[str], contents: list[bytes]) -> tuple[list[str], np.nd
         for row, small in deep.items():
             thumbnails[row] = np.asarray(eight_bit(small, shown))
     return hashes, np.stack(thumbnails)
+
+
+def _miniatures(thumbnails: np.ndarray) -> np.ndarray:
+    n, side = len(thumbnails), thumbnails.shape[1] // 12
+    means = thumbnails.reshape(n, 12, side, 12, side, -1).mean(axis=(2, 4), dtype=np.float32)
+    return np.asarray(means.astype(np.uint8).reshape(n, -1))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from knfst.data.dataset import Card, Dataset, Notation, division_named
+from knfst.data.payloads import Payload, Table, Texts
 from knfst.data.strings import string_array
 from knfst.data.tables import columns
 from knfst.data.tables.cells import ROW_NAMES, Cells, Column
@@ -49,35 +49,36 @@ def read_table(
         dropped.append(f"Rows without a label: {(~is_labelled).sum()}.")
         cells, labels = cells.take(np.flatnonzero(is_labelled)), labels[is_labelled]
         division = None if division is None else division[:, is_labelled]
+    payload: Payload
+    notation: Any = {key: roles[key] for key in ("label", "id", "text") if key in roles}
     if "text" in roles:
         dropped += [f"Columns beside the text: {', '.join(candidates)}."] * bool(candidates)
-        texts = texts_of(cells.column(roles["text"]))
-        dataset = Dataset(np.empty((len(labels), 0)), labels, "text", texts=texts)
+        payload = Texts(texts_of(cells.column(roles["text"])))
     else:
         features = [cells.column(name) for name in candidates]
         undeclared = [column for column in features if column.name not in declared]
         decimal = decimal or columns.decimal_mark(undeclared, gaps, cells.separator)
-        dataset = _features(features, labels, declared, gaps, decimal, letter_case == "keep")
-        if blank := sorted(set(candidates) - set(dataset.columns), key=candidates.index):
+        payload, units = _features(features, declared, gaps, decimal, letter_case == "keep")
+        notation |= Notation(decimal=decimal, units=units)
+        if blank := sorted(set(candidates) - set(payload.columns), key=candidates.index):
             dropped.append(f"Empty columns: {', '.join(blank)}.")
-    if units := dataset.notation.get("units"):
-        remarks.append(f"Units: {', '.join(f'{name} in {unit}' for name, unit in units.items())}.")
-
+        if units:
+            remarks.append(f"Units: {', '.join(f'{k} in {unit}' for k, unit in units.items())}.")
     named = {
         k: _complete(cells.column(roles[k]), k) for k in ("id", "group", "split") if k in roles
     }
     if "split" in named:
         division = division_named(named["split"], cells.place)
-    notation: Any = {key: roles[key] for key in ("label", "id", "text") if key in roles}
     time = roles.get("time")
-    return replace(
-        dataset,
+    return Dataset(
+        payload,
+        labels,
         ids=named.get("id", np.empty(0)),
         groups=named.get("group"),
         divisions=division,
         times=as_times(cells.column(time), gaps, decimal or ".") if time else None,
         card=Card(dropped=dropped, remarks=remarks),
-        notation=dataset.notation | notation | {"file_columns": file_columns},
+        notation=notation | {"file_columns": file_columns},
     )
 
 
@@ -157,15 +158,10 @@ def _labels(column: Column, gaps: Gaps, letter_case: str | None) -> tuple[np.nda
 
 
 def _features(
-    features: list[Column],
-    labels: np.ndarray,
-    declared: set[str],
-    gaps: Gaps,
-    decimal: str,
-    keep_case: bool,
-) -> Dataset:
-    """The columns that hold anything, as numbers or as codes of categories."""
-    values = np.empty((len(labels), len(features)))
+    features: list[Column], declared: set[str], gaps: Gaps, decimal: str, keep_case: bool
+) -> tuple[Table, dict[str, str]]:
+    """The columns that hold anything, as numbers or as codes of categories, and their units."""
+    values = np.empty((len(features[0].cells) if features else 0, len(features)))
     names, units, categories = list[str](), dict[str, str](), dict[str, list[str]]()
     for column in features:
         name = column.name
@@ -183,14 +179,7 @@ def _features(
             names.append(name)
     if not names:
         raise InputError("no column is left as a feature.")
-    return Dataset(
-        np.ascontiguousarray(values[:, : len(names)]),
-        labels,
-        categorical=np.array([name in categories for name in names]),
-        columns=names,
-        categories=categories,
-        notation=Notation(decimal=decimal, units=units),
-    )
+    return Table(np.ascontiguousarray(values[:, : len(names)]), names, categories), units
 
 
 def _check_categories(name: str, kinds: list[str], codes: np.ndarray, declared: bool) -> None:
