@@ -8,7 +8,7 @@ from knfst.data.load import load_dataset
 from knfst.evaluation.inputs import Inputs
 from knfst.jobs.fit import evaluate
 from knfst.planning.config import read_config
-from knfst.protocols.registry import draw_splits
+from knfst.protocols.draw import draw_splits
 
 PLUGINS = Path(__file__).parent / "plugins"
 

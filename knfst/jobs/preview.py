@@ -6,8 +6,8 @@ from dataclasses import replace
 from knfst.data.dataset import Dataset
 from knfst.data.load import paths_of, read_dataset
 from knfst.planning.config import Config
+from knfst.protocols.draw import draw_splits
 from knfst.protocols.facts import SplitFacts
-from knfst.protocols.registry import draw_splits
 from knfst.protocols.splits import Split
 
 

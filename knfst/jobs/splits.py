@@ -4,7 +4,7 @@ from pathlib import Path
 
 from knfst.data.dataset import Dataset
 from knfst.files import write_json
-from knfst.protocols.registry import draw_splits
+from knfst.protocols.draw import draw_splits
 from knfst.protocols.spec import ProtocolSpec
 from knfst.protocols.splits import save_splits
 

@@ -7,7 +7,7 @@ from typing import SupportsInt, TypedDict
 
 import numpy as np
 
-from knfst.audit import audit
+from knfst.audit.checks import audit
 from knfst.data.dataset import Dataset
 from knfst.findings import Finding
 from knfst.protocols.sides import Sides

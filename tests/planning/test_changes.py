@@ -79,7 +79,7 @@ def test_a_setting_refits_what_it_bears_on(refits, changes, expected):
     [
         ("knfst/methods/null_space/exact.py", ["knfst"]),
         ("knfst/methods/kernel_pca/basis.py", ["kpca"]),
-        ("knfst/protocols/registry.py", METHODS),
+        ("knfst/protocols/draw.py", METHODS),
         ("knfst/report/figures.py", []),
         ("pkg/det.py", ["mine"]),
         ("pkg/__init__.py", ["mine"]),

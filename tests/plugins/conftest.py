@@ -7,7 +7,7 @@ from knfst.data.load import load_dataset
 from knfst.evaluation.evaluate import evaluate
 from knfst.evaluation.inputs import Inputs
 from knfst.planning.config import read_config
-from knfst.protocols.registry import draw_splits
+from knfst.protocols.draw import draw_splits
 
 HERE = Path(__file__).parent
 

@@ -5,7 +5,7 @@ import pytest
 
 from knfst.errors import InputError
 from knfst.planning.config import read_config
-from knfst.protocols.registry import draw_splits
+from knfst.protocols.draw import draw_splits
 
 
 def protocols_of(**entry):
