@@ -18,6 +18,7 @@ from knfst.methods.core.work import Point
 from knfst.methods.errors import FitError
 from knfst.methods.linalg.sparse import Features
 from knfst.methods.spec import HigherIs, PluginSpec
+from knfst.references import standard_library_first
 
 _POSITIONAL = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD, Parameter.VAR_POSITIONAL)
 
@@ -90,6 +91,7 @@ def are_hard_labels(scores: np.ndarray) -> bool:
 def load_class(plugin: PluginSpec) -> Any:
     if plugin["folder"] and plugin["folder"] not in sys.path:
         sys.path.insert(0, plugin["folder"])
+        sys.path[:] = standard_library_first()
     module, _, name = plugin["path"].rpartition(".")
     with as_fit_error():
         return getattr(import_module(module), name)

@@ -9,7 +9,8 @@ import warnings
 from collections.abc import Callable
 from concurrent.futures import wait
 from tempfile import NamedTemporaryFile
-from time import perf_counter
+from threading import Thread
+from time import perf_counter, sleep
 from typing import Any, TypeVar
 
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
@@ -30,7 +31,12 @@ class Worker:
         # A file, and not a pipe: it holds what compiled code wrote just before a crash.
         self._printed = NamedTemporaryFile(prefix="knfst-plugin-", buffering=0)  # noqa: SIM115
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
-        self._pool = ProcessPoolExecutor(1, initializer=_print_to, initargs=(self._printed.name,))
+        self._pool = ProcessPoolExecutor(
+            1,
+            initializer=_start,
+            initargs=(self._printed.name, os.getpid()),
+            env={"PYTHONSAFEPATH": "1"},  # or a study's `random.py` would hide Python's own
+        )
 
     def ask(self, seconds: float, task: Callable[..., T], *arguments: Any) -> T:
         if not self.is_open:
@@ -67,8 +73,14 @@ class Worker:
             _LOG.info("%s", text)
 
 
-def _print_to(path: str) -> None:
-    file = os.open(path, os.O_WRONLY | os.O_APPEND)
+def _start(printed: str, parent: int) -> None:
+    def end_with_parent() -> None:  # which may be killed before it can close this process
+        while os.getppid() == parent:
+            sleep(_SECONDS_BETWEEN_RELAYS)
+        os._exit(1)
+
+    Thread(target=end_with_parent, daemon=True).start()
+    file = os.open(printed, os.O_WRONLY | os.O_APPEND)
     for stream in (sys.stdout, sys.stderr):
         os.dup2(file, stream.fileno())
         stream.reconfigure(encoding="utf-8", errors="replace", line_buffering=True)  # type: ignore[union-attr]
