@@ -66,7 +66,7 @@ def _job(path: Path) -> Callable[[], Any]:
     ids = {"id": "serial"} if path.stem.endswith("ids") else {}
     spec = resolve_dataset({"name": "parts", "path": str(path), "label": "kind"} | ids)
     outputs = (f"{path}{suffix}" for suffix in (".npz", ".json", ".thumbnails.npz"))
-    return partial(prepare, spec, [], *outputs)
+    return partial(prepare, {"spec": spec}, *outputs)
 
 
 def _pandas(path: Path) -> Callable[[], Any]:

@@ -2,13 +2,15 @@
 
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from knfst.errors import InputError
+
+Arrays = Mapping[str, Any]  # by name; anything that NumPy can store without a pickle
 
 
 @contextmanager
@@ -31,6 +33,14 @@ def write_text(path: str | Path, text: str) -> None:
 
 def write_json(path: str | Path, content: Any) -> None:
     write_text(path, json.dumps(content, indent=1, ensure_ascii=False) + "\n")
+
+
+def write_arrays(path: str | Path, arrays: Arrays, compressed: bool = True) -> None:
+    """An .npz archive, whatever the path's suffix."""
+    import numpy as np
+
+    with atomic(path) as partial, partial.open("wb") as stream:
+        (np.savez_compressed if compressed else np.savez)(stream, **arrays)
 
 
 def read_json(path: str | Path) -> Any:

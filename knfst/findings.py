@@ -1,8 +1,8 @@
 """A warning that a number may mislead, as the audit and the fits record it."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from textwrap import fill
-from typing import Any, NotRequired, TypedDict
+from typing import NotRequired, TypedDict
 
 
 class Finding(TypedDict):
@@ -16,10 +16,18 @@ class Finding(TypedDict):
     unranked: NotRequired[bool]  # the method's scores there are kept out of rankings and tests
 
 
-def split_findings(splits: Sequence[Mapping[str, Any]]) -> list[Finding]:
-    """The distinct findings in the facts of all of a run's splits, and those that need them all."""
-    findings = {repr(each): each for facts in splits for each in facts.get("findings", [])}
-    tested = {facts["dataset"] for facts in splits if facts["n_splits"]}
+class Audited(TypedDict):
+    """What the audit found in one dataset under one protocol."""
+
+    dataset: str
+    n_splits: int
+    findings: list[Finding]
+
+
+def split_findings(audits: Sequence[Audited]) -> list[Finding]:
+    """The distinct findings of all of a run's audits, and those that need them all."""
+    findings = {repr(each): each for audit in audits for each in audit["findings"]}
+    tested = {audit["dataset"] for audit in audits if audit["n_splits"]}
     explained = {finding["dataset"] for finding in findings.values()}
     untested: list[Finding] = [
         {
@@ -28,7 +36,7 @@ def split_findings(splits: Sequence[Mapping[str, Any]]) -> list[Finding]:
             "message": "No protocol applies to it, so it has no results. With two classes, list "
             "`one_class` or `anomaly` under `protocols`.",
         }
-        for name in dict.fromkeys(facts["dataset"] for facts in splits)
+        for name in dict.fromkeys(audit["dataset"] for audit in audits)
         if name not in tested | explained
     ]
     return [*findings.values(), *untested]

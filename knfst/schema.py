@@ -17,23 +17,24 @@ from knfst.errors import InputError
 _PACKAGE = Path(__file__).parent
 # A wheel carries the workflow inside the package; a checkout has it beside the package.
 HOME = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+Entry = dict[str, Any]  # a mapping as a config writes it, whose keys a schema defines
 NAME_RULE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,79}")
 
 
-def load_schema(name: str) -> dict[str, Any]:
+def load_schema(name: str) -> Entry:
     return deepcopy(_parsed(HOME / "workflow" / "schemas" / f"{name}.schema.yaml"))
 
 
 @cache
-def _parsed(file: Path) -> dict[str, Any]:
+def _parsed(file: Path) -> Entry:
     return dict(yaml.safe_load(file.read_bytes()))
 
 
-def defaults_of(schema: dict[str, Any]) -> dict[str, Any]:
+def defaults_of(schema: Entry) -> Entry:
     return {key: rule["default"] for key, rule in schema["properties"].items() if "default" in rule}
 
 
-def check(value: Any, schema: dict[str, Any], where: str) -> None:
+def check(value: Any, schema: Entry, where: str) -> None:
     error = best_match(Draft202012Validator(schema).iter_errors(value))
     if error is None:
         return

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from knfst.audit.checks import audit
 from knfst.data.load import load_dataset
-from knfst.evaluation.inputs import Inputs
+from knfst.evaluation.inputs import learned_inputs
 from knfst.jobs.fit import evaluate
 from knfst.planning.config import read_config
 from knfst.protocols.draw import draw_splits
@@ -34,7 +35,8 @@ def dataset_of(tmp_path):
 def splits_of():
     def draw(dataset, name, seed=0, **settings):
         protocol = configured(protocols=[{"name": name} | settings]).protocols[name]
-        return draw_splits(dataset, "table", protocol, seed)
+        splits, facts = draw_splits(dataset, "table", protocol, seed)
+        return splits, facts | audit(dataset, protocol, splits, facts)
 
     return draw
 
@@ -47,8 +49,9 @@ def run_method():
         plan = configured(
             datasets=[{"name": "digits", "features": [feature]}], methods=[method], **config
         )
-        inputs = Inputs(dataset, plan.features["digits"][feature]["learn"])
+        inputs = learned_inputs(dataset, plan.features["digits"][feature])
         record, scores = evaluate(
+            dataset,
             inputs,
             dict(enumerate(splits)),
             *plan.methods.values(),

@@ -1,6 +1,6 @@
-"""The audit of a dataset and its splits, before any fit. docs/findings.md explains each finding.
+"""The audit of a dataset and its splits, before any fit.
 
-A check yields pairs of a finding's kind and its message. It only warns: nothing that it sees in the
+A check yields pairs of a finding's name and its message. It only warns: nothing that it sees in the
 test rows changes a split or a fit.
 """
 
@@ -8,7 +8,8 @@ from collections.abc import Sequence
 
 from knfst.audit import columns, copies, division, identifiers, near_copies
 from knfst.data.dataset import Dataset
-from knfst.findings import Finding
+from knfst.findings import Audited, Finding
+from knfst.protocols.facts import SplitFacts
 from knfst.protocols.spec import ProtocolSpec
 from knfst.protocols.splits import Split
 
@@ -23,19 +24,25 @@ SPLIT_CHECKS = (
 
 
 def audit(
-    dataset: Dataset, name: str, protocol: ProtocolSpec, splits: Sequence[Split]
-) -> list[Finding]:
-    findings: list[Finding] = [
-        {"id": f"{name}/{kind}", "dataset": name, "message": message}
-        for kind, message in (*identifiers.id_columns(dataset), *copies.lost_as_repeats(dataset))
-    ]
+    dataset: Dataset, protocol: ProtocolSpec, splits: Sequence[Split], facts: SplitFacts
+) -> Audited:
+    name, whole = facts["dataset"], {}
     found = dict(division.anomalies_in_training(dataset, protocol, splits))
+    if splits:
+        whole = dict([*identifiers.id_columns(dataset), *copies.lost_as_repeats(dataset)])
+    elif facts["skipped"]:
+        found[f"skipped/{(protocol['sweep'] or protocol)['name']}"] = (
+            f"The protocol is skipped, so its results leave this dataset out: {facts['skipped']}. "
+            "If that is meant, list the other datasets under the protocol's `datasets`."
+        )
     # Splits that know the same classes are alike, so one stands for them all.
     unlike = {tuple(split.classes): split for split in reversed(splits[:AUDITED_SPLITS])}
     for split in reversed(unlike.values()):
         for check in SPLIT_CHECKS:
             found = dict(check(dataset, split)) | found
-    return findings + [
-        {"id": f"{name}/{kind}", "dataset": name, "protocol": protocol["name"], "message": message}
-        for kind, message in sorted(found.items())
+    findings = [Finding(id=f"{name}/{k}", dataset=name, message=text) for k, text in whole.items()]
+    findings += [
+        Finding(id=f"{name}/{key}", dataset=name, protocol=protocol["name"], message=text)
+        for key, text in sorted(found.items())
     ]
+    return {"dataset": name, "n_splits": len(splits), "findings": findings}

@@ -9,7 +9,7 @@ from knfst.data.dataset import TRAIN, Dataset
 from knfst.protocols.spec import ProtocolSpec
 from knfst.protocols.splits import Split
 
-_KIND = "anomalies_in_training"
+_CHECK = "anomalies_in_training"
 
 
 def anomalies_in_training(
@@ -19,20 +19,20 @@ def anomalies_in_training(
     anomalous = np.isin(dataset.labels, dataset.anomalies)
     trained = max((anomalous[split.train].sum() for split in splits), default=0)
     settings = protocol["settings"]
-    if protocol["kind"] == "predefined" and settings["contaminated"] is None and splits:
+    if protocol["needs"] == "division" and settings["contaminated"] is None and splits:
         assert dataset.divisions is not None
         if offered := ((dataset.divisions == TRAIN) & anomalous).sum(axis=1).max():
             fate = "They train as if normal, as published" if trained else "They are left out"
             yield (
-                _KIND,
+                _CHECK,
                 f"The training side of its division holds {offered:,} rows labelled as anomalies. "
                 f"{fate}. Set `contaminated` on the protocol to true to train on them, or to false "
                 "to leave them out.",
             )
     named = settings.get("normal_classes") or settings.get("class_sets")
-    if protocol["kind"] in ("one_class", "multi_class") and trained and not named:
+    if protocol["needs"] == "classes" and trained and not named:
         yield (
-            _KIND,
+            _CHECK,
             f"This protocol takes any class as known, so the anomalies {listed(dataset.anomalies)} "
             "train in some splits, and the normal rows count as novel there. Use the protocol "
             "`anomaly`, or name the known classes with `normal_classes` or `class_sets`.",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-Found = Iterator[tuple[str, str]]  # the kind of each finding, and its message
+Found = Iterator[tuple[str, str]]  # the name of each finding, and its message
 
 # A fault in this share of the known or of the novel test rows can move the AUC by as much.
 NOTABLE_SHARE = 0.05

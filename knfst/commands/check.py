@@ -27,19 +27,19 @@ def run(arguments: Namespace) -> None:
     from knfst.planning.config import load_config
 
     config = load_config(arguments.config)
-    everything = []
+    audits = []
     for name, dataset in benchmarked_datasets(config):
         print(name, *map(_indented, _card_lines(dataset)), sep="\n", flush=True)
         require_suitable_features(name, dataset.payload.kind, list(config.features[name]))
-        for splits, facts in splits_of(config, name, dataset):
+        for splits, facts, audited in splits_of(config, name, dataset):
             print(*map(_indented, _split_lines(facts)), sep="\n", flush=True)
-            everything.append(facts)
+            audits.append(audited)
             for method in config.protocol_entries[facts["protocol"]]["methods"]:
                 scores = config.methods[method]["scores"]
                 if scores and splits and Path(scores["path"]).exists():
                     read_scores(scores, dataset, name, facts["protocol"], splits)
         print()
-    findings = split_findings(everything)
+    findings = split_findings(audits)
     shown = unsilenced(findings, config.settings["silence"])
     advice = "Mend each warning's cause or, once you have checked it, list its id under `silence`."
     print(*finding_lines(shown), advice if shown else "No warnings.", sep="\n")

@@ -22,18 +22,18 @@ def run(arguments: Namespace) -> None:
     from knfst.protocols.export import COLUMNS, split_lines
 
     config = load_config(arguments.config)
-    output = arguments.output or Path("results", config.name, "splits.csv")
+    output = arguments.output or config.folder / "splits.csv"
     inputs = [arguments.config, *(Path(p) for d in config.datasets.values() for p in d["paths"])]
     if output.is_dir() or output.resolve() in map(Path.resolve, inputs):
         raise InputError(f"{output} is a folder or an input. Name another file with --output.")
-    everything = []
+    audits = []
     with atomic(output) as partial, partial.open("w", encoding="utf-8", newline="") as stream:
         table = csv.writer(stream)
         table.writerow(COLUMNS)
         for name, dataset in benchmarked_datasets(config):
-            for splits, facts in splits_of(config, name, dataset):
+            for splits, facts, audited in splits_of(config, name, dataset):
                 table.writerows(split_lines(dataset, name, facts["protocol"], splits))
-                everything.append(facts)
-    findings = unsilenced(split_findings(everything), config.settings["silence"])
-    count = sum(facts["n_splits"] for facts in everything)
+                audits.append(audited)
+    findings = unsilenced(split_findings(audits), config.settings["silence"])
+    count = sum(audited["n_splits"] for audited in audits)
     print(*finding_lines(findings), f"Wrote {count:,} splits to {output}.", sep="\n")

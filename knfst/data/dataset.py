@@ -12,7 +12,7 @@ from knfst.data import payloads
 from knfst.data.payloads import ImageFiles, Payload, first_equal
 from knfst.data.strings import restored, storable
 from knfst.errors import InputError
-from knfst.files import atomic
+from knfst.files import write_arrays
 
 UNUSED, TRAIN, TEST = 0, 1, 2
 NORMAL = "normal"  # the class of rows that have no label
@@ -98,9 +98,8 @@ class Dataset:
         arrays = _arrays_of(self) | {f"payload.{key}": array for key, array in own.items()}
         header = {key: value for key, value in vars(self).items() if key not in arrays}
         header["payload"] = [type(payload).__name__, settings]
-        stored: dict[str, Any] = {key: storable(array) for key, array in arrays.items()}
-        with atomic(path) as partial:
-            np.savez(partial, header=json.dumps(header), **stored)
+        stored = {key: storable(array) for key, array in arrays.items()}
+        write_arrays(path, stored | {"header": json.dumps(header)}, compressed=False)
 
     @classmethod
     def load(cls, path: str | Path, with_images: bool = False) -> "Dataset":

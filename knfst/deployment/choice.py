@@ -1,7 +1,6 @@
 """Which dataset, method and features `knfst fit` takes: those asked for, or the run's winner."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 from knfst.data.dataset import Dataset
 from knfst.deployment.recipe import Entry
@@ -11,12 +10,10 @@ from knfst.methods.registry import METHODS
 from knfst.methods.spec import MethodSpec
 from knfst.planning.config import Config
 from knfst.planning.methods import resolve_method
+from knfst.protocols.registry import PROTOCOLS
 from knfst.results.layout import INDEX
 from knfst.results.reading import Results
 from knfst.schema import choose
-
-# The kinds of protocol, from the most to the least like the use of a model of all known rows.
-_LIKENESS = ("predefined", "anomaly", "multi_class", "one_class")
 
 
 @dataclass(frozen=True)
@@ -99,13 +96,13 @@ def _protocols(config: Config, dataset: str, name: str | None) -> list[str]:
         sweep = protocol["sweep"]
         contamination = protocol["settings"].get("contamination", 0)
         is_reduced = sweep is not None and sweep["value"] != sweep["largest"]
-        return _LIKENESS.index(protocol["kind"]), contamination, is_reduced
+        return -PROTOCOLS[protocol["kind"]].likeness, contamination, is_reduced
 
     return sorted(own, key=unlikeness)
 
 
 def _finished_run(config: Config) -> Results:
-    folder = Path("results", config.name)
+    folder = config.folder
     if not (folder / INDEX).is_file():
         raise InputError(
             f"There is no finished run in {folder} to take the winner from. Run the benchmark in "

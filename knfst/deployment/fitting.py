@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from math import prod
 from pathlib import Path
 
@@ -15,12 +16,13 @@ from knfst.data.load import paths_of, read_dataset
 from knfst.data.new_rows import layout_of
 from knfst.deployment.choice import Choice
 from knfst.deployment.known_rows import fewer_rows_advice, known_rows, require_manageable
-from knfst.deployment.model import DeployedModel, cores, training_of
+from knfst.deployment.model import DeployedModel, cores, known_training
 from knfst.deployment.recipe import Recipe, feature_entry, method_entry
 from knfst.errors import InputError
-from knfst.evaluation.fitting import fit_function, prepare_grid
+from knfst.evaluation.fitting import fit_function
+from knfst.evaluation.grid import run_grid
 from knfst.features.pipeline import Pipeline
-from knfst.methods.core.selection import FEWEST_CLASSES, best_point
+from knfst.methods.core.selection import FEWEST_CLASSES
 from knfst.methods.core.training import Training
 from knfst.methods.core.work import Point
 from knfst.methods.errors import FitError
@@ -28,7 +30,6 @@ from knfst.methods.spec import MethodSpec
 from knfst.planning.config import Config
 
 USUAL_RATE = 0.05
-_BY_CLASS = ("one_class", "multi_class")  # the kinds of protocol that keep normal classes apart
 _CLASSES_SHOWN = 12
 
 
@@ -44,8 +45,8 @@ def fit_model(
     seed, dataset = int(config.settings["seed"]), _read(config, choice)
     rows, omitted = known_rows(dataset, seed, max_rows)
     known = dataset.take(rows)
-    kind = choice.protocol and config.protocols[choice.protocol]["kind"]
-    one_class = bool(dataset.anomalies) and kind not in _BY_CLASS
+    needs = choice.protocol and config.protocols[choice.protocol]["needs"]
+    one_class = bool(dataset.anomalies) and needs != "classes"
     n_classes = 1 if one_class else len(set(known.labels.tolist()))
     if method["needs_classes"] and n_classes == 1:
         raise InputError(f"{name} needs two known classes, and the known rows are one class.")
@@ -58,7 +59,7 @@ def fit_model(
     pipeline = Pipeline(choice.features, known, seed, threads=cores())
     revision = pipeline.weights["revision"] if pipeline.weights else None
     folder = method["plugin"]["folder"] if method["plugin"] else None
-    training = training_of(pipeline, known, one_class, seed)
+    training = known_training(pipeline, known, one_class, seed)
     try:
         params, how = _selected(method, training, int(config.settings["max_held_out_classes"]))
         say(f"Parameters: {', '.join(f'{k}={v}' for k, v in params.items()) or 'none'} ({how}).")
@@ -113,22 +114,18 @@ def _read(config: Config, choice: Choice) -> Dataset:
 def _selected(method: MethodSpec, training: Training, max_held_out: int) -> tuple[Point, str]:
     """The point that the benchmark would select on these rows, and how it was chosen."""
     with fit_function(method) as fit:
-        validation, work, default = prepare_grid(method, fit, training, max_held_out)
-        points = work.grid
-        if len(points) == 1:
-            return points[0], "the grid's only point"
-        if training.n_classes < FEWEST_CLASSES:
-            return points[default], f"the default, since selection needs {FEWEST_CLASSES} classes"
-        tried = [validation.of_each([point]) for point in tqdm(points, "Parameters", delay=5)]
-        work.release()
-    aucs = [auc for (auc,), _ in tried]
-    best = best_point(aucs, default)
-    if aucs[best] is None:
-        cause = tried[best][1][0].remarks[-1]
-        return points[best], f"the default, since no point could be validated: {cause}"
-    valid = sum(auc is not None for auc in aucs)
-    how = f"the best of {valid} points, with AUC {aucs[best]:.4f} on held-out classes"
-    return points[best], how
+        progress = partial(tqdm, desc="Parameters", delay=5)
+        grid = run_grid(method, fit, training, max_held_out, progress=progress)
+    best, valid = grid.headline, sum(each.validation_auc is not None for each in grid.outcomes)
+    if len(grid.outcomes) == 1:
+        how = "the grid's only point"
+    elif grid.selected is None:
+        how = f"the default, since selection needs {FEWEST_CLASSES} classes"
+    elif not valid:
+        how = f"the default, since it {best.attempt.remarks[-1]}"
+    else:
+        how = f"the best of {valid} points, with AUC {best.validation_auc:.4f} on held-out classes"
+    return best.point, how
 
 
 def _summary(known: Dataset, one_class: bool) -> str:

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from joblib import cpu_count
 
-from knfst.data.dataset import Dataset
+from knfst.data.dataset import NORMAL, Dataset
 from knfst.data.new_rows import Source, read_new_rows
 from knfst.deployment.reasons import NEIGHBOURS, explainer
 from knfst.deployment.recipe import Recipe
 from knfst.errors import InputError
-from knfst.evaluation.fitting import local_fit_function
+from knfst.evaluation.fitting import local_fit_function, training_of
 from knfst.features.pipeline import Pipeline
 from knfst.methods.core.model import LeftOut
 from knfst.methods.core.neighbours import nearest_rows
@@ -24,17 +24,15 @@ from knfst.methods.linalg.sparse import as_features, stacked
 from knfst.methods.spec import MethodSpec
 
 _BLOCK_VALUES, _BLOCK_ROWS, _BLOCK_DESCRIBED = 2**23, 10_000, 256
-_NORMAL = "normal"
 
 
 def cores() -> int:
     return int(cpu_count())
 
 
-def training_of(pipeline: Pipeline, known: Dataset, one_class: bool, seed: int) -> Training:
+def known_training(pipeline: Pipeline, known: Dataset, one_class: bool, seed: int) -> Training:
     codes = np.unique(known.labels, return_inverse=True)[1]
-    groups = None if known.groups is None else np.unique(known.groups, return_inverse=True)[1]
-    return Training(as_features(pipeline.matrix), codes * (not one_class), groups, seed)
+    return training_of(known, pipeline.matrix, codes * (not one_class), seed)
 
 
 class DeployedModel:
@@ -60,8 +58,8 @@ class DeployedModel:
     ) -> None:
         """The `left_out` scores of an earlier, equal fit spare the refits for the threshold."""
         self.recipe, self.known, self.pipeline = recipe, known, pipeline
-        self.classes = np.array([_NORMAL]) if recipe["one_class"] else np.unique(known.labels)
-        training = training_of(pipeline, known, recipe["one_class"], recipe["seed"])
+        self.classes = np.array([NORMAL]) if recipe["one_class"] else np.unique(known.labels)
+        training = known_training(pipeline, known, recipe["one_class"], recipe["seed"])
         self._training = replace(training, false_alarm_rate=recipe["false_alarm_rate"])
         self._fit = partial(local_fit_function(method), **recipe["params"])
         self._model = self._fit(self._training)

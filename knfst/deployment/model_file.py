@@ -21,7 +21,7 @@ from knfst.deployment.model import DeployedModel, cores
 from knfst.deployment.recipe import Recipe, features_of, method_of
 from knfst.errors import InputError
 from knfst.features.pipeline import Pipeline
-from knfst.files import atomic
+from knfst.files import write_arrays
 from knfst.methods.core.model import LeftOut
 from knfst.methods.errors import FitError
 from knfst.methods.linalg.sampling import evenly_spaced
@@ -54,9 +54,7 @@ def save(model: DeployedModel, path: str | Path) -> None:
         "probed_rows": probed,
         "probed_scores": model.probe(samples),
     }
-    arrays: dict[str, Any] = {k: storable(v) for k, v in content.items() if v is not None}
-    with atomic(path) as partial, partial.open("wb") as stream:
-        np.savez_compressed(stream, **arrays)
+    write_arrays(path, {key: storable(each) for key, each in content.items() if each is not None})
 
 
 def load(path: str | Path, *, plugins: bool = True) -> DeployedModel:

@@ -11,8 +11,8 @@ from knfst.data.new_rows import Layout
 from knfst.features.specs import FeatureSpec, resolve_feature
 from knfst.methods.spec import MethodSpec
 from knfst.planning.methods import resolve_method
+from knfst.schema import Entry
 
-Entry = dict[str, Any]  # as a config writes it
 _METHOD_KEYS = ("name", "method", "class", "higher_is")
 
 

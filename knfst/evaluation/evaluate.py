@@ -5,20 +5,20 @@ from time import process_time
 import numpy as np
 
 from knfst.data.dataset import Dataset
-from knfst.evaluation.fitting import fit_function, prepare_grid
+from knfst.data.payloads import KernelMatrix
+from knfst.evaluation.fitting import fit_function, training_of
 from knfst.evaluation.grid import Outcome, apply_threshold, run_grid
 from knfst.evaluation.inputs import Inputs, split_seed
 from knfst.evaluation.measures import Recorder, ScoreColumns
 from knfst.evaluation.record import FitRecord
 from knfst.methods.core.model import Scored
 from knfst.methods.core.selection import FEWEST_CLASSES, Attempt
-from knfst.methods.core.training import Training
-from knfst.methods.linalg.sparse import as_features
 from knfst.methods.spec import MethodSpec
 from knfst.protocols.splits import Split
 
 
 def evaluate(
+    dataset: Dataset,
     inputs: Inputs,
     splits: dict[int, Split],
     method: MethodSpec,
@@ -26,7 +26,7 @@ def evaluate(
     max_held_out: int,
     false_alarm_rate: float | None = None,
 ) -> tuple[FitRecord, ScoreColumns]:
-    dataset, recorder = inputs.dataset, Recorder(inputs.dataset)
+    recorder = Recorder(dataset)
     reasons = {number: _unsuitable(method, dataset, split) for number, split in splits.items()}
     recorder.record["skipped"] = [reason for reason in reasons.values() if reason]
     if all(reasons.values()):
@@ -36,21 +36,15 @@ def evaluate(
             if reasons[number]:
                 continue
             own_seed = split_seed(seed, number)
-            train, test, diagonal = inputs.matrices(number, split, own_seed)
-            names = None if dataset.groups is None else dataset.groups[split.train]
-            groups = None if names is None else np.unique(names, return_inverse=True)[1]
-            start = process_time()
-            training = Training(
-                as_features(train), split.codes, groups, own_seed, diagonal is not None
-            )
-            validation, work, default = prepare_grid(method, fit, training, max_held_out)
-            queries = validation.training.queries(test, diagonal)
-            outcomes, selected = run_grid(validation, queries, work, default)
-            headline = outcomes[default if selected is None else selected]
-            if false_alarm_rate and headline.scored:
-                apply_threshold(headline, fit, training, queries, false_alarm_rate)
+            train, test = inputs(number, split, own_seed)
+            training = training_of(dataset, train, split.codes, own_seed, split.train)
+            own = dataset.values[split.test, split.test] if training.precomputed else None
+            queries, start = training.queries(test, own), process_time()
+            grid = run_grid(method, fit, training, max_held_out, queries)
+            if false_alarm_rate and grid.headline.scored:
+                apply_threshold(grid.headline, fit, training, queries, false_alarm_rate)
             recorder.record["cpu_seconds"] += process_time() - start
-            recorder.add_split(number, split, outcomes, default, selected)
+            recorder.add_split(number, split, grid.outcomes, grid.default, grid.selected)
     return recorder.results()
 
 
@@ -67,7 +61,7 @@ def evaluate_scores(
 
 
 def _unsuitable(method: MethodSpec, dataset: Dataset, split: Split) -> str | None:
-    if dataset.payload.kind == "kernel" and method["needs_rows"]:
+    if isinstance(dataset.payload, KernelMatrix) and method["needs_rows"]:
         return "it needs feature rows, and the dataset is a kernel matrix"
     if len(split.classes) == 1 and method["needs_classes"]:
         return "it needs two known classes"

@@ -1,16 +1,18 @@
-"""From a config's method entry to its fit function, and a choice among its grid points."""
+"""From a config's method entry to its fit function, and the rows that it takes."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
+from knfst.data.dataset import Dataset
+from knfst.data.payloads import KernelMatrix
 from knfst.evaluation.record import FitFinding
-from knfst.methods.core.grids import grid_points
+from knfst.methods.core.grouping import Rows
 from knfst.methods.core.model import Fit
-from knfst.methods.core.selection import Validation
 from knfst.methods.core.training import Training
-from knfst.methods.core.work import SharedWork
+from knfst.methods.linalg.sparse import Features, as_features
 from knfst.methods.spec import MethodSpec
 from knfst.references import resolve
 
@@ -35,11 +37,10 @@ def local_fit_function(method: MethodSpec) -> Fit:
     return partial(resolve("knfst.plugins.model:fit_in_process"), method["plugin"])
 
 
-def prepare_grid(
-    method: MethodSpec, fit: Fit, training: Training, max_held_out: int
-) -> tuple[Validation, SharedWork, int]:
-    """The validation of the grid on these rows, the work that holds its points, and the default."""
-    points, default = grid_points(method, training.n_classes, training.precomputed)
-    work = SharedWork(points, keeps_distances=method["matrices"] > 0 and len(points) > 1)
-    shortcut = resolve(method["shortcut"]) if method["shortcut"] else None
-    return Validation(replace(training, work=work), fit, shortcut, max_held_out), work, default
+def training_of(
+    dataset: Dataset, matrix: Features, codes: Rows, seed: int, rows: Rows | slice = slice(None)
+) -> Training:
+    """`matrix` holds the features of the dataset's `rows`, and `codes` their classes."""
+    names, precomputed = dataset.groups, isinstance(dataset.payload, KernelMatrix)
+    groups = None if names is None else np.unique(names[rows], return_inverse=True)[1]
+    return Training(as_features(matrix), codes, groups, seed, precomputed)

@@ -1,11 +1,13 @@
-"""One method's grid on one split: scores for the test rows, and a choice made without them."""
+"""One method's grid on some training rows: a choice among its points, and their test scores."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from time import perf_counter
 
 import numpy as np
 
+from knfst.methods.core.grids import grid_points
 from knfst.methods.core.model import Fit, Scored
 from knfst.methods.core.queries import Queries
 from knfst.methods.core.selection import (
@@ -18,7 +20,9 @@ from knfst.methods.core.selection import (
 )
 from knfst.methods.core.threshold import calibrate
 from knfst.methods.core.training import Training
-from knfst.methods.core.work import Point, SharedWork, Work
+from knfst.methods.core.work import Point, SharedWork
+from knfst.methods.spec import MethodSpec
+from knfst.references import resolve
 
 
 @dataclass
@@ -35,38 +39,59 @@ class Outcome:
     flagged: np.ndarray | None = None  # by the point's own threshold
 
 
+@dataclass(frozen=True)
+class Grid:
+    """`selected` is None where there are too few classes to leave one out."""
+
+    outcomes: list[Outcome]
+    default: int
+    selected: int | None
+
+    @property
+    def headline(self) -> Outcome:
+        return self.outcomes[self.default if self.selected is None else self.selected]
+
+
 def run_grid(
-    validation: Validation, test: Queries, work: SharedWork, default: int
-) -> tuple[list[Outcome], int | None]:
-    """Each grid point's outcome, and the position of the selected one, if one can be selected."""
-    selectable = validation.training.n_classes >= FEWEST_CLASSES
-    outcomes = []
-    for point in work.grid:
-        outcome = _tested(validation.fit, validation.training, test, work, point)
+    method: MethodSpec,
+    fit: Fit,
+    training: Training,
+    max_held_out: int,
+    test: Queries | None = None,
+    progress: Callable[[list[Point]], Iterable[Point]] = iter,
+) -> Grid:
+    """Select a point without the `test` rows. If there are any, every point scores them too."""
+    points, default = grid_points(method, training.n_classes, training.precomputed)
+    work = SharedWork(points, keeps_distances=method["matrices"] > 0 and len(points) > 1)
+    shortcut = resolve(method["shortcut"]) if method["shortcut"] else None
+    training = replace(training, work=work)
+    validation = Validation(training, fit, shortcut, max_held_out)
+    rows = test and training.queries(test.values, test.given_diagonal)
+    selectable, outcomes = training.n_classes >= FEWEST_CLASSES, []
+    for point in progress(points):
+        outcome = _tested(fit, training, rows, work, point) if rows else Outcome(point, Attempt())
         outcomes.append(outcome)
         # Validate a failed point too, since a failure on test rows must not affect the choice.
-        if selectable and len(work.grid) > 1:
+        if selectable and len(points) > 1:
             start = perf_counter()
             (outcome.validation_auc,), (attempt,) = validation.of_each([point])
             outcome.select_seconds = perf_counter() - start
             if attempt.status != "ok" and outcome.attempt.status == "ok":
                 outcome.attempt.remarks.append(f"could not be validated: {attempt.remarks[-1]}")
     work.release()
-    if not selectable:
-        return outcomes, None
-    return outcomes, best_point([outcome.validation_auc for outcome in outcomes], default)
+    aucs = [outcome.validation_auc for outcome in outcomes]
+    return Grid(outcomes, default, best_point(aucs, default) if selectable else None)
 
 
 def apply_threshold(
     outcome: Outcome, fit: Fit, training: Training, test: Queries, false_alarm_rate: float
 ) -> None:
     """Fit the point as its estimator would, threshold included, and note which rows it flags."""
-    training = replace(training, false_alarm_rate=false_alarm_rate, work=Work())
+    training = replace(training, false_alarm_rate=false_alarm_rate)
     bound = partial(fit, **outcome.point)
     with attempted() as attempt:
         model = bound(training)
-        rows = training.queries(test.values, test.given_diagonal)
-        outcome.flagged = calibrate(model, bound, training).judge(model, rows).is_novel
+        outcome.flagged = calibrate(model, bound, training).judge(model, test).is_novel
     remarks = outcome.attempt.remarks
     remarks += [f"threshold: {remark}" for remark in attempt.remarks if remark not in remarks]
 

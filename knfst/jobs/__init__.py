@@ -1,1 +1,1 @@
-"""What the workflow scripts call: each module turns one kind of job's files into calls."""
+"""The jobs. Each is a function whose arguments are its rule's named inputs, outputs and params."""

@@ -16,15 +16,14 @@ PACKAGES = (
 )
 
 
-def collect(folder: Path, task: CollectTask) -> None:
+def collect(index_file: str, task: CollectTask, files: list[FitFiles]) -> None:
+    folder = Path(index_file).parent
     splits = [read_json(folder / file) for file in task["splits"]]
     notices = [notice for facts in splits for notice in facts.pop("notices")]
-    findings = split_findings(splits)
-    for facts in splits:
-        del facts["findings"]
+    findings = split_findings([read_json(folder / file) for file in task["audits"]])
     fits: dict[tuple[object, ...], dict[str, Any]] = {}
     machines = []
-    for job in task["fits"]:
+    for job in files:
         record = read_json(folder / job["metrics"])
         machines.append(record["machine"])
         findings += [_placed(finding, job) for finding in record.get("findings", [])]
@@ -38,10 +37,10 @@ def collect(folder: Path, task: CollectTask) -> None:
             fit["metrics"].append(job["metrics"])
             fit["scores"].append(job["scores"])
     datasets = {}
-    for name, files in task["datasets"].items():
-        card = read_json(folder / files["card"])
+    for name, own in task["datasets"].items():
+        card = read_json(folder / own["card"])
         pictured = card.pop("pictured")
-        datasets[name] = card | {"thumbnails": files["thumbnails"] if pictured else None}
+        datasets[name] = card | {"thumbnails": own["thumbnails"] if pictured else None}
     weights = [read_json(folder / file) for file in task["weights"]]
     installed = {package.name.lower(): package.version for package in distributions()}
 

@@ -1,32 +1,38 @@
 """Reading a dataset once, into the file that its jobs load and the card for the report."""
 
 from pathlib import Path
-from typing import Any
-
-import numpy as np
 
 from knfst.data.dataset import TEST, Dataset
 from knfst.data.images.pixels import grey_levels
 from knfst.data.load import read_dataset
 from knfst.data.payloads import ImageFiles, PixelRows
-from knfst.data.specs import DatasetSpec
-from knfst.files import atomic, read_json, write_json
+from knfst.data.sources import RemoteFile
+from knfst.files import Arrays, read_json, write_arrays, write_json
+from knfst.planning.tasks import DatasetTask
+
+
+def download(files: list[RemoteFile], mirror: str | None, cache: str | None, listing: str) -> None:
+    from knfst.data.download import fetch
+
+    write_json(listing, list(map(str, fetch(files, mirror, cache))))
 
 
 def prepare(
-    spec: DatasetSpec, downloads: list[str], target: str, card: str, thumbnails: str
+    task: DatasetTask, rows: str, card: str, thumbnails: str, listing: str | None = None
 ) -> None:
-    fetched = [file for listing in downloads for file in read_json(listing)]
-    paths = [Path(file) for file in spec["paths"] or fetched]
-    dataset = read_dataset(spec, paths)
-    dataset.save(Path(target))
+    spec = task["spec"]
+    paths = read_json(listing) if listing else spec["paths"]
+    store(read_dataset(spec, list(map(Path, paths))), rows, card, thumbnails)
+
+
+def store(dataset: Dataset, rows: str, card: str, thumbnails: str) -> None:
+    dataset.save(rows)
     arrays = _thumbnails(dataset)
-    with atomic(thumbnails) as partial:
-        np.savez_compressed(partial, **arrays)
+    write_arrays(thumbnails, arrays)
     write_json(card, {**dataset.card, "kind": dataset.payload.kind, "pictured": bool(arrays)})
 
 
-def _thumbnails(dataset: Dataset) -> dict[str, Any]:
+def _thumbnails(dataset: Dataset) -> Arrays:
     """The images that a split can test on."""
     payload = dataset.payload
     images = payload.thumbnails if isinstance(payload, ImageFiles) else None

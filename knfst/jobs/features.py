@@ -1,25 +1,24 @@
 """Learning a costly feature once, for all methods to read."""
 
-from pathlib import Path
-from typing import Any
-
-import numpy as np
-
 from knfst.data.dataset import Dataset
-from knfst.evaluation.inputs import Inputs, split_seed
-from knfst.files import atomic
-from knfst.planning.tasks import LearningTask
+from knfst.evaluation.inputs import learned_inputs, split_seed
+from knfst.files import write_arrays
+from knfst.planning.tasks import Batch, LearningTask
 from knfst.protocols.splits import load_splits
 
 
 def store_features(
-    source: str, splits: str, values: str | None, task: LearningTask, target: str
+    dataset: str,
+    splits: str,
+    task: LearningTask,
+    batch: Batch,
+    matrices: str,
+    descriptors: str | None = None,
 ) -> None:
-    """Learn a costly feature once for each split of a batch, for all methods to read."""
-    inputs = Inputs(Dataset.load(Path(source)), task["learn"], values)
-    arrays: dict[str, Any] = {}
-    for number, split in load_splits(splits, *task["batch"]).items():
-        train, test, _ = inputs.matrices(number, split, split_seed(task["seed"], number))
+    """For each split of the batch."""
+    inputs = learned_inputs(Dataset.load(dataset), task["feature"], descriptors)
+    arrays = dict[str, object]()
+    for number, split in load_splits(splits, *batch).items():
+        train, test = inputs(number, split, split_seed(task["seed"], number))
         arrays |= {f"train_{number}": train, f"test_{number}": test}
-    with atomic(target) as partial:
-        np.savez_compressed(partial, **arrays)
+    write_arrays(matrices, arrays)

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from knfst.audit.checks import audit
 from knfst.data.dataset import Dataset
 from knfst.data.load import paths_of, read_dataset
+from knfst.findings import Audited
 from knfst.planning.config import Config
 from knfst.protocols.draw import draw_splits
 from knfst.protocols.facts import SplitFacts
@@ -22,8 +24,9 @@ def benchmarked_datasets(config: Config) -> Iterator[tuple[str, Dataset]]:
 
 def splits_of(
     config: Config, name: str, dataset: Dataset
-) -> Iterator[tuple[list[Split], SplitFacts]]:
+) -> Iterator[tuple[list[Split], SplitFacts, Audited]]:
     """Under each protocol that applies to the dataset."""
     for key, protocol in config.protocols.items():
         if name in config.protocol_entries[key]["datasets"]:
-            yield draw_splits(dataset, name, protocol, int(config.settings["seed"]))
+            splits, facts = draw_splits(dataset, name, protocol, int(config.settings["seed"]))
+            yield splits, facts, audit(dataset, protocol, splits, facts)

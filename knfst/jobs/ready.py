@@ -1,10 +1,12 @@
 """The last check before fitting, of what only shows once the datasets have been read."""
 
+from collections.abc import Sequence
+
 from knfst.errors import InputError
 from knfst.files import read_json, write_text
 
 
-def confirm(cards: list[str], features: dict[str, list[str]], flag: str) -> None:
+def confirm(features: dict[str, list[str]], flag: str, cards: Sequence[str] = ()) -> None:
     for card, (dataset, names) in zip(cards, features.items(), strict=True):
         require_suitable_features(dataset, read_json(card)["kind"], names)
     write_text(flag, "")

@@ -1,21 +1,26 @@
-"""Running each job's script in a process of its own.
+"""Running each job in a process of its own.
 
 Importing NumPy, SciPy and scikit-learn takes longer than most fits. So a run on one machine imports
 them once, in `multiprocessing`'s fork server, and each job is a fork of that.
 """
 
 import atexit
+import logging
 import os
-import runpy
 import signal
 import sys
 import traceback
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from inspect import signature
 from multiprocessing import forkserver, get_context
 from multiprocessing.connection import Connection, wait
-from pathlib import Path
 from threading import Lock
+from time import perf_counter
 from typing import Any
+
+from knfst.errors import InputError
+from knfst.references import Options, resolve, standard_library_first
 
 THREAD_VARIABLES = (
     *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"),
@@ -29,26 +34,28 @@ class Runner:
     def __init__(self) -> None:
         self._context: Any = get_context("spawn")
         self._server: int | None = None
+        self._is_warm = False
         # `multiprocessing` polls every child at each start, and two threads must not poll one.
         self._lock = Lock()
 
     def warm_up(self) -> None:
         forkserver.set_forkserver_preload(["knfst.jobs.preload"])
-        with suppress(OSError):  # a temporary folder's path can be too long for the server's socket
+        # A temporary folder's path can be too long for the server's socket.
+        with suppress(OSError), _own_search_path():
             forkserver.ensure_running()
-            self._context = get_context("forkserver")
+            self._context, self._is_warm = get_context("forkserver"), True
             atexit.register(self._stop_server)
 
-    def run(self, script: Path, job: Any) -> str | None:
-        """Run `script` with `job` under the name `snakemake`. Gives the error, if it fails."""
+    def run(self, function: str, offered: Options, threads: int, log: str) -> str | None:
+        """Call `function` with the `offered` arguments that it takes. Gives the error, if any."""
         ours, theirs = self._context.Pipe(duplex=False)
-        process = self._context.Process(target=_run_script, args=(script, job, theirs))
-        with self._lock:
+        process = self._context.Process(target=_job, args=(function, offered, threads, log, theirs))
+        with self._lock, nullcontext() if self._is_warm else _own_search_path():
             process.start()
         theirs.close()
         error: str | None = (
             f"Error: a job's process was killed, perhaps for lack of memory. Its log is "
-            f"{job.log[0]}. Run again with fewer --cores, or with more memory."
+            f"{log}. Run again with fewer --cores, or with more memory."
         )
         # A killed job's own workers may still hold the pipe open.
         with ours, suppress(EOFError):
@@ -75,15 +82,35 @@ def limit_threads(threads: int) -> None:
         threadpool_limits(threads)
 
 
-def _run_script(script: Path, job: Any, pipe: Connection) -> None:
-    limit_threads(job.threads)
-    error = None
+@contextmanager
+def _own_search_path() -> Iterator[None]:
+    """A new interpreter finds modules as this one does, and not first in the working folder."""
+    before = dict(os.environ)
+    os.environ.update(PYTHONSAFEPATH="1", PYTHONPATH=os.pathsep.join(standard_library_first()))
     try:
-        runpy.run_path(str(script), {"snakemake": job})
-    except SystemExit as stop:
-        error = str(stop)
+        yield
+    finally:
+        del os.environ["PYTHONSAFEPATH"], os.environ["PYTHONPATH"]
+        os.environ.update(before)
+
+
+def _job(reference: str, offered: Options, threads: int, log: str, pipe: Connection) -> None:
+    """A fault that the user can mend ends the job with no traceback."""
+    limit_threads(threads)
+    sys.path[:] = standard_library_first()
+    logging.basicConfig(filename=log, filemode="w", encoding="utf-8", level=logging.INFO)
+    logging.captureWarnings(True)
+    start, error = perf_counter(), None
+    try:
+        function = resolve(reference)
+        function(**{key: offered[key] for key in signature(function).parameters if key in offered})
+        logging.info("Finished in %.1f s.", perf_counter() - start)
+    except (InputError, OSError) as fault:
+        logging.error("%s", fault, exc_info=isinstance(fault, OSError))
+        error = f"Error: {fault}"
     except KeyboardInterrupt:
         error = "The run was interrupted."
     except Exception:
-        error = f"{traceback.format_exc()}This is a fault in knfst. The job's log is {job.log[0]}."
+        logging.exception("The job failed.")
+        error = f"{traceback.format_exc()}This is a fault in knfst. The job's log is {log}."
     pipe.send((os.getppid(), error))

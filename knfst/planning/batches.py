@@ -10,7 +10,8 @@ from knfst.files import read_json
 from knfst.planning import resources
 from knfst.planning.config import Config
 from knfst.planning.digest import files_digest
-from knfst.planning.protocols import ONE_KNOWN_CLASS, expected_splits
+from knfst.planning.protocols import expected_splits
+from knfst.protocols.registry import PROTOCOLS
 from knfst.results import layout
 
 Job = Mapping[str, str]  # its wildcards
@@ -72,5 +73,5 @@ class Batches:
 
 
 def max_held_out(config: Config, job: Job) -> int:
-    one_class = config.protocols[job["protocol"]]["kind"] in ONE_KNOWN_CLASS
+    one_class = PROTOCOLS[config.protocols[job["protocol"]]["kind"]].one_known_class
     return 1 if one_class else int(config.settings["max_held_out_classes"])

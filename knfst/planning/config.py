@@ -47,6 +47,7 @@ class Settings(TypedDict):
 @dataclass(frozen=True)
 class Config:
     name: str
+    folder: Path  # of its results
     settings: Settings
     datasets: dict[str, DatasetSpec]  # the benchmarked ones, then those that experiments read
     features: dict[str, dict[str, FeatureSpec]]  # of each benchmarked dataset
@@ -167,6 +168,7 @@ def read_config(raw: dict[str, Any], files: Sequence[str | Path] = ()) -> Config
     protocol_schema = load_schema("protocol")
     return Config(
         name,
+        Path("results", name),
         cast(Settings, {key: config[key] for key in Settings.__annotations__}),
         datasets,
         features,

@@ -27,6 +27,7 @@ def collect_task(plan: Plan) -> CollectTask:
             for name in config.datasets
         },
         "splits": [layout.SPLIT_FACTS.format_map(job) for job in plan.splittings],
+        "audits": [layout.FINDINGS.format_map(job) for job in plan.splittings],
         "experiments": [
             {
                 "name": name,

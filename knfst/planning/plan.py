@@ -10,7 +10,6 @@ from knfst.features.specs import FeatureSpec
 from knfst.planning.batches import Batches, Job, max_held_out
 from knfst.planning.config import Config
 from knfst.planning.digest import code_digest, digest_of
-from knfst.planning.protocols import ONE_KNOWN_CLASS
 from knfst.planning.tasks import (
     DatasetTask,
     DescriptorTask,
@@ -20,6 +19,7 @@ from knfst.planning.tasks import (
     LearningTask,
     WeightsTask,
 )
+from knfst.protocols.registry import PROTOCOLS
 
 
 class Plan:
@@ -27,7 +27,7 @@ class Plan:
 
     def __init__(self, config: Config) -> None:
         self.config = config
-        self.folder = f"results/{config.name}"
+        self.folder = config.folder.as_posix()
         self.batches = Batches(config, self.folder)
         self.seed = int(config.settings["seed"])
         self.splittings = [
@@ -54,7 +54,7 @@ class Plan:
 
     def _cells(self, splitting: dict[str, str]) -> Iterator[dict[str, str]]:
         protocol = splitting["protocol"]
-        one_class = self.config.protocols[protocol]["kind"] in ONE_KNOWN_CLASS
+        one_class = PROTOCOLS[self.config.protocols[protocol]["kind"]].one_known_class
         if not self.batches.expected(splitting):
             return
         listed = list(self.config.features[splitting["dataset"]])
@@ -90,7 +90,11 @@ class Plan:
 
     def splits_made_from(self, job: Job) -> str:
         protocol = self.config.protocols[job["protocol"]]
-        return digest_of(code_digest("knfst.jobs.splits"), self.dataset(job), protocol, self.seed)
+        code = code_digest("knfst.jobs.splits", protocol["function"])
+        return digest_of(code, self.dataset(job), protocol, self.seed)
+
+    def audit_made_from(self, job: Job) -> str:
+        return digest_of(code_digest("knfst.jobs.audit"), self.splits_made_from(job))
 
     def feature(self, job: Job) -> FeatureSpec:
         return self.config.features[job["dataset"]][job["features"]]
@@ -123,12 +127,12 @@ class Plan:
         }
 
     def learning(self, job: Job) -> LearningTask:
-        learn, descriptor = self.feature(job)["learn"], self.descriptor_name(job)
+        feature, descriptor = self.feature(job), self.descriptor_name(job)
         return {
-            "learn": learn,
+            "feature": {**feature, "gpu": False},  # where it was described changes no fit
             "seed": self.seed,
             "made_from": digest_of(
-                code_digest("knfst.jobs.features", learn["function"]),
+                code_digest("knfst.jobs.features", feature["learn"]["function"]),
                 self.splits_made_from(job),
                 descriptor and self.descriptor({**job, "descriptor": descriptor}),
                 self.batches.made_from(),

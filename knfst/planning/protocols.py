@@ -6,18 +6,10 @@ from typing import Any, cast
 
 from knfst.data.specs import DatasetSpec
 from knfst.errors import InputError
+from knfst.protocols.registry import PROTOCOLS
 from knfst.protocols.spec import ProtocolSpec, Settings
 from knfst.schema import choose, defaults_of
 
-_SIZES = ("repeats", "train_fraction", "max_train", "max_test")
-SETTINGS = {
-    "one_class": (*_SIZES, "train_per_class", "normal_classes"),
-    "multi_class": (*_SIZES, "train_per_class", "known_classes", "min_novel_classes", "class_sets"),
-    "anomaly": (*_SIZES, "contamination", "anomaly_fraction"),
-    "predefined": ("contaminated",),
-}
-REPEATS = {"one_class": 3, "multi_class": 10, "anomaly": 5}
-ONE_KNOWN_CLASS = ("one_class", "anomaly")
 SWEPT = ("train_per_class", "max_train", "known_classes", "contamination")
 _GENERAL = ("name", "protocol", "datasets", "methods", "sweep")
 _EITHER_OR = (
@@ -55,18 +47,22 @@ def expand_sweep(entry: dict[str, Any]) -> list[dict[str, Any]]:
 
 def resolve_protocol(entry: dict[str, Any], schema: dict[str, Any]) -> ProtocolSpec:
     where = f"protocols: {entry.get('sweep', entry)['name']}"
-    kind = choose(entry.get("protocol", entry["name"]), SETTINGS, f"{where}: protocol")
+    protocol = PROTOCOLS[
+        choose(entry.get("protocol", entry["name"]), PROTOCOLS, f"{where}: protocol")
+    ]
     for key in entry:
-        choose(key, (*_GENERAL, *SETTINGS[kind]), f"{where}: for {kind}, the key")
+        choose(key, (*_GENERAL, *protocol.keys), f"{where}: for {protocol.name}, the key")
     for first, second in _EITHER_OR:
         if entry.get(first) and entry.get(second):
             raise InputError(f"{where}: give `{first}` or `{second}`, not both.")
-    repeats = 1 if entry.get("class_sets") else REPEATS.get(kind)
+    repeats = 1 if entry.get("class_sets") else protocol.repeats
     settings = defaults_of(schema) | {"repeats": repeats} | entry
     return {
         "name": entry["name"],
-        "kind": kind,
-        "settings": cast(Settings, {key: _whole(settings[key]) for key in SETTINGS[kind]}),
+        "kind": protocol.name,
+        "function": f"knfst.protocols.{protocol.name}:splits",
+        "needs": protocol.needs,
+        "settings": cast(Settings, {key: _whole(settings[key]) for key in protocol.keys}),
         "sweep": entry.get("sweep"),
     }
 
@@ -74,24 +70,22 @@ def resolve_protocol(entry: dict[str, Any], schema: dict[str, Any]) -> ProtocolS
 def default_protocols(datasets: Mapping[str, DatasetSpec]) -> list[dict[str, Any]]:
     """Datasets with anomalies are tested on those; all others by class."""
     anomalous = [name for name, spec in datasets.items() if spec["anomalies"] or spec["normal"]]
-    by_class = [name for name in datasets if name not in anomalous]
-    divided = [name for name, spec in datasets.items() if spec["split"]]
-    users = {
-        "one_class": by_class,
-        "multi_class": by_class,
-        "anomaly": anomalous,
-        "predefined": divided,
+    suited = {
+        "classes": [name for name in datasets if name not in anomalous],
+        "anomalies": anomalous,
+        "division": [name for name, spec in datasets.items() if spec["split"]],
     }
-    return [{"name": kind, "datasets": names} for kind, names in users.items() if names]
+    usual = (each for each in PROTOCOLS.values() if each.by_default and suited[each.needs])
+    return [{"name": protocol.name, "datasets": suited[protocol.needs]} for protocol in usual]
 
 
 def expected_splits(protocol: ProtocolSpec, classes: int | None) -> int:
     """How many splits to plan jobs for, before any data is read. Only zero must be exact."""
-    settings = protocol["settings"]
-    if protocol["kind"] == "multi_class" and classes is not None and classes < 3:
+    settings, record = protocol["settings"], PROTOCOLS[protocol["kind"]]
+    if classes is not None and classes < record.fewest_classes:
         return 0
     listed = settings.get("normal_classes") or settings.get("class_sets")
-    unlisted = (classes or _ASSUMED_CLASSES) if protocol["kind"] == "one_class" else 1
+    unlisted = (classes or _ASSUMED_CLASSES) if record.each_class else 1
     return int(settings.get("repeats", 1)) * (len(listed) if listed else unlisted)
 
 

@@ -17,9 +17,9 @@ STORED_SUFFIXES = (".json", ".npy", ".npz")
 class Record:
     """The record of one job: a digest of its task, and the size of each file that it stored."""
 
-    def __init__(self, folder: str, script: str, wildcards: Mapping[str, str]) -> None:
+    def __init__(self, folder: str, function: str, wildcards: Mapping[str, str]) -> None:
         self.folder = Path(folder)
-        self.job = "/".join([script, *(wildcards[key] for key in sorted(wildcards))])
+        self.job = "/".join([function, *(wildcards[key] for key in sorted(wildcards))])
         self.path = self.folder / layout.RECORD.format(job=self.job)
 
     def erase(self) -> None:

@@ -45,9 +45,9 @@ def file_needs(paths: list[str], copies: float, seconds_per_megabyte: float = 0.
     return Needs(copies * size, seconds_per_megabyte * size / 2**20)
 
 
-def reading_needs(paths: list[str], downloads: list[str]) -> Needs:
+def reading_needs(paths: list[str], listing: str | None = None) -> Needs:
     """Compressed tables grow many times when parsed; images are read one at a time."""
-    sources = [Path(file) for listing in downloads for file in read_json(listing)]
+    sources = list(map(Path, read_json(listing))) if listing else []
     for path in paths:
         sources += Path(path).rglob("*") if Path(path).is_dir() else [Path(path)]
     size = sum(source.stat().st_size for source in sources if source.is_file())

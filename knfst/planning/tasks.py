@@ -6,12 +6,17 @@ of the jobs before it.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
+from typing import TYPE_CHECKING, TypedDict
 
 if TYPE_CHECKING:
     from knfst.data.specs import DatasetSpec
-    from knfst.features.specs import Step
+    from knfst.features.specs import FeatureSpec
     from knfst.methods.spec import MethodSpec, ScoresSpec
+    from knfst.references import Options
+    from knfst.schema import Entry
+
+
+Batch = tuple[int, int]  # a job's number and the count, which are known once the splits are drawn
 
 
 class DatasetTask(TypedDict):
@@ -27,15 +32,14 @@ class WeightsTask(TypedDict):
 
 class DescriptorTask(TypedDict):
     function: str
-    options: dict[str, Any]  # the function's keyword arguments
+    options: Options
     made_from: str
 
 
 class LearningTask(TypedDict):
-    learn: Step
+    feature: FeatureSpec
     seed: int
     made_from: str
-    batch: NotRequired[list[int]]  # this job's number and the count, once the splits are drawn
 
 
 class FitTask(LearningTask):
@@ -54,7 +58,7 @@ class ImportTask(TypedDict):
 class ExperimentTask(TypedDict):
     name: str
     function: str
-    options: dict[str, Any]  # the function's keyword arguments
+    options: Options
     seed: int
     made_from: str
 
@@ -77,7 +81,7 @@ class ExperimentFile(TypedDict):
     name: str
     experiment: str
     dataset: str | None
-    options: dict[str, Any]
+    options: Options
     file: str
 
 
@@ -86,8 +90,8 @@ class CollectTask(TypedDict):
 
     name: str
     version: str
-    config: dict[str, Any]  # with every default filled in
-    given_config: dict[str, Any]
+    config: Entry  # with every default filled in
+    given_config: Entry
     config_files: list[str]
     titles: dict[str, str]
     reference: str | None
@@ -95,7 +99,7 @@ class CollectTask(TypedDict):
     silence: list[str]
     datasets: dict[str, DatasetFiles]
     splits: list[str]
+    audits: list[str]
     experiments: list[ExperimentFile]
     weights: list[str]
     made_from: str
-    fits: NotRequired[list[FitFiles]]  # once the splits are drawn

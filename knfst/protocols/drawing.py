@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 
-from knfst.data.dataset import Dataset
+from knfst.data.dataset import NORMAL, Dataset
 from knfst.errors import InputError
 from knfst.methods.core.grouping import claim_groups, members_of, sample
 from knfst.protocols.nesting import anomalies_among, nested_mixture, nested_rows
@@ -14,13 +14,20 @@ from knfst.protocols.spec import ProtocolSpec, Settings
 from knfst.protocols.splits import Mask, Rows, Split, capped_sizes, sample_each
 
 SMALLEST_TEST_SIDE = 100
-NORMAL = np.array(["normal"])
 _MORE_TEST_ROWS = {
     "drawn": "Know fewer classes, train on fewer rows, or use smaller groups.",
     "own": "Know fewer classes, or put such rows on the test side of its division.",
     "time": "Test rows come after the training rows by `time`, and share no `group` with them. "
     "Lower train_fraction, or choose the known classes.",
 }
+
+
+class NotApplicable(Exception):
+    """The dataset is too small for a protocol's defaults, or lacks what the protocol needs."""
+
+    def __init__(self, reason: str, is_expected: bool = False) -> None:
+        super().__init__(reason)
+        self.is_expected = is_expected
 
 
 class Drawing:
@@ -61,7 +68,7 @@ class Drawing:
             wanted = anomalies_among(len(normal), share)
             spare = np.flatnonzero(testable & self.anomalous)
             lacking = wanted - (trainable & self.anomalous).sum()
-            if self.sides.kind == "drawn" and len(spare) and lacking > 0:
+            if self.sides.division == "drawn" and len(spare) and lacking > 0:
                 claimed = claim_groups([spare], [lacking], self.sides.groups, rng) & testable
                 trainable, testable = trainable | claimed, testable & ~claimed
             available = np.flatnonzero(trainable & self.anomalous)
@@ -83,13 +90,13 @@ class Drawing:
 
     def by_anomaly(self, train: Rows, test: Rows, testable: Mask) -> Split:
         """The split in which all training rows pass as normal, and the anomalies are novel."""
-        share = _share(self.anomalous, testable)
-        return Split(train, np.zeros_like(train), NORMAL, test, self.anomalous[test], share)
+        classes, share = np.array([NORMAL]), _share(self.anomalous, testable)
+        return Split(train, np.zeros_like(train), classes, test, self.anomalous[test], share)
 
     def _sides(
         self, members: Sequence[Rows], repeat: int, rng: np.random.Generator
     ) -> tuple[Mask, Mask]:
-        if self.sides.kind == "drawn":
+        if self.sides.division == "drawn":
             return self.sides.drawn(members, self.settings.get("train_per_class"), repeat, rng)
         timed = members[0] if len(members) == 1 else np.arange(len(self.codes))
         return self.sides.given(timed, repeat)
@@ -115,7 +122,7 @@ class Drawing:
         if fraction is None:
             return None
         allowed = int(((trainable | testable) & self.anomalous).sum() * fraction)
-        if self.sides.kind != "drawn":
+        if self.sides.division != "drawn":
             allowed = min(allowed, (trainable & self.anomalous).sum())
         return max(2, int(max(1, allowed) * (1 - share) / share + 1e-9))
 
@@ -123,7 +130,7 @@ class Drawing:
         sides = [np.flatnonzero(testable & ~novel), np.flatnonzero(testable & novel)]
         for name, rows in zip(("known", "novel"), sides, strict=True):
             if not len(rows):
-                advice = _MORE_TEST_ROWS[self.sides.kind]
+                advice = _MORE_TEST_ROWS[self.sides.division]
                 raise InputError(f"a split leaves no {name} rows to test on. {advice}")
         sizes = capped_sizes(list(map(len, sides)), self.settings["max_test"], SMALLEST_TEST_SIDE)
         return sample_each(sides, sizes, rng)

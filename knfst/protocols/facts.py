@@ -1,18 +1,6 @@
 """What the results record about the splits of one dataset under one protocol."""
 
-import json
-from collections.abc import Callable, Sequence
-from hashlib import sha256
-from typing import SupportsInt, TypedDict
-
-import numpy as np
-
-from knfst.audit.checks import audit
-from knfst.data.dataset import Dataset
-from knfst.findings import Finding
-from knfst.protocols.sides import Sides
-from knfst.protocols.spec import ProtocolSpec
-from knfst.protocols.splits import Split
+from typing import TypedDict
 
 
 class SweepPoint(TypedDict):
@@ -39,43 +27,4 @@ class SplitFacts(TypedDict):
     sweep: SweepPoint | None
     digest: str  # equal where two runs have the same ids on the same sides
     notices: list[str]
-    findings: list[Finding]
-
-
-def describe_splits(
-    sides: Sides, name: str, protocol: ProtocolSpec, splits: Sequence[Split]
-) -> SplitFacts:
-    def largest(measure: Callable[[Split], SupportsInt]) -> int:
-        return max((int(measure(split)) for split in splits), default=0)
-
-    dataset, sweep = sides.dataset, protocol["sweep"]
-    copies, anomalous = dataset.copies, np.isin(dataset.labels, dataset.anomalies)
-    by_anomaly = protocol["kind"] in ("anomaly", "predefined")
-    return {
-        "dataset": name,
-        "protocol": protocol["name"],
-        "kind": protocol["kind"],
-        "n_splits": len(splits),
-        "n_known": largest(lambda split: len(split.classes)),
-        "n_train": largest(lambda split: len(split.train)),
-        "n_test": largest(lambda split: len(split.test)),
-        "repeats_removed": int((~sides.usable(0)).sum()),
-        "overlap": largest(lambda split: np.isin(copies[split.test], copies[split.train]).sum()),
-        "own_division": sides.kind == "own",
-        "division": sides.kind,
-        "contaminated": by_anomaly and any(anomalous[split.train].any() for split in splits),
-        "sweep": SweepPoint(name=sweep["name"], key=sweep["key"], value=sweep["value"])
-        if sweep
-        else None,
-        "digest": _digest(dataset, splits),
-        "notices": [],
-        "findings": audit(dataset, name, protocol, splits) if splits else [],
-    }
-
-
-def _digest(dataset: Dataset, splits: Sequence[Split]) -> str:
-    digest = sha256()
-    for split in splits:
-        sides = (split.train, split.test[~split.novel], split.test[split.novel])
-        digest.update(json.dumps([dataset.ids[rows].tolist() for rows in sides]).encode())
-    return digest.hexdigest()[:16]
+    skipped: str | None  # why there are no splits, unless that is to be expected

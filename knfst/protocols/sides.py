@@ -16,27 +16,27 @@ _COPIES_STREAM = 1
 
 
 class Sides:
-    """Divides a dataset's rows. `kind` is "own", "time" or "drawn"."""
+    """Divides a dataset's rows. `division` is "own", "time" or "drawn"."""
 
     def __init__(self, dataset: Dataset, train_fraction: float, seed: int) -> None:
         self.dataset, self.train_fraction, self.seed = dataset, train_fraction, seed
         everyone = np.arange(len(dataset.labels))
         names = everyone if dataset.groups is None else dataset.groups
         self.groups = np.unique(names, return_inverse=True)[1]
-        self.kind = "drawn" if dataset.times is None else "time"
+        self.division = "drawn" if dataset.times is None else "time"
         if dataset.divisions is not None:
-            self.kind = "own"
+            self.division = "own"
             _require_time_order(dataset)
-        keeps_all = self.kind == "own" or dataset.keep_duplicates
+        keeps_all = self.division == "own" or dataset.keep_duplicates
         self._first = everyone if keeps_all else dataset.copies
         # The first copy stands for the others only if nothing tells them apart. Otherwise a table
         # sorted by label or time would give all of its common rows to one label, or to training.
         differs = self._first != everyone
-        if self.kind == "drawn":
+        if self.division == "drawn":
             differs &= dataset.labels[self._first] != dataset.labels
         self._rivals = np.flatnonzero(np.isin(self._first, self._first[differs]))
         self._stand_ins = self._rivals
-        if self.kind == "drawn":  # only the label is drawn, and its first copy is kept
+        if self.division == "drawn":  # only the label is drawn, and its first copy is kept
             codes = np.unique(dataset.labels[self._rivals], return_inverse=True)[1]
             pairs = self._first[self._rivals] * len(codes) + codes
             self._stand_ins = self._rivals[first_equal(pairs)]
@@ -45,7 +45,7 @@ class Sides:
         """The rows that are left once repeated rows are reduced to one."""
         usable: Mask = self._first == np.arange(len(self._first))
         if len(self._rivals):
-            stream = (_COPIES_STREAM, repeat if self.kind == "drawn" else 0)
+            stream = (_COPIES_STREAM, repeat if self.division == "drawn" else 0)
             rng = np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=stream))
             shuffled = rng.permutation(self._stand_ins)
             usable[self._rivals] = False
@@ -62,13 +62,13 @@ class Sides:
         able = np.ones(len(members), dtype=bool)
         for repeat in self._distinct_repeats(repeats):
             usable = self.usable(repeat)
-            if self.kind == "drawn":
+            if self.division == "drawn":
                 kept = [self.groups[rows[usable[rows]]] for rows in members]
                 able &= [len(own) >= SMALLEST_KNOWN_CLASS and np.ptp(own) > 0 for own in kept]
                 continue
             shared = self.given(np.flatnonzero(usable), repeat)
             for number, rows in enumerate(members):
-                alone = self.kind == "time" and not together
+                alone = self.division == "time" and not together
                 train, test = self.given(rows, repeat) if alone else shared
                 able[number] &= train[rows].sum() >= 2 and test[rows].any()
                 if alone:
@@ -111,7 +111,7 @@ class Sides:
     def _distinct_repeats(self, repeats: int) -> range:
         if self.dataset.divisions is not None:
             return range(len(self.dataset.divisions))
-        return range(repeats if self.kind == "drawn" and len(self._rivals) else 1)
+        return range(repeats if self.division == "drawn" and len(self._rivals) else 1)
 
 
 def _require_time_order(dataset: Dataset) -> None:

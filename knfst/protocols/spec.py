@@ -1,10 +1,14 @@
 """A protocol as planning hands it to a job. config/keys/protocols.md explains each setting."""
 
-from typing import TypedDict
+from typing import Literal, TypedDict
+
+# What a protocol needs of a dataset: classes to take as known or novel, rows that are labelled as
+# anomalies, or a division of its own.
+Need = Literal["classes", "anomalies", "division"]
 
 
 class Settings(TypedDict, total=False):
-    """Each kind of protocol has only the settings that apply to it."""
+    """Each protocol has only the settings that apply to it."""
 
     repeats: int
     train_fraction: float
@@ -31,6 +35,8 @@ class Sweep(TypedDict):
 
 class ProtocolSpec(TypedDict):
     name: str
-    kind: str
+    kind: str  # its name in the registry
+    function: str
+    needs: Need
     settings: Settings
     sweep: Sweep | None

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from math import isnan, nan
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from knfst.files import atomic
+from knfst.files import write_arrays
 from knfst.methods.core.grouping import sample
 
 Rows = NDArray[np.intp]
@@ -33,13 +32,12 @@ class Split:
 
 
 def save_splits(path: str | Path, splits: Sequence[Split]) -> None:
-    arrays: dict[str, Any] = {
+    arrays = {
         f"{field.name}_{number}": getattr(split, field.name)
         for number, split in enumerate(splits)
         for field in fields(Split)
     }
-    with atomic(path) as partial:
-        np.savez(partial, count=len(splits), **arrays)
+    write_arrays(path, arrays | {"count": len(splits)}, compressed=False)
 
 
 def load_splits(path: str | Path, batch: int = 0, batches: int = 1) -> dict[int, Split]:

@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 from knfst.data.dataset import Dataset
 from knfst.data.payloads import Table
-from knfst.evaluation.inputs import Inputs
+from knfst.evaluation.inputs import learned_inputs
 from knfst.features.specs import resolve_feature
 
 
@@ -20,7 +20,7 @@ def sides(feature, train, test, categorical=None):
         np.zeros(len(values)),
     )
     split = SimpleNamespace(train=np.arange(len(train)), test=np.arange(len(train), len(values)))
-    return Inputs(dataset, resolve_feature(feature, None)["learn"]).matrices(0, split, 0)[:2]
+    return learned_inputs(dataset, resolve_feature(feature, None))(0, split, 0)
 
 
 def fifth_neighbour_auc(novel, train, test):

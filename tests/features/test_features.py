@@ -15,19 +15,22 @@ from knfst.data.images.reader import read_new_images
 from knfst.data.load import load_dataset
 from knfst.data.payloads import ImageFiles
 from knfst.errors import InputError
-from knfst.evaluation.inputs import Inputs
-from knfst.features import fitted
+from knfst.evaluation.inputs import learned_inputs
 from knfst.features.gradients import gradient_maps
 from knfst.features.pipeline import Pipeline
 from knfst.features.sift import sift_grid
 from knfst.features.specs import resolve_feature
 from knfst.jobs.descriptors import describe
+from knfst.references import resolve
 
 TRAIN, TEST = np.arange(0, 24, 2), np.arange(1, 24, 2)
 
 
 def learn(feature, values, categorical=None):
-    model = fitted.learn(feature["learn"], values, TRAIN, categorical, seed=0)
+    step = feature["learn"]
+    model = resolve(step["function"])(
+        values, TRAIN, categorical=categorical, seed=0, **step["options"]
+    )
     return model.transform(values[TRAIN]), model.transform(values[TEST])
 
 
@@ -123,10 +126,10 @@ def test_a_feature_that_cannot_apply_is_refused(entry, holds, cause):
 def test_new_images_get_the_features_of_the_benchmark(entry, stripes, tmp_path):
     feature = resolve_feature(entry, "files")
     stripes.save(tmp_path / "all.npz")
-    describe(str(tmp_path / "all.npz"), feature["describe"], "", 1, str(tmp_path / "values.npy"))
-    inputs = Inputs(stripes, feature["learn"], str(tmp_path / "values.npy"))
+    describe(str(tmp_path / "all.npz"), feature["describe"], 1, str(tmp_path / "values.npy"))
+    inputs = learned_inputs(stripes, feature, str(tmp_path / "values.npy"))
     halves = SimpleNamespace(train=np.arange(12), test=np.arange(12, 24))
-    train, test, _ = inputs.matrices(0, halves, seed=5)
+    train, test = inputs(0, halves, seed=5)
 
     first = Pipeline(feature, next(read_new_images(tmp_path / "photos/0", 12)), seed=5)
     no_images = Dataset(ImageFiles.of([b""] * 12), np.full(12, ""))

@@ -5,7 +5,7 @@ import pytest
 
 from knfst.data.load import load_dataset
 from knfst.evaluation.evaluate import evaluate
-from knfst.evaluation.inputs import Inputs
+from knfst.evaluation.inputs import learned_inputs
 from knfst.planning.config import read_config
 from knfst.protocols.draw import draw_splits
 
@@ -31,11 +31,11 @@ class Wine:
         config = read_config({"datasets": ["wine"], "protocols": [{"name": protocol} | settings]})
         self.dataset = load_dataset("wine")
         self.splits, _ = draw_splits(self.dataset, "wine", config.protocols[protocol], 0)
-        self.inputs = Inputs(self.dataset, config.features["wine"]["standard"]["learn"])
+        self.inputs = learned_inputs(self.dataset, config.features["wine"]["standard"])
 
     def run(self, method, numbers=None, false_alarm_rate=None):
         splits = {at: self.splits[at] for at in numbers or range(len(self.splits))}
-        record, scores = evaluate(self.inputs, splits, method, 0, 5, false_alarm_rate)
+        record, scores = evaluate(self.dataset, self.inputs, splits, method, 0, 5, false_alarm_rate)
         return pd.DataFrame(record["rows"]), pd.DataFrame(scores), record["findings"]
 
 

@@ -25,12 +25,13 @@ def index_of(tmp_path, monkeypatch):
         card = {"features": 13, "pictured": False, "checksums": {}}
         write_json(folder / task["datasets"]["wine"]["card"], card)
         sizes = {"dataset": "wine", "n_splits": 9, "n_train": 30, "n_test": 99, "n_known": 1}
-        for file in task["splits"]:
-            write_json(folder / file, sizes | {"notices": [], "findings": [ID_COLUMN]})
+        for facts, audit in zip(task["splits"], task["audits"], strict=True):
+            write_json(folder / facts, sizes | {"notices": []})
+            write_json(folder / audit, sizes | {"findings": [ID_COLUMN]})
         for fit in (fits := fit_files(plan)):
             record = {"rows": [{}], "skipped": [], "machine": {}, "findings": OF_A_FIT}
             write_json(folder / fit["metrics"], record)
-        collect(folder, task | {"fits": fits})
+        collect(folder / "index.json", task, fits)
         return read_json(folder / "index.json"), read_json(folder / "provenance.json")
 
     return create

@@ -54,6 +54,15 @@ def test_editing_a_figure_only_redraws(project):
     assert project.pending() == ({"draw_figures"}, set())
 
 
+def test_rewording_a_finding_audits_again_and_refits_nothing(project):
+    project.edit("knfst/audit/copies.py")
+    before = project.fitted()
+    project.tabulate()
+    edited = (project.folder / "knfst/audit/copies.py").stat().st_mtime_ns
+    audits = [file.stat().st_mtime_ns for file in project.results.glob("stored/findings/*/*")]
+    assert project.fitted() == before and min(audits) > edited
+
+
 def test_a_stored_file_that_is_cut_short_or_gone_is_made_again(project):
     (cut,) = project.results.glob("scores/wine/*/*/knfst/0.npz")
     cut.write_bytes(cut.read_bytes()[:100])

@@ -1,16 +1,18 @@
-import os
 import sys
 from contextlib import contextmanager
 from pathlib import Path
 
 # A checkout runs its own code, installed or not.
-CHECKOUT = Path(str(workflow.current_basedir)).resolve().parents[1]
+RULES = str(workflow.current_basedir)
+CHECKOUT = Path(RULES).resolve().parents[1]
 if (CHECKOUT / "knfst").is_dir():
     sys.path.insert(0, str(CHECKOUT))
-    search_path = filter(None, [str(CHECKOUT), os.getenv("PYTHONPATH")])
-    os.environ.update(PYTHONPATH=os.pathsep.join(search_path))
 
 from knfst.results import layout
+from knfst.references import standard_library_first
+
+sys.path[:] = standard_library_first()
+
 from knfst.errors import InputError
 from knfst.planning import resources as needs
 from knfst.planning.config import read_config
@@ -66,33 +68,36 @@ def for_each(pattern, jobs):
     return [str(pattern).format(**job) for job in jobs]
 
 
+def file_of(pattern, wildcards, **others):
+    return str(pattern).format_map(dict(wildcards) | others)
+
+
 def downloads_of(wildcards):
     spec = CONFIG.datasets[wildcards.dataset]
     return rules.download.output.listing if spec["files"] and not spec["path"] else []
 
 
 def weights_of(wildcards):
-    return rules.weights.output if PLAN.descriptors[wildcards.descriptor]["model"] else []
+    return rules.weights.output.weights if PLAN.descriptors[wildcards.descriptor]["model"] else []
 
 
 def descriptors_of(wildcards):
     name = PLAN.descriptor_name(wildcards)
-    job = {"dataset": wildcards.dataset, "descriptor": name}
-    return for_each(rules.describe.output.values_file, [job] if name else [])
+    return file_of(rules.describe.output.descriptors, wildcards, descriptor=name) if name else []
 
 
 def fit_features(wildcards):
     if CONFIG.methods[wildcards.method]["scores"]:
-        return {"stored": for_each(rules.import_scores.output.scores, [dict(wildcards)])}
+        return {"imported": file_of(rules.import_scores.output.scores, wildcards)}
     if PLAN.feature(wildcards)["stored"]:
-        job = dict(wildcards) | {"batch": PLAN.batches.features_for(wildcards)}
-        return {"stored": for_each(rules.learn_features.output.matrices, [job])}
+        batch = PLAN.batches.features_for(wildcards)
+        return {"matrices": file_of(rules.learn_features.output.matrices, wildcards, batch=batch)}
     return {"descriptors": descriptors_of(wildcards)}
 
 
 def experiment_dataset(wildcards):
     name = CONFIG.experiments[wildcards.experiment]["dataset"]
-    return for_each(rules.dataset.output.rows, [{"dataset": name}] if name else [])
+    return file_of(rules.dataset.output.rows, wildcards, dataset=name) if name else []
 
 
 def further_fits(wildcards):

@@ -1,6 +1,6 @@
 rule weights:
     output:
-        record=f"{OUT}/{layout.WEIGHTS}",
+        weights=f"{OUT}/{layout.WEIGHTS}",
     log:
         f"{LOGS}/weights/{{descriptor}}.log",
     localrule: True
@@ -8,9 +8,10 @@ rule weights:
     resources:
         **reserve(),
     params:
-        model=lambda wildcards: PLAN.weights(wildcards),
+        function="descriptors:fetch",
+        task=lambda wildcards: PLAN.weights(wildcards),
     run:
-        run_script(locals())
+        run_job(locals())
 
 
 rule describe:
@@ -19,7 +20,7 @@ rule describe:
         card=rules.dataset.output.card,
         weights=weights_of,
     output:
-        values_file=f"{WORK}/descriptors/{{dataset}}/{{descriptor}}.npy",
+        descriptors=f"{OUT}/{layout.DESCRIPTORS}",
     log:
         f"{LOGS}/describe/{{dataset}}/{{descriptor}}.log",
     threads: 8
@@ -31,9 +32,10 @@ rule describe:
             if PLAN.descriptor_name(dict(wildcards, features=name)) == wildcards.descriptor
         ),
     params:
+        function="descriptors:describe",
         task=lambda wildcards: PLAN.descriptor(wildcards),
     run:
-        run_script(locals())
+        run_job(locals())
 
 
 rule learn_features:
@@ -43,7 +45,7 @@ rule learn_features:
         facts=rules.splits.output.facts,
         descriptors=descriptors_of,
     output:
-        matrices=f"{WORK}/features/{{dataset}}/{{features}}/{{protocol}}/{{batch}}.npz",
+        matrices=f"{OUT}/{layout.MATRICES}",
     log:
         f"{LOGS}/learn_features/{{dataset}}/{{features}}/{{protocol}}/{{batch}}.log",
     threads: 1
@@ -54,6 +56,7 @@ rule learn_features:
             )
         ),
     params:
+        function="features:store_features",
         task=lambda wildcards: PLAN.learning(wildcards),
     run:
-        run_script(locals(), batch=[int(wildcards.batch), PLAN.batches.of_features(wildcards)])
+        run_job(locals(), batch=(int(wildcards.batch), PLAN.batches.of_features(wildcards)))

@@ -18,9 +18,10 @@ rule fit:
             + needs.file_needs([input.dataset], copies=2)
         ),
     params:
+        function="fit:fit",
         task=lambda wildcards: PLAN.fitting(wildcards),
     run:
-        run_script(locals(), batch=[int(wildcards.batch), PLAN.batches.of_fits(wildcards)])
+        run_job(locals(), batch=(int(wildcards.batch), PLAN.batches.of_fits(wildcards)))
 
 
 rule experiment:
@@ -36,6 +37,7 @@ rule experiment:
             lambda wildcards, input: needs.file_needs(input, copies=100, seconds_per_megabyte=60)
         ),
     params:
+        function="experiment:run_experiment",
         task=lambda wildcards: PLAN.experiment(wildcards),
     run:
-        run_script(locals())
+        run_job(locals())

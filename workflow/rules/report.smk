@@ -4,10 +4,11 @@ rule collect:
         for_each(rules.fit.output.scores, PLAN.fits),
         further_fits,
         for_each(rules.splits.output.facts, PLAN.splittings),
+        for_each(rules.audit.output.findings, PLAN.splittings),
         expand(rules.dataset.output.card, dataset=CONFIG.datasets),
         expand(rules.dataset.output.thumbnails, dataset=CONFIG.datasets),
         expand(rules.experiment.output.arrays, experiment=CONFIG.experiments),
-        expand(rules.weights.output.record, descriptor=PLAN.models),
+        expand(rules.weights.output.weights, descriptor=PLAN.models),
     output:
         index_file=f"{OUT}/{layout.INDEX}",
         provenance=f"{OUT}/{layout.PROVENANCE}",
@@ -18,9 +19,10 @@ rule collect:
     resources:
         **reserve(),
     params:
+        function="collect:collect",
         task=lambda wildcards: collect_task(PLAN),
     run:
-        run_script(locals(), fits=fit_files(PLAN))
+        run_job(locals(), files=fit_files(PLAN))
 
 
 rule write_tables:
@@ -42,10 +44,11 @@ rule write_tables:
     resources:
         **reserve(report_needs),
     params:
-        run=lambda wildcards: OUT,
+        function="report:tables",
+        folder=lambda wildcards: OUT,
         code=code_digest("knfst.report.tables.write"),
     run:
-        run_script(locals())
+        run_job(locals())
 
 
 rule draw_figures:
@@ -65,9 +68,10 @@ rule draw_figures:
     resources:
         **reserve(report_needs),
     params:
-        run=lambda wildcards: OUT,
+        function="report:figures",
+        folder=lambda wildcards: OUT,
         style=lambda wildcards: CONFIG.settings["figures"],
         code=code_digest("knfst.report.figures"),
         templates=templates_digest("knfst.report"),
     run:
-        run_script(locals())
+        run_job(locals())

@@ -19,7 +19,7 @@ def outdated_outputs(rule, wildcards):
     if RerunTrigger.PARAMS not in workflow.rerun_triggers:
         return []
     params = {k: v(wildcards) if callable(v) else v for k, v in rule.params.items()}
-    record, digest = record_of(rule.name, wildcards, params)
+    record, digest = record_of(wildcards, params)
     outputs = [str(pattern.apply_wildcards(dict(wildcards))) for pattern in rule.output]
     return outputs if record.is_outdated(digest, outputs) else []
 
@@ -40,10 +40,11 @@ def ready_flag(wildcards):
     Snakemake overlooks a forced job behind an ancient file that is made again, so there it is not.
     """
     flag = str(rules.ready.output.flag)  # plain text, since `ancient` marks a file in place
-    return flag if outdated_outputs(workflow.get_rule("fit"), wildcards) else ancient(flag)
+    return flag if outdated_outputs(rules.fit.rule, wildcards) else ancient(flag)
 
 
 def watch_records():
+    """Of our own rules. Those that a user adds are left to Snakemake."""
     for each in workflow.rules:
-        if each.is_run and each.output:
+        if each.output and each.snakefile.startswith(RULES) and "function" in each.params.keys():
             force_outdated_jobs(each)

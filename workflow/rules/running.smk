@@ -1,38 +1,38 @@
-# How a job's script is run.
+# How a job's function is run.
 import shutil
-from types import SimpleNamespace
 
 from knfst.files import write_text
 from knfst.jobs.runner import Runner
-from knfst.planning.digest import digest_of, files_digest
+from knfst.planning.digest import digest_of
 from knfst.planning.records import Record
 
 RUNNER = Runner()
 ERRORS = Path(LOGS, "errors")
-SCRIPT_OF_RULE = {"write_tables": "tables", "draw_figures": "figures"}  # others have their own name
 
 
-def script_of(rule):
-    return CHECKOUT / "workflow" / "scripts" / f"{SCRIPT_OF_RULE.get(rule, rule)}.py"
-
-
-def record_of(rule, wildcards, params):
+def record_of(wildcards, params):
     """A job's record, and the digest that it holds while the job's outputs are current."""
-    script = script_of(rule)
-    return Record(OUT, script.stem, dict(wildcards)), digest_of(files_digest(script), params)
+    return Record(OUT, params["function"].partition(":")[2], dict(wildcards)), digest_of(params)
 
 
-def run_script(job, **late):
-    """Like `script:`, for a `run` block's `locals()`. `late` adds to the task what the splits say."""
-    names = ("input", "output", "params", "wildcards", "threads", "log")
-    snakemake = SimpleNamespace(**{name: job[name] for name in names})
+def run_job(job, **late):
+    """Call the rule's `function`, in knfst/jobs/, with the named inputs, outputs and params.
+
+    `job` is a `run` block's `locals()`, and `late` adds what only the splits could say.
+    """
     params = dict(job["params"].items())
-    record, digest = record_of(job["rule"], job["wildcards"], params)
-    snakemake.params = SimpleNamespace(**params | ({"task": params["task"] | late} if late else {}))
+    files = {
+        name: str(file) if isinstance(file, str) else list(map(str, file))
+        for name, file in [*job["input"].items(), *job["output"].items()]
+        if file
+    }
+    offered = files | params | late | {"threads": job["threads"]}
+    record, digest = record_of(job["wildcards"], params)
     failure = ERRORS / f"{digest_of(record.job)}.txt"
     failure.unlink(missing_ok=True)
     record.erase()
-    if error := RUNNER.run(script_of(job["rule"]), snakemake):
+    function = f"knfst.jobs.{params['function']}"
+    if error := RUNNER.run(function, offered, job["threads"], str(job["log"][0])):
         write_text(failure, error)  # a file, since the job may be on another machine
         raise WorkflowError(error)
     record.write(digest, job["output"])

@@ -1,0 +1,66 @@
+"""The protocols: all that is known of each one without importing it."""
+
+from dataclasses import dataclass
+
+from knfst.protocols.spec import Need
+
+_SIZES = ("repeats", "train_fraction", "max_train", "max_test")
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """The module of its name holds `splits(drawing)`. Its keys' defaults are in the schema."""
+
+    name: str
+    glossary: str
+    keys: tuple[str, ...]
+    needs: Need
+    likeness: int  # to the use of a model of all known rows; `knfst fit` asks the likest
+    repeats: int | None = None
+    one_known_class: bool = False
+    held_out: bool = True  # it scores rows that it did not fit on
+    each_class: bool = False  # a repeat has a split for each class
+    fewest_classes: int = 2
+    by_default: bool = True  # it runs, on the datasets that suit it, where a config lists none
+
+
+PROTOCOLS = {
+    protocol.name: protocol
+    for protocol in (
+        Protocol(
+            "one_class",
+            "Each class in turn is the only known one, and all others are novel.",
+            (*_SIZES, "train_per_class", "normal_classes"),
+            needs="classes",
+            likeness=1,
+            repeats=3,
+            one_known_class=True,
+            each_class=True,
+        ),
+        Protocol(
+            "multi_class",
+            "Several classes are known, and all others are novel.",
+            (*_SIZES, "train_per_class", "known_classes", "min_novel_classes", "class_sets"),
+            needs="classes",
+            likeness=2,
+            repeats=10,
+            fewest_classes=3,
+        ),
+        Protocol(
+            "anomaly",
+            "Part of the normal rows trains, and the rows labelled anomalous are novel.",
+            (*_SIZES, "contamination", "anomaly_fraction"),
+            needs="anomalies",
+            likeness=3,
+            repeats=5,
+            one_known_class=True,
+        ),
+        Protocol(
+            "predefined",
+            "The dataset's own division into training and test rows.",
+            ("contaminated",),
+            needs="division",
+            likeness=4,
+        ),
+    )
+}
