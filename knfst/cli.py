@@ -5,17 +5,27 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from pkgutil import iter_modules
+from typing import NoReturn
 
 from knfst import __version__, commands
 from knfst.errors import InputError
-from knfst.schema import HOME
+from knfst.schema import HOME, nearest
 
 # The Snakefiles that `knfst init` has written include this.
 WORKFLOW = str(HOME / "workflow" / "rules" / "benchmark.smk")
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """One line, since the usage of a command with a flag for each key would bury it."""
+        self.exit(
+            2,
+            f"Error: {message.rstrip('.')}{'.' * (message[-1] != '?')} See `{self.prog} --help`.\n",
+        )
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(prog="knfst", description=__doc__)
+    parser = _Parser(prog="knfst", description=__doc__)
     parser.add_argument("--version", action="version", version=f"knfst {__version__}")
     subparsers = parser.add_subparsers(dest="command", required=True)
     for _, name, _ in iter_modules(commands.__path__):
@@ -23,8 +33,16 @@ def main(arguments: Sequence[str] | None = None) -> None:
         own = subparsers.add_parser(name, help=command.__doc__, description=command.__doc__)
         command.add_arguments(own)
         own.set_defaults(run=command.run)
-    chosen = parser.parse_args(arguments)
+    chosen, unknown = parser.parse_known_args(arguments)
+    if unknown:
+        own, word = subparsers.choices[chosen.command], unknown[0].partition("=")[0]
+        own.error(f"{word!r} is unknown.{nearest(word, own._option_string_actions)}")
     try:
         chosen.run(chosen)
     except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")
+    except MemoryError as error:
+        sys.exit(f"Error: out of memory. {error}".strip())
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        sys.exit(130)

@@ -46,13 +46,20 @@ def check(value: Any, schema: Entry, where: str) -> None:
     raise InputError(f"{place}: {error.message}. {rule.get('description', '')}".strip())
 
 
-def choose(name: Any, choices: Iterable[str], what: str) -> str:
+def choose(name: Any, choices: Iterable[str], what: str, listing: bool = True) -> str:
     valid = list(choices)
     if name in valid:
         return str(name)
-    close = get_close_matches(str(name).lower(), valid, n=1)
-    guess = f" Did you mean {close[0]!r}?" if close else ""
-    raise InputError(f"{what} {name!r} is unknown.{guess} Valid choices: {', '.join(valid)}.")
+    guess = nearest(name, valid)
+    listed = f" Valid choices: {', '.join(valid)}." if listing or not guess else ""
+    raise InputError(f"{what} {name!r} is unknown.{guess}{listed}")
+
+
+def nearest(name: Any, choices: Iterable[str]) -> str:
+    """A sentence that suggests the choice most like `name`, or nothing if none is near."""
+    by_key = {choice.lower(): choice for choice in choices}
+    close = get_close_matches(str(name).lower(), by_key, n=1)
+    return f" Did you mean {by_key[close[0]]!r}?" if close else ""
 
 
 def check_names(names: Iterable[str], where: str) -> None:
