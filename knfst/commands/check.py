@@ -21,6 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    from knfst.data.dataset import NORMAL
     from knfst.evaluation.imported import read_scores
     from knfst.jobs.preview import benchmarked_datasets, splits_of
     from knfst.jobs.ready import require_suitable_features
@@ -31,6 +32,9 @@ def run(arguments: Namespace) -> None:
     for name, dataset in benchmarked_datasets(config):
         print(name, *map(_indented, _card_lines(dataset)), sep="\n", flush=True)
         require_suitable_features(name, dataset.payload.kind, list(config.features[name]))
+        if list(dataset.card["classes"]) == [NORMAL]:
+            print(_indented("Without a `label` it serves `knfst fit` and `knfst rank` only."), "\n")
+            continue
         for splits, facts, audited in splits_of(config, name, dataset):
             print(*map(_indented, _split_lines(facts)), sep="\n", flush=True)
             audits.append(audited)

@@ -1,9 +1,10 @@
 """Reading a dataset with its reader, and adding what all datasets have: ids, copies and a card."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import yaml
@@ -14,9 +15,13 @@ from knfst.data.payloads import PixelRows
 from knfst.data.specs import DatasetSpec, resolve_dataset
 from knfst.errors import InputError
 from knfst.references import resolve
+from knfst.schema import Entry
+
+if TYPE_CHECKING:
+    from knfst.data.memory import Content
 
 
-def load_dataset(entry: str | dict[str, Any]) -> Dataset:
+def load_dataset(entry: str | Entry) -> Dataset:
     """The dataset of a config's entry, such as "usps", downloaded if need be."""
     spec = resolve_dataset(entry)
     return read_dataset(spec, paths_of(spec))
@@ -31,23 +36,33 @@ def paths_of(spec: DatasetSpec, mirror: str | None = None, cache: str | None = N
     return fetch(spec["files"], mirror, cache)
 
 
-def read_dataset(spec: DatasetSpec, paths: list[Path], allow_one_class: bool = False) -> Dataset:
-    """A benchmark needs two classes. To fit a model for use, `allow_one_class`."""
+def read_dataset(spec: DatasetSpec, sources: Sequence["Path | Content"]) -> Dataset:
     try:
-        dataset = resolve(spec["reader"])(paths, **spec["options"])
-        return _completed(dataset, spec, paths, allow_one_class)
+        dataset = resolve(spec["reader"])(list(sources), **spec["options"])
+        return _completed(dataset, spec, [path for path in sources if isinstance(path, Path)])
     except (InputError, OSError) as error:
         source = f" ({', '.join(spec['paths'])})" if spec["paths"] else ""
         raise InputError(f"Dataset {spec['name']!r}{source}: {error}") from None
 
 
-def _completed(
-    dataset: Dataset, spec: DatasetSpec, paths: list[Path], allow_one_class: bool
-) -> Dataset:
-    labels, n = dataset.labels.astype(str), len(dataset.labels)
-    classes = np.unique(labels).tolist()
-    if len(classes) < 2 - allow_one_class:
-        raise InputError(f"a benchmark needs two classes, and it has {classes or 'no rows'}.")
+def require_comparable(dataset: Dataset, spec: DatasetSpec) -> None:
+    """One class will do for a model, but a benchmark needs rows that count as novel."""
+    where, classes = f"Dataset {spec['name']!r}", list(dataset.card["classes"])
+    if len(classes) < 2:
+        raise InputError(
+            f"{where}: a benchmark needs two classes, and it has {classes}. Name the column of "
+            "classes with `label`. One class is enough for `knfst fit` and `knfst rank`."
+        )
+    if spec["normal"] and not dataset.anomalies:
+        raise InputError(
+            f"{where}: `normal` names every class, which leaves no anomalies to detect."
+        )
+
+
+def _completed(dataset: Dataset, spec: DatasetSpec, paths: list[Path]) -> Dataset:
+    labels, n = dataset.labels.astype(str), len(dataset)
+    if not (classes := np.unique(labels).tolist()):
+        raise InputError("it has no rows.")
     _require_whole_groups(dataset)
     shape = spec["image_shape"]
     dataset = replace(
@@ -56,13 +71,13 @@ def _completed(
         labels=labels,
         ids=dataset.ids if len(dataset.ids) else np.arange(n).astype(f"U{len(str(n))}"),
         copies=dataset.copies if len(dataset.copies) else dataset.payload.copies(),
-        anomalies=_anomalies(spec, classes, allow_one_class),
+        anomalies=_anomalies(spec, classes),
         keep_duplicates=spec["keep_duplicates"],
     )
     return replace(dataset, card=card_of(dataset, spec, paths))
 
 
-def _anomalies(spec: DatasetSpec, classes: list[str], allow_one_class: bool) -> list[str]:
+def _anomalies(spec: DatasetSpec, classes: list[str]) -> list[str]:
     key, named = ("normal", spec["normal"]) if spec["normal"] else ("anomalies", spec["anomalies"])
     for label in classes if spec["unquoted"] else ():
         if (number := _as_yaml_reads(label)) in spec["unquoted"] and number != label:
@@ -75,10 +90,7 @@ def _anomalies(spec: DatasetSpec, classes: list[str], allow_one_class: bool) -> 
         raise InputError(f"`{key}` names {unknown[0]!r}. Its classes: {repr(classes)[:400]}")
     if key == "anomalies":
         return [label for label in named if label in classes]
-    others = [label for label in classes if label not in named]
-    if not (others or allow_one_class):
-        raise InputError("`normal` names every class, which leaves no anomalies to detect.")
-    return others
+    return [label for label in classes if label not in named]
 
 
 def _as_yaml_reads(label: str) -> str:

@@ -6,12 +6,13 @@ from contextlib import suppress
 from itertools import islice
 from mimetypes import guess_type
 from pathlib import Path
-from typing import Any, NotRequired, TypedDict
+from typing import NotRequired, TypedDict
 from urllib.parse import unquote, urlsplit
 from zipfile import ZipFile, is_zipfile
 
 from knfst.data.formats import format_named, is_archive, names_in
 from knfst.errors import InputError
+from knfst.schema import Entry
 
 SIDES = ("train", "test")
 _NAMES_LOOKED_AT = 200
@@ -24,9 +25,7 @@ class RemoteFile(TypedDict):
     own: NotRequired[bool]  # the user's URL, for which no mirror stands in
 
 
-def locate(
-    entry: dict[str, Any], folders: Sequence[Path], where: str
-) -> tuple[list[str], list[RemoteFile]]:
+def locate(entry: Entry, folders: Sequence[Path], where: str) -> tuple[list[str], list[RemoteFile]]:
     """The local paths or the files to download: those of `path`, then those of `labels`."""
     given, labels, sums = (_listed(entry.get(key)) for key in ("path", "labels", "checksum"))
     if labels and len(labels) != len(given):

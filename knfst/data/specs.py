@@ -12,7 +12,8 @@ import yaml
 from knfst.data.formats import FORMATS
 from knfst.data.sources import SIDES, RemoteFile, format_at, locate, sided_name, variable_names
 from knfst.errors import InputError
-from knfst.schema import choose
+from knfst.references import Options
+from knfst.schema import Entry, choose
 
 TABLE, ARRAYS, IMAGES = (
     "tables.reader:read_table",
@@ -44,12 +45,12 @@ class DatasetSpec(TypedDict):
 
     name: str
     reader: str
-    options: dict[str, Any]  # the reader's keyword arguments
+    options: Options  # the reader's keyword arguments
     path: str | None  # the first of `paths`
     paths: list[str]  # every local file or folder that is read
     files: list[RemoteFile]
     features: list[Any]
-    images: str | None  # "files" or "rows" for images, by how they are held; "text" for texts
+    holds: str | None  # "files" or "rows" for images, by how they are held; "text" for texts
     image_shape: list[int] | None
     classes: int | None
     anomalies: list[str]
@@ -64,11 +65,11 @@ class DatasetSpec(TypedDict):
 
 
 @cache
-def catalogue() -> dict[str, dict[str, Any]]:
+def catalogue() -> dict[str, Entry]:
     return dict(yaml.safe_load(Path(__file__).with_name("catalogue.yaml").read_bytes()))
 
 
-def resolve_dataset(entry: str | dict[str, Any], folders: Sequence[Path] = ()) -> DatasetSpec:
+def resolve_dataset(entry: str | Entry, folders: Sequence[Path] = ()) -> DatasetSpec:
     """All that reading a dataset needs. A relative path is looked for in `folders`, in order."""
     entry = {"name": entry} if isinstance(entry, str) else entry
     where = f"datasets: {entry['name']}"
@@ -90,10 +91,10 @@ def resolve_dataset(entry: str | dict[str, Any], folders: Sequence[Path] = ()) -
     has_sides = set(SIDES) <= {sided_name(name)[1] for name in variables}
     names = {name.lower() for name in variables}
     is_kernel = "rows" not in options and "x" not in names and not names.isdisjoint(KERNEL_NAMES)
-    images = "files" if reader == IMAGES else "rows" if base.get("image_shape") else None
+    holds = "files" if reader == IMAGES else "rows" if base.get("image_shape") else None
     usual = "hog" if reader == IMAGES else "raw" if is_kernel or "kernel" in options else "standard"
     if "text" in options or base.get("holds_text"):
-        images, usual = "text", "tfidf"
+        holds, usual = "text", "tfidf"
     chosen = base | entry
     anomalies, normal = (
         ([] if "normal" in entry else chosen.get("anomalies", [])),
@@ -109,7 +110,7 @@ def resolve_dataset(entry: str | dict[str, Any], folders: Sequence[Path] = ()) -
         "paths": paths,
         "files": files,
         "features": chosen.get("features", [usual]),
-        "images": images,
+        "holds": holds,
         "image_shape": base.get("image_shape"),
         "classes": None if paths or "centres" in entry else base.get("classes"),
         "anomalies": list(map(str, anomalies)),
@@ -129,7 +130,7 @@ def resolve_dataset(entry: str | dict[str, Any], folders: Sequence[Path] = ()) -
     }
 
 
-def _from_catalogue(entry: dict[str, Any], own_files: int, where: str) -> dict[str, Any]:
+def _from_catalogue(entry: Entry, own_files: int, where: str) -> Entry:
     known = entry.get("dataset", entry["name"])
     base = catalogue()[choose(known, catalogue(), f"{where}: it has no `path`, and the dataset")]
     if own_files not in (0, count := len(base.get("files", []))):
@@ -137,7 +138,7 @@ def _from_catalogue(entry: dict[str, Any], own_files: int, where: str) -> dict[s
     return base
 
 
-def _own(entry: dict[str, Any], name: str) -> dict[str, Any]:
+def _own(entry: Entry, name: str) -> Entry:
     """What a catalogue entry would say of a user's file."""
     format = entry.get("format") or format_at(name, "label" in entry)
     if format is None:
@@ -147,9 +148,7 @@ def _own(entry: dict[str, Any], name: str) -> dict[str, Any]:
     return {"reader": ARRAYS if FORMATS[format].holds_arrays else TABLE}
 
 
-def _require_agreement(
-    entry: dict[str, Any], reader: str, options: dict[str, Any], where: str
-) -> None:
+def _require_agreement(entry: Entry, reader: str, options: Options, where: str) -> None:
     for first, second in _EITHER_OR:
         if entry.get(first) and entry.get(second):
             raise InputError(f"{where}: give `{first}` or `{second}`, not both.")
@@ -158,10 +157,6 @@ def _require_agreement(
             raise InputError(f"{where}: its two files are the division, so remove `{key}`.")
     if options.get("header") is False and "header_row" in options:
         raise InputError(f"{where}: `header_row` does not go with `header: false`.")
-    if reader == TABLE and "label" not in options:
-        raise InputError(f"{where}: name the table's column of classes with `label`.")
-    if str(entry.get("path")).lower().endswith(".npy") and "labels" not in options:
-        raise InputError(f"{where}: an .npy file holds one array. Give the file of `labels` too.")
 
 
 def files_under(folder: Path) -> Iterator[Path]:

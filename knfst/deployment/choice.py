@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from knfst.data.dataset import Dataset
-from knfst.deployment.recipe import Entry
 from knfst.errors import InputError
 from knfst.features.specs import FEATURES, FeatureSpec, resolve_feature
 from knfst.methods.registry import METHODS
@@ -13,7 +12,7 @@ from knfst.planning.methods import resolve_method
 from knfst.protocols.registry import PROTOCOLS
 from knfst.results.layout import INDEX
 from knfst.results.reading import Results
-from knfst.schema import choose
+from knfst.schema import Entry, choose
 
 
 @dataclass(frozen=True)
@@ -127,4 +126,4 @@ def _features(config: Config, dataset: str, name: str) -> tuple[Entry, FeatureSp
     choose(name, {**own, **FEATURES}, "--features")
     written = (each for each in spec["features"] if isinstance(each, dict))
     entry = next((each for each in written if each["name"] == name), {"name": name})
-    return entry, own.get(name) or resolve_feature(entry, spec["images"])
+    return entry, own.get(name) or resolve_feature(entry, spec["holds"])

@@ -12,7 +12,6 @@ from tqdm import tqdm
 
 from knfst.audit.identifiers import id_columns
 from knfst.data.dataset import Dataset
-from knfst.data.load import paths_of, read_dataset
 from knfst.data.new_rows import layout_of
 from knfst.deployment.choice import Choice
 from knfst.deployment.known_rows import fewer_rows_advice, known_rows, require_manageable
@@ -66,7 +65,7 @@ def fit_model(
         recipe: Recipe = {
             "dataset": choice.dataset,
             "layout": layout_of(spec, dataset),
-            "holds": spec["images"],
+            "holds": spec["holds"],
             "features": feature_entry(choice.feature_entry, choice.features, revision),
             "method": method_entry(choice.method_entry),
             "params": params,
@@ -96,8 +95,7 @@ def _read(config: Config, choice: Choice) -> Dataset:
         features={name: {choice.features["name"]: choice.features}},
         methods={choice.method_entry["name"]: choice.method},
     ).require_resources()
-    paths = paths_of(spec, config.settings["mirror"], config.settings["cache"])
-    dataset = read_dataset(spec, paths, allow_one_class=True)
+    dataset = config.read(name)
     if dataset.payload.kind == "kernel":
         raise InputError(
             f"Dataset {name!r} is a kernel matrix, and a model file cannot compute the kernel for "

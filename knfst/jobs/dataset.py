@@ -4,9 +4,10 @@ from pathlib import Path
 
 from knfst.data.dataset import TEST, Dataset
 from knfst.data.images.pixels import grey_levels
-from knfst.data.load import read_dataset
+from knfst.data.load import read_dataset, require_comparable
 from knfst.data.payloads import ImageFiles, PixelRows
 from knfst.data.sources import RemoteFile
+from knfst.data.specs import DatasetSpec
 from knfst.files import Arrays, read_json, write_arrays, write_json
 from knfst.planning.tasks import DatasetTask
 
@@ -22,10 +23,11 @@ def prepare(
 ) -> None:
     spec = task["spec"]
     paths = read_json(listing) if listing else spec["paths"]
-    store(read_dataset(spec, list(map(Path, paths))), rows, card, thumbnails)
+    store(read_dataset(spec, list(map(Path, paths))), spec, rows, card, thumbnails)
 
 
-def store(dataset: Dataset, rows: str, card: str, thumbnails: str) -> None:
+def store(dataset: Dataset, spec: DatasetSpec, rows: str, card: str, thumbnails: str) -> None:
+    require_comparable(dataset, spec)
     dataset.save(rows)
     arrays = _thumbnails(dataset)
     write_arrays(thumbnails, arrays)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from knfst.audit.checks import audit
 from knfst.data.dataset import Dataset
-from knfst.data.load import paths_of, read_dataset
+from knfst.data.load import require_comparable
 from knfst.findings import Audited
 from knfst.planning.config import Config
 from knfst.protocols.draw import draw_splits
@@ -16,16 +16,15 @@ from knfst.protocols.splits import Split
 def benchmarked_datasets(config: Config) -> Iterator[tuple[str, Dataset]]:
     """One at a time. The methods and features need not be ready to run."""
     replace(config, methods={}, features={}).require_resources()
-    mirror, cache = config.settings["mirror"], config.settings["cache"]
     for name in config.features:
-        spec = config.datasets[name]
-        yield name, read_dataset(spec, paths_of(spec, mirror, cache))
+        yield name, config.read(name)
 
 
 def splits_of(
     config: Config, name: str, dataset: Dataset
 ) -> Iterator[tuple[list[Split], SplitFacts, Audited]]:
     """Under each protocol that applies to the dataset."""
+    require_comparable(dataset, config.datasets[name])
     for key, protocol in config.protocols.items():
         if name in config.protocol_entries[key]["datasets"]:
             splits, facts = draw_splits(dataset, name, protocol, int(config.settings["seed"]))

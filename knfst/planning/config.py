@@ -1,11 +1,11 @@
 """A config, checked and with every default filled in."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.util import find_spec
 from os.path import relpath
 from pathlib import Path
-from typing import Any, TypedDict, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, cast
 
 import yaml
 
@@ -18,10 +18,14 @@ from knfst.methods.spec import MethodSpec
 from knfst.planning.methods import require_plugin, require_scores, resolve_method
 from knfst.planning.protocols import default_protocols, expand_sweep, resolve_protocol
 from knfst.protocols.spec import ProtocolSpec
-from knfst.schema import check, check_names, choose, defaults_of, load_schema, number
+from knfst.schema import Entry, check, check_names, choose, defaults_of, load_schema, number
 
-Entries = dict[str, dict[str, Any]]  # as the config gives them, by name
-Entry = TypeVar("Entry", bound=Mapping[str, Any])
+if TYPE_CHECKING:
+    from knfst.data.dataset import Dataset
+    from knfst.data.memory import Content
+
+Entries = dict[str, Entry]  # as the config gives them, by name
+Named = TypeVar("Named", bound=Mapping[str, Any])
 # These change no result, and a mirror's URL may hold a password.
 SITE_SETTINGS = ("mirror", "cache", "max_runtime")
 BUNDLED = ["digits", "wine", "breast_cancer"]
@@ -34,8 +38,8 @@ class Settings(TypedDict):
     reference: str | None
     false_alarm_rate: float | None
     silence: list[str]
-    published: list[dict[str, Any]]
-    figures: dict[str, Any]
+    published: list[Entry]
+    figures: Entry
     max_held_out_classes: int
     splits_per_job: int
     max_runtime: int | None
@@ -56,8 +60,9 @@ class Config:
     experiments: Entries
     protocol_entries: Entries
     method_entries: Entries
-    given: dict[str, Any]  # as the user wrote it, but for the site's settings
+    given: Entry  # as the user wrote it, but for the site's settings
     files: list[str]  # that it came from
+    in_memory: dict[str, "Content"] = field(default_factory=dict)  # in place of a dataset's path
 
     @property
     def titles(self) -> dict[str, str]:
@@ -69,7 +74,7 @@ class Config:
         papers = (n for n, m in self.methods.items() if m["method"] == "knfst")
         return self.settings["reference"] or next(papers, None)
 
-    def resolved(self) -> dict[str, Any]:
+    def resolved(self) -> Entry:
         """The config as provenance records it."""
         settings = {k: v for k, v in self.settings.items() if k not in SITE_SETTINGS}
         return {"name": self.name, **settings} | {
@@ -82,10 +87,21 @@ class Config:
             "experiments": list(self.experiments.values()),
         }
 
+    def read(self, name: str) -> "Dataset":
+        """One of its datasets, downloaded if need be."""
+        from knfst.data.load import paths_of, read_dataset
+
+        spec = self.datasets[name]
+        if name in self.in_memory:
+            return read_dataset(spec, [self.in_memory[name]])
+        paths = paths_of(spec, self.settings["mirror"], self.settings["cache"])
+        return read_dataset(spec, paths)
+
     def require_resources(self) -> None:
         """Refuse a run whose files or optional packages are missing. Redrawing needs neither."""
         for name, spec in self.datasets.items():
-            if missing := [path for path in spec["paths"] if not Path(path).exists()]:
+            paths = [] if name in self.in_memory else spec["paths"]
+            if missing := [path for path in paths if not Path(path).exists()]:
                 raise InputError(
                     f"datasets: {name}: path {missing[0]!r} is neither in the working folder "
                     "nor beside the config."
@@ -105,16 +121,20 @@ class Config:
 
 def load_config(file: str | Path) -> Config:
     """The config in a YAML file, as a run with `--configfile` reads it."""
+    return read_config(read_yaml(file), [file])
+
+
+def read_yaml(file: str | Path) -> Entry:
     try:
         raw = yaml.safe_load(Path(file).read_bytes())
     except (OSError, yaml.YAMLError) as error:
         raise InputError(f"The config {file} cannot be read: {error}") from None
     if not isinstance(raw, dict):
         raise InputError(f"The config {file} must be a mapping of keys such as `datasets`.")
-    return read_config(raw, [file])
+    return raw
 
 
-def read_config(raw: dict[str, Any], files: Sequence[str | Path] = ()) -> Config:
+def read_config(raw: Entry, files: Sequence[str | Path] = ()) -> Config:
     """`raw` is Snakemake's merged config, and `files` are the files that it came from."""
     schema = load_schema("config")
     config = defaults_of(schema) | {k: v if k == "name" else number(v) for k, v in raw.items()}
@@ -185,35 +205,35 @@ def read_config(raw: dict[str, Any], files: Sequence[str | Path] = ()) -> Config
 def _features(dataset: DatasetSpec) -> dict[str, FeatureSpec]:
     where = f"datasets: {dataset['name']}: features"
     entries = _checked(dataset["features"], "feature", where)
-    return _named([resolve_feature(entry, dataset["images"]) for entry in entries], where)
+    return _named([resolve_feature(entry, dataset["holds"]) for entry in entries], where)
 
 
-def _checked(entries: list[Any], kind: str, where: str | None = None) -> list[Any]:
-    """The entries of a list, each mapping checked against the schema of its kind."""
+def _checked(entries: list[Any], part: str, where: str | None = None) -> list[Any]:
+    """The entries of a list, each mapping checked against the schema of that part of a config."""
     mappings = [entry for entry in entries if isinstance(entry, dict)]
-    schema = load_schema(kind) if mappings else {}
+    schema = load_schema(part) if mappings else {}
 
-    def checked(entry: dict[str, Any]) -> dict[str, Any]:
+    def checked(entry: Entry) -> Entry:
         rules = schema["properties"]
         entry = {key: _with_numbers(value, rules.get(key, {})) for key, value in entry.items()}
-        check(entry, schema, f"{where or kind + 's'}: {entry.get('name', 'an entry')}")
+        check(entry, schema, f"{where or part + 's'}: {entry.get('name', 'an entry')}")
         return entry
 
     return [checked(entry) if isinstance(entry, dict) else entry for entry in entries]
 
 
-def _with_numbers(value: Any, rule: dict[str, Any]) -> Any:
+def _with_numbers(value: Any, rule: Entry) -> Any:
     """Read 1e3 as a number wherever the schema allows no text."""
     if isinstance(value, list):
         return [_with_numbers(item, rule.get("items", {})) for item in value]
     return value if "string" in rule.get("type", "string") else number(value)
 
 
-def _entries(entries: list[Any], kind: str) -> Entries:
+def _entries(entries: list[Any], part: str) -> Entries:
     mappings = [{"name": entry} if isinstance(entry, str) else entry for entry in entries]
-    return _named(_checked(mappings, kind), f"{kind}s")
+    return _named(_checked(mappings, part), f"{part}s")
 
 
-def _named(entries: list[Entry], where: str) -> dict[str, Entry]:
+def _named(entries: list[Named], where: str) -> dict[str, Named]:
     check_names((entry["name"] for entry in entries), where)
     return {entry["name"]: entry for entry in entries}

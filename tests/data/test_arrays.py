@@ -39,7 +39,7 @@ def test_matlabs_sparse_matrices_cell_arrays_and_own_names(entry):
 @pytest.mark.parametrize(
     ("arrays", "cause"),
     [
-        ({"X": X}, "`label`. It has: X"),
+        ({"X": X, "target": Y}, "`label`. It has: X, target"),
         ({"data": X, "y": Y}, "`rows` or `kernel`"),
         ({"X": X.T, "y": Y}, "Transpose"),
         ({"X": X, "y": np.eye(2)[Y]}, "must be a vector"),

@@ -136,7 +136,6 @@ def test_all_but_the_normal_labels_are_anomalies(read):
     assert read(table(1, 5, 2, labels="abc"), normal=["b"]).anomalies == ["a", "c"]
     for keys, cause in (
         ({"normal": ["z"]}, "`normal` names 'z'"),
-        ({"normal": ["a", "b"]}, "no anomalies"),
         ({"normal": ["a"], "anomalies": ["b"]}, "not both"),
     ):
         with pytest.raises(InputError, match=cause):

@@ -2,7 +2,10 @@ import numpy as np
 import pytest
 
 from knfst.data.dataset import TEST, TRAIN, Dataset
+from knfst.data.load import load_dataset, require_comparable
 from knfst.data.payloads import ImageFiles, KernelMatrix, PixelRows, Table, Texts
+from knfst.data.specs import resolve_dataset
+from knfst.errors import InputError
 
 NUMBERS = np.array([[1.0, 0], [2, 1], [1, 0], [4, 1]])
 PAYLOADS = [
@@ -45,3 +48,18 @@ def test_a_saved_dataset_loads_as_it_was(payload, tmp_path):
     assert type(loaded.payload) is type(payload)
     np.testing.assert_equal(vars(loaded.payload), vars(payload))
     np.testing.assert_equal(vars(loaded) | {"payload": None}, vars(dataset) | {"payload": None})
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ({"drop": ["kind"]}, "two classes.*`label`"),
+        ({"label": "line", "drop": ["kind"]}, "two classes"),
+        ({"label": "kind", "normal": ["a", "b"]}, "no anomalies"),
+    ],
+)
+def test_a_benchmark_needs_rows_that_count_as_novel(keys, cause, tmp_path):
+    (tmp_path / "t.csv").write_text("x,kind,line\n1,a,n\n2,b,n\n")
+    entry = {"name": "t", "path": str(tmp_path / "t.csv")} | keys
+    with pytest.raises(InputError, match=cause):
+        require_comparable(load_dataset(entry), resolve_dataset(entry))

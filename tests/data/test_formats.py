@@ -127,8 +127,7 @@ def test_an_npy_file_takes_its_labels_from_another(entry, name):
     save = np.save if name == "y.npy" else lambda path, y: np.savetxt(path, y, "%d")
     rows = entry("X.npy", lambda path: np.save(path, X))
     assert_same(load_dataset(rows | {"labels": entry(name, lambda path: save(path, Y))["path"]}))
-    with pytest.raises(InputError, match="`labels`"):
-        load_dataset(rows)
+    assert load_dataset(rows).card["classes"] == {"normal": 40}
 
 
 def test_the_row_names_that_r_writes_are_ids(entry):
@@ -247,7 +246,6 @@ REFUSED = {
     "beyond.csv": (ROWS, {"header": False, "label": 0}, "names no column: 0. It has: 1, 2, 3, 4"),
     "libsvm.txt": (LIBSVM, KIND, "`format: libsvm`"),
     "two.zip": (two_tables, KIND, "alone in its archive.*a.csv, b.csv"),
-    "unlabelled.zip": (zipped, {}, "table's column of classes with `label`"),
     "folder": (folder_of_csv, KIND, "no Parquet files"),
     "short.arff": (ARFF + "1,2\n", KIND, "arff.*line 8"),
     "broken.jsonl": ('{"a": 1, "kind": 1}\n{"a": \n', KIND, "line 2 is no JSON"),

@@ -23,7 +23,7 @@ def train(tmp_path):
         path = tmp_path / name
         content(path) if callable(content) else path.write_text(content)
         spec = resolve_dataset({"name": "old", "path": str(path)} | keys)
-        dataset = read_dataset(spec, paths_of(spec), allow_one_class=True)
+        dataset = read_dataset(spec, paths_of(spec))
         return json.loads(json.dumps(layout_of(spec, dataset))), dataset
 
     return layout

@@ -83,7 +83,6 @@ def test_a_mark_that_can_be_either_is_not_guessed(read, mark, value):
         ("", {}, "empty"),
         ("x,defect\n", {}, "no rows"),
         ("x,y\n1,2\n", {}, "no header line has a column 'defect'"),
-        ("x,defect\n1,a\n2,a\n", {}, "two classes"),
         ("x,defect\n1,5,a\n2,b\n", {}, "line 2 has 3 cells"),
         ('x,defect\n1,"a\n2,b\n3,c\n4,d\n', {}, "quote"),
         ('x,defect\n1,a\n2,b\n3,"c\n4,d\n5,"c\n', {}, "quote"),

@@ -1,20 +1,23 @@
+# Each key is also a keyword and a flag of `compare`, `fit` and `rank`, unless `keyword` is false.
 $schema: https://json-schema.org/draft/2020-12/schema
 type: object
 additionalProperties: false
 required: [name]
 properties:
   name: {description: "The name in tables; without `path` or `dataset`, also the catalogue's.", type: string}
-  dataset: {description: A name from the catalogue., type: string}
+  dataset: {description: A name from the catalogue., type: string, keyword: false}
   path: &files
+    keyword: false
     description: "Give a file, a folder or a URL, or {train: ..., test: ...}."
     type: [string, object]
     minLength: 1
     required: [train, test]
     additionalProperties: false
     properties: {train: {type: string, minLength: 1}, test: {type: string, minLength: 1}}
-  labels: {<<: *files, description: "The labels' file for an .npy file, or {train: ..., test: ...}."}
+  labels: {<<: *files, keyword: true, description: "The labels' file for an .npy file, or {train: ..., test: ...}."}
   checksum:
     <<: *files
+    keyword: true
     description: Write it as sha256:... or md5:...
     pattern: &checksum "^((sha256:)?[0-9a-fA-F]{64}|md5:[0-9a-fA-F]{32})$"
     properties: {train: {type: string, pattern: *checksum}, test: {type: string, pattern: *checksum}}
@@ -33,13 +36,13 @@ properties:
   credit: {description: Shown in the report., type: string}
   licence: {description: Shown in the report., type: string}
   label: &column
-    description: Give one name or position. Put a name such as no or on in quotes.
+    description: The column of classes, by name or position. Put a name such as no or on in quotes.
     type: [string, integer]
-  id: *column
-  group: *column
-  split: *column
-  time: *column
-  text: *column
+  id: {<<: *column, description: The one column that names each row.}
+  group: {<<: *column, description: "The one column that names a subject or batch, whose rows stay together."}
+  split: {<<: *column, description: The one column that says train or test.}
+  time: {<<: *column, description: The one column that orders the rows in time.}
+  text: {<<: *column, description: The one column of texts.}
   drop: {description: A list of columns to leave out., type: array, items: *name}
   categorical: {description: "A list of columns to one-hot encode, whatever they hold.", type: array, items: *name}
   missing:
@@ -59,12 +62,13 @@ properties:
   class_depth: {description: How many levels of folders name a class., type: integer, minimum: 1}
   max_gigabytes: {description: The limit on the images' size., type: number, exclusiveMinimum: 0}
   centres:
+    keyword: false
     description: A list of points, or how many to draw.
     type: [array, integer]
     minimum: 2
     maximum: 100000
     items: {type: array, items: {type: number}}
-  deviations: {description: "One number, or one for each cluster.", type: [array, number], items: {type: number}}
-  rows_per_cluster: {description: "One count, or one for each cluster.", type: [array, integer], items: {type: integer}}
-  dimensions: {description: The number of features., type: integer, minimum: 1}
-  seed: {description: Seeds the clusters., type: integer, minimum: 0}
+  deviations: {keyword: false, description: "One number, or one for each cluster.", type: [array, number], items: {type: number}}
+  rows_per_cluster: {keyword: false, description: "One count, or one for each cluster.", type: [array, integer], items: {type: integer}}
+  dimensions: {keyword: false, description: The number of features., type: integer, minimum: 1}
+  seed: {keyword: false, description: Seeds the clusters., type: integer, minimum: 0}

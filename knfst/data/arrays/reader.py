@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from knfst.data.arrays.files import read_variables
-from knfst.data.dataset import Dataset, Notation, division_named, division_of
+from knfst.data.dataset import NORMAL, Dataset, Notation, division_named, division_of
 from knfst.data.formats import format_named, require_few_values
 from knfst.data.payloads import KernelMatrix, Table
 from knfst.data.sources import sided_name
@@ -37,7 +37,7 @@ def read_arrays(
     if rows and kernel:
         raise InputError("give `rows` or `kernel`, not both.")
     count = len(paths) // 2 if labels else len(paths)
-    parts = [read_variables(path, format) for path in paths[:count]]
+    parts = [p if isinstance(p, dict) else read_variables(p, format) for p in paths[:count]]
     for part, path in zip(parts, paths[count:], strict=False):
         part["y"] = _label_file(path)
     if count == 1 and not (kernel or rows in parts[0] or label in parts[0]):
@@ -118,7 +118,10 @@ def _dataset(
     kernel: str | None,
     roles: dict[str, str],
 ) -> Dataset:
-    labels = names_of(arrays[find_variable(arrays, label, LABEL_NAMES, "label")], "label")
+    if label is None and len(unnamed := arrays.keys() - roles.values()) == 1:
+        labels = np.full(arrays[unnamed.pop()].shape[:1], NORMAL)
+    else:
+        labels = names_of(arrays[find_variable(arrays, label, LABEL_NAMES, "label")], "label")
     has, n = {name.lower() for name in arrays}, len(labels)
     if kernel or not (rows or "x" in has or has.isdisjoint(KERNEL_NAMES)):
         name = find_variable(arrays, kernel, KERNEL_NAMES, "kernel")

@@ -96,7 +96,8 @@ def find_header(lines: Lines, dialect: Dialect) -> Header | None:
                 break
     matches, _, earliest = max(found, default=(0, False, 0))
     start = -earliest if matches else None
-    if start is None and keys & {"first", "last"} and (dialect.header or dialect.header_row):
+    is_declared = keys & {"first", "last"} and (dialect.header or dialect.header_row)
+    if start is None and (is_declared or not keys):
         start = _first_row([line for line in lines if dialect.header_row in (None, line[0])], lines)
     if start is None:
         return None
@@ -105,7 +106,7 @@ def find_header(lines: Lines, dialect: Dialect) -> Header | None:
 
 def no_header(readings: Sequence[Lines], dialect: Dialect, setting: str) -> InputError:
     widest = max((filled(row) for lines in readings for _, row in lines), key=len, default=[])
-    seen, name = f"The widest line has: {repr(widest)[:300]}.", str(dialect.names[0])
+    seen, name = f"The widest line has: {repr(widest)[:300]}.", str(next(iter(dialect.names), ""))
     if not widest:
         return InputError("the file is empty.")
     if dialect.header is False:
@@ -127,7 +128,8 @@ def confirmed(header: Header, lines: Lines, dialect: Dialect, quoted: bool = Fal
     if dialect.header is False or not rows:
         return header
     if not (dialect.header or dialect.header_row or dialect.is_new):
-        label = next(name for name in header.names if key_of(name) == key_of(dialect.names[0]))
+        wanted = key_of((dialect.names or header.names)[0])
+        label = next(name for name in header.names if key_of(name) == wanted)
         at = header.names.index(label)
         recurs = any(row[at : at + 1] == [label] and row != header.names for row in rows)
         has_numbers = any(map(_is_number, header.names))

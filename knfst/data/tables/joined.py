@@ -4,11 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from knfst.data.dataset import division_of
 from knfst.data.tables.cells import Cells
-from knfst.data.tables.files import read_cells
+from knfst.data.tables.files import frame_cells, read_cells
 from knfst.data.tables.header import Dialect
 from knfst.errors import InputError
 
@@ -17,6 +18,8 @@ def read_joined(
     paths: list[Path], format: str | None, dialect: Dialect
 ) -> tuple[Cells, np.ndarray | None]:
     """The cells of one file, or of two with their division. Columns match by name."""
+    if isinstance(paths[0], pd.DataFrame):
+        return frame_cells(paths[0]), None
     if len(paths) == 1:
         (cells,) = read_cells(paths[0], format, dialect)
         return cells, None

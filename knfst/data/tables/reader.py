@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from knfst.data.dataset import Card, Dataset, Notation, division_named
+from knfst.data.dataset import NORMAL, Card, Dataset, Notation, division_named
 from knfst.data.payloads import Payload, Table, Texts
 from knfst.data.strings import string_array
 from knfst.data.tables import columns
@@ -34,7 +34,9 @@ def read_table(
 ) -> Dataset:
     """Two paths are a training and a test file. `settings` are the roles and the dialect."""
     given = {key: settings.pop(key) for key in ROLES if key in settings}
-    dialect = Dialect([given["label"]], has_text="text" in given, **settings)
+    dialect = Dialect(
+        [given["label"]] if "label" in given else [], has_text="text" in given, **settings
+    )
     cells, division = read_joined(paths, format, dialect)
     file_columns, dropped, gaps = list(cells.names), cells.dropped, Gaps(missing)
     if ROW_NAMES in cells.names:
@@ -44,7 +46,9 @@ def read_table(
     declared = {*cells.categorical, *(_name(cells, name, "categorical") for name in categorical)}
     candidates, remarks = _candidates(cells, roles, unwanted)
 
-    labels, is_labelled = _labels(cells.column(roles["label"]), gaps, letter_case)
+    labels, is_labelled = np.full(n := len(cells.table), NORMAL), np.ones(n, bool)
+    if "label" in roles:
+        labels, is_labelled = _labels(cells.column(roles["label"]), gaps, letter_case)
     if not is_labelled.all():
         dropped.append(f"Rows without a label: {(~is_labelled).sum()}.")
         cells, labels = cells.take(np.flatnonzero(is_labelled)), labels[is_labelled]

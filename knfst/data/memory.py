@@ -1,0 +1,62 @@
+"""Data that a caller holds in memory, in the form that the readers of files take."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import issparse
+
+from knfst.errors import InputError
+from knfst.schema import Entry
+
+# A table, or the variables that an array file would hold.
+Content: TypeAlias = pd.DataFrame | dict[str, np.ndarray]
+_ROLES = ("label", "id", "group", "split", "time")
+_LISTS = (list, tuple, np.ndarray, pd.Series, pd.Index, pd.Categorical, pd.DataFrame, range)
+
+
+def in_memory(data: Any, keys: Entry) -> tuple[Content, Entry]:
+    """The content, and its dataset's keys. A vector that a key gives becomes a column."""
+    is_numbers = isinstance(data, np.ndarray) and data.ndim > 1 and data.dtype.kind in "biuf"
+    if (is_numbers and not keys.keys() & {"drop", "categorical", "missing"}) or issparse(data):
+        vectors = {key: _vector(keys, key, data.shape[0]) for key in _ROLES if key in keys}
+        names = {key: v.astype(str) if v.dtype == object else v for key, v in vectors.items()}
+        source = {"path": "the array", "format": "npz"}
+        return {"X": data} | names, keys | {key: key for key in names} | source
+    frame, keys = _frame(data), keys | {"path": "the table", "format": "text"}
+    is_listed = isinstance(data, _LISTS) and not isinstance(data, pd.DataFrame)
+    if is_listed and pd.api.types.infer_dtype(np.fromiter(data, object)) == "string":
+        frame.columns, keys["text"] = ["text"], "text"
+    for key in _ROLES:
+        value = keys.get(key)
+        are_names = isinstance(value, list) and len(value) < len(frame) and {*value} <= {*frame}
+        if isinstance(value, _LISTS) and not are_names:
+            keys[key] = _attached(frame, _vector(keys, key, len(frame)), key)
+    return frame, keys
+
+
+def _frame(data: Any) -> pd.DataFrame:
+    try:
+        return pd.DataFrame(data).copy(deep=False)
+    except (TypeError, ValueError):
+        raise InputError(
+            "The data must be a path, a data frame, an array with a row for each case, or a list "
+            f"of texts, and this {type(data).__name__} is none of them."
+        ) from None
+
+
+def _vector(keys: Entry, key: str, count: int) -> np.ndarray:
+    if not isinstance(keys[key], _LISTS):
+        raise InputError(f"An array has no named columns, so give `{key}` as a vector.")
+    if (vector := np.asarray(keys[key])).shape not in [(count,), (count, 1)]:
+        raise InputError(f"`{key}` has the shape {vector.shape}, and there are {count:,} rows.")
+    return vector.ravel()
+
+
+def _attached(frame: pd.DataFrame, vector: np.ndarray, key: str) -> str:
+    """The vector's column. A copy that the frame holds already must not stay as a feature."""
+    for name, column in frame.items():
+        if pd.Series(column.to_numpy()).equals(pd.Series(vector)):
+            return str(name)
+    frame[f"({key})"] = vector
+    return f"({key})"

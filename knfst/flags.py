@@ -1,0 +1,57 @@
+"""A flag for each key of a dataset, made from its schema, for the commands that take a file."""
+
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Collection
+from typing import Any
+
+from knfst.planning.given import dataset_keys
+from knfst.schema import Entry
+
+
+def add_dataset_flags(
+    parser: ArgumentParser, only: Collection[str] = (), without: Collection[str] = ()
+) -> None:
+    group = parser.add_argument_group("how to read the data; lists take commas")
+    for key, rule in dataset_keys().items():
+        if key in without or (only and key not in only):
+            continue
+        flag = key.replace("_", "-")
+        shared: Entry = {"dest": f"key.{key}", "default": SUPPRESS}
+        shown = "|".join(rule["enum"]) if "enum" in rule else key.upper()
+        options: Entry = shared | {
+            "type": _parser_of(rule),
+            "help": rule["description"],
+            "metavar": shown,
+        }
+        if rule.get("type") == "boolean":
+            options |= {"nargs": "?", "const": True, "metavar": "true|false"}
+            group.add_argument(f"--no-{flag}", action="store_false", help=SUPPRESS, **shared)
+        group.add_argument(f"--{flag}", **options)
+
+
+def given_keys(arguments: Namespace) -> Entry:
+    given = vars(arguments).items()
+    return {name.removeprefix("key."): value for name, value in given if name.startswith("key.")}
+
+
+def comma_list(text: str) -> list[str]:
+    return [part.strip() for part in text.split(",")]
+
+
+def _parser_of(rule: Entry) -> Callable[[str], Any]:
+    types = rule.get("type", "string")
+    if isinstance(types, list) and "array" in types:
+        return lambda text: comma_list(text) if "," in text else text
+    parsers: dict[str, Callable[[str], Any]] = {
+        "array": comma_list,
+        "integer": int,
+        "number": float,
+        "boolean": _truth,
+    }
+    return parsers.get(str(types), str)
+
+
+def _truth(text: str) -> bool:
+    if text.lower() not in ("true", "false"):
+        raise ArgumentTypeError(f"it takes true or false, not {text!r}")
+    return text.lower() == "true"

@@ -1,0 +1,91 @@
+"""The config that a call stands for: `compare`, `fit` or `rank` on data and keywords."""
+
+import re
+from dataclasses import replace
+from os import PathLike, fspath
+from os.path import isfile
+from pathlib import Path
+from typing import Any
+
+from knfst.data.specs import catalogue
+from knfst.errors import InputError
+from knfst.planning.config import Config, read_config, read_yaml
+from knfst.schema import Entry, choose, load_schema
+
+CONFIG_SUFFIXES = (".yaml", ".yml")
+
+
+def is_config(data: Any) -> bool:
+    return _is_path(data) and Path(data).suffix.lower() in CONFIG_SUFFIXES
+
+
+def dataset_keys() -> Entry:
+    """The schema's rule for each key that describes a user's data."""
+    rules = load_schema("dataset")["properties"]
+    return {key: rule for key, rule in rules.items() if rule.get("keyword", True)}
+
+
+def config_of(data: Any, keys: Entry, **settings: Any) -> Config:
+    """`keys` are a dataset's keys and `settings` top-level ones. None stands for the default.
+
+    `data` is a config file, a catalogue name, what `path` takes, or data in memory.
+    """
+    keys, settings = _given(keys), _given(settings)
+    for key in keys:
+        choose(key, dataset_keys(), "The keyword", listing=False)
+    if is_config(data):
+        if keys:
+            raise InputError(f"{data} is a config, so set `{next(iter(keys))}` there.")
+        return read_config(read_yaml(data) | settings, [data])
+    if _are_paths(data):
+        return read_config(raw_config(data, keys, settings))
+    from knfst.data.memory import in_memory
+
+    content, keys = in_memory(data, keys)
+    config = read_config(raw_config(keys.pop("path"), {"name": "data"} | keys, settings))
+    return replace(config, in_memory={next(iter(config.datasets)): content})
+
+
+def raw_config(paths: Any, keys: Entry, settings: Entry) -> Entry:
+    """As a file would hold it. The run and its one dataset are named after the first path."""
+    path, rules = _plain(paths), dataset_keys()
+    first = path if isinstance(path, str) else path["train" if isinstance(path, dict) else 0]
+    stem = re.split(r"[.*?]", Path(first).name)[0] or Path(first).resolve().parent.name
+    entry: Entry = {
+        "name": re.sub(r"[^\w.-]+", "_", stem, flags=re.ASCII).strip("_.-")[:80] or "data"
+    }
+    is_public = path == first and path in catalogue() and not Path(path).exists()
+    entry |= {"dataset": path} if is_public else {"path": path}
+    for key, value in _plain(_given(keys)).items():
+        is_single = rules[key].get("type") == "array" and not isinstance(value, list)
+        entry[key] = [value] if is_single else value
+    return {"name": entry["name"], "datasets": [entry]} | _plain(_given(settings))
+
+
+def _given(keys: Entry) -> Entry:
+    return {key: value for key, value in keys.items() if value is not None}
+
+
+def _is_path(data: Any) -> bool:
+    return isinstance(data, str | PathLike)
+
+
+def _are_paths(data: Any) -> bool:
+    """A list of strings is a list of texts, unless each names a file."""
+    if isinstance(data, dict) and data.keys() == {"train", "test"}:
+        return all(map(_is_path, data.values()))
+    if isinstance(data, list | tuple) and data:
+        # `Path.is_file` would raise for a text that is too long to be a name.
+        return all(isinstance(at, PathLike) or (_is_path(at) and isfile(at)) for at in data)  # noqa: PTH113
+    return _is_path(data)
+
+
+def _plain(value: Any) -> Any:
+    """In the types that YAML has."""
+    if isinstance(value, dict):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    return (
+        fspath(value) if isinstance(value, PathLike) else getattr(value, "tolist", lambda: value)()
+    )

@@ -1,0 +1,71 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.sparse import csr_matrix
+
+from knfst.errors import InputError
+from knfst.planning.given import config_of
+
+X = np.random.default_rng(0).normal(size=(6, 2)).round(3)
+Y = np.array(list("aabbcc"))
+FRAME = pd.DataFrame(X, columns=["mass", "gloss"], index=range(9, 3, -1))
+
+
+def read(data, **keys):
+    config = config_of(data, keys)
+    return config.read(next(iter(config.datasets)))
+
+
+@pytest.mark.parametrize(
+    ("data", "label"),
+    [
+        (FRAME.assign(kind=Y), "kind"),
+        (FRAME, Y),
+        (FRAME, pd.Series(Y)),
+        (FRAME.assign(kind=Y), list(Y)),  # the frame's copy of the labels must not leak
+        (X, Y.astype(object)),
+        (X, pd.Categorical(Y)),
+        (csr_matrix(X), Y[:, None]),
+        (X.tolist(), tuple(Y)),
+        (FRAME.assign(kind=Y).to_dict("records"), "kind"),
+    ],
+)
+def test_any_form_of_the_same_rows_gives_the_same_dataset(data, label):
+    dataset = read(data, label=label)
+    assert (dataset.values == X).all() and (dataset.labels == Y).all()
+    assert list(FRAME) == ["mass", "gloss"]
+
+
+def test_a_frame_is_read_as_its_file_is(tmp_path):
+    frame = FRAME.assign(kind=Y, line=list("xyxyxy"), serial=list("pqrstu"))
+    frame.to_csv(tmp_path / "my parts.v2.csv", index=False)
+    keys = {"label": "kind", "id": "serial", "drop": "gloss"}
+    ours, theirs = read(frame, **keys), read(tmp_path / "my parts.v2.csv", **keys)
+    np.testing.assert_equal(vars(ours.payload), vars(theirs.payload))
+    assert list(ours.ids) == list(theirs.ids) == list("pqrstu")
+    assert config_of(tmp_path / "my parts.v2.csv", keys).name == "my_parts"
+
+
+@pytest.mark.parametrize("data", [FRAME, X, ["a pump", "a fan", "no", "x", "", "yes"]])
+def test_rows_without_a_label_are_one_class(data):
+    assert read(data).card["classes"] == {"normal": 6}
+
+
+def test_a_list_of_strings_is_texts():
+    dataset = read(["a pump", "a fan"], label=["pumps", "fans"])
+    assert (dataset.payload.kind, list(dataset.values)) == ("text", ["a pump", "a fan"])
+
+
+@pytest.mark.parametrize(
+    ("data", "keys", "message"),
+    [
+        (FRAME, {"lable": "kind"}, "^The keyword 'lable' is unknown. Did you mean 'label'.$"),
+        (FRAME, {"label": Y[:4]}, r"shape \(4,\), and there are 6 rows"),
+        (X, {"label": "kind"}, "give `label` as a vector"),
+        (3, {}, "this int is none of them"),
+        ("study.yaml", {"label": "kind"}, "is a config, so set `label` there"),
+    ],
+)
+def test_a_wrong_argument_is_named(data, keys, message):
+    with pytest.raises(InputError, match=message):
+        read(data, **keys)
