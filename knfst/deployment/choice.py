@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from knfst.data.dataset import Dataset
 from knfst.errors import InputError
 from knfst.features.specs import FEATURES, FeatureSpec, resolve_feature
 from knfst.methods.registry import METHODS
@@ -27,20 +26,6 @@ class Choice:
     features: FeatureSpec
     results: Results | None
     text: list[str]
-
-    def changes(self, dataset: Dataset) -> list[str]:
-        """What is no longer as it was in the run that the pair won."""
-        if self.results is None:
-            return []
-        name, ran = self.method_entry["name"], self.results.provenance()["config"]["methods"]
-        sums = self.results.index["datasets"][self.dataset]["checksums"]
-        same = {
-            "the data": [*sums.values()] == [*dataset.card["checksums"].values()],
-            f"the grid of {name}": all(
-                each["grid"] == self.method["grid"] for each in ran if each["name"] == name
-            ),
-        }
-        return [what for what, is_same in same.items() if not is_same]
 
 
 def choose_pair(

@@ -13,6 +13,7 @@ from tqdm import tqdm
 from knfst.audit.identifiers import id_columns
 from knfst.data.dataset import Dataset
 from knfst.data.new_rows import layout_of
+from knfst.deployment.changes import changes
 from knfst.deployment.choice import Choice
 from knfst.deployment.known_rows import fewer_rows_advice, known_rows, require_manageable
 from knfst.deployment.model import DeployedModel, cores, known_training
@@ -101,8 +102,9 @@ def _read(config: Config, choice: Choice) -> Dataset:
             f"Dataset {name!r} is a kernel matrix, and a model file cannot compute the kernel for "
             'new rows. In Python, use make_detector(..., kernel="precomputed").'
         )
-    for what in choice.changes(dataset):
-        warnings.warn(f"The run may be out of date: {what} has changed since.", stacklevel=2)
+    if choice.results and choice.protocol:
+        for what in changes(config, choice.results, name, choice.protocol, dataset):
+            warnings.warn(f"The run may be out of date: {what} has changed since.", stacklevel=2)
     for kind, message in () if choice.results else id_columns(dataset):  # a run has said so itself
         if f"{name}/{kind}" not in config.settings["silence"]:
             warnings.warn(message, stacklevel=2)

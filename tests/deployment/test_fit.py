@@ -6,17 +6,21 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from sklearn.datasets import load_iris
 from sklearn.preprocessing import StandardScaler
 
-from knfst import KNFSTCV, make_detector
+from knfst import KNFSTCV, Results, make_detector
 from knfst.deployment import known_rows
+from knfst.deployment.changes import changes
 from knfst.deployment.choice import choose_pair
 from knfst.methods.registry import METHODS
-from knfst.planning.config import load_config
+from knfst.planning.config import load_config, read_config
+from knfst.planning.digest import code_digest, files_digest
 
 SIZES = ["length", "width", "weight"]
-RELEASED = Path(__file__).parents[1] / "released" / "ad12c8d"
+CHECKOUT = Path(__file__).parents[2]
+RELEASED = CHECKOUT / "tests" / "released" / "ad12c8d"
 SCORE_ALL = """
 import sys
 from knfst.cli import main
@@ -204,6 +208,54 @@ def test_a_run_on_other_data_is_remarked_on(study, finished_run, capsys):
     pd.read_csv("parts.csv")[:-1].to_csv("parts.csv", index=False)
     study.fit("--dataset", "faults")
     assert "out of date: the data has changed" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "changed"),
+    [
+        ("", "", []),
+        ("[raw, pca]", "[raw, {name: pca, n_components: 2}]", ["the feature pca"]),
+        ("[raw, pca]", "[raw, pca, l2]", ["the feature l2"]),
+        ("anomalies: [d]", "anomalies: [d], drop: [a]", ["how the data is read"]),
+        ("anomalies: [d]", "anomalies: [c]", ["how the data is read"]),
+        ("n_neighbors: [1, 5]", "n_neighbors: [1, 6]", ["the method knn"]),
+        ("max_train: [20, 40]", "max_train: [20, 40], max_test: 900", ["the protocol curve-40"]),
+        ("seed: 3", "seed: 4", ["`seed`"]),
+    ],
+)
+def test_each_edit_since_a_run_is_named_and_an_upgrade_is_none(study, old, new, changed):
+    release = RELEASED.with_name("8b5b3c0")
+    results = Results(release / "study")
+    given = results.provenance()["given_config"]
+    given["datasets"] = [each for each in given["datasets"] if each["name"] == "faults"]
+    given["protocols"] = given["protocols"][2:]
+    text = yaml.safe_dump(given, default_flow_style=True, width=10**6)
+    assert old in text
+    shutil.copy(release / "parts.csv", "parts.csv")
+    rows = read_config(given).read("faults")
+    config = read_config(yaml.safe_load(text.replace(old, new)))
+    assert changes(config, results, "faults", "curve-40", rows) == changed
+
+
+@pytest.mark.slow
+def test_a_plugin_edited_since_the_run_is_remarked_on(study, capsys):
+    source = "from sklearn.neighbors import KernelDensity\nclass Own(KernelDensity): pass\n"
+    Path("edited_plugin.py").write_text(source)
+    study.configure(
+        methods=[{"name": "own", "class": "edited_plugin.Own"}],
+        protocols=[{"name": "one_class", "repeats": 1}],
+    )
+    run = ["-s", CHECKOUT / "Snakefile", "--configfile", "study.yaml", "--cores", "1", "--"]
+    subprocess.run(
+        [sys.executable, "-m", "snakemake", *run, "results/study/index.json"], check=True
+    )
+    study.fit()
+    assert "out of date" not in capsys.readouterr().err
+    Path("edited_plugin.py").write_text(source + "LIMIT = 2\n")
+    for cached in (code_digest, files_digest):
+        cached.cache_clear()
+    study.fit()
+    assert "out of date: the code of the plug-in own" in capsys.readouterr().err
 
 
 def test_landmarks_lift_the_limit_on_rows(study, monkeypatch):
