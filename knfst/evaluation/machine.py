@@ -3,12 +3,20 @@
 import platform
 import re
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from threadpoolctl import threadpool_info
 
 
-def describe_machine() -> dict[str, Any]:
+class Machine(TypedDict):
+    cpu: str
+    blas: str
+    blas_threads: int | None
+    python: str
+    platform: str
+
+
+def describe_machine() -> Machine:
     blas = [pool for pool in threadpool_info() if pool["user_api"] == "blas"]
     return {
         "cpu": _cpu(),

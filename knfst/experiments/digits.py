@@ -1,12 +1,11 @@
 """De-noising images with linear and kernel PCA of clean ones (Mika et al. 1999)."""
 
-from typing import Any
-
 import numpy as np
 
 from knfst.data.dataset import TEST, TRAIN, Dataset
 from knfst.data.payloads import PixelRows
 from knfst.errors import InputError
+from knfst.files import Arrays
 from knfst.methods.estimators.kpca import KernelPCA
 
 SHOWN = 10
@@ -22,7 +21,7 @@ def digit_denoising(
     gaussian: float,
     speckle: float,
     gamma: float | None,
-) -> dict[str, Any]:
+) -> Arrays:
     """`errors` is (Gaussian, speckle) × (linear, kernel) × components, on the test images.
 
     Each method's `chosen` count is the best on validation images, which neither train nor test.

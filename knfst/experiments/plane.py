@@ -1,12 +1,11 @@
 """Kernel PCA and KNFST on rows with two features, where all of the input space can be drawn."""
 
-from typing import Any
-
 import numpy as np
 
 from knfst.data.dataset import Dataset
 from knfst.data.payloads import Table
 from knfst.errors import InputError
+from knfst.files import Arrays
 from knfst.methods.estimators.knfst import KNFST
 from knfst.methods.estimators.kpca import KernelPCA
 from knfst.methods.estimators.kpca_novelty import KPCANovelty
@@ -15,10 +14,10 @@ RESOLUTION = 120
 NOISY_POINTS = 36
 
 
-def contours(dataset: Dataset, *, seed: int, gamma: float, n_components: int) -> dict[str, Any]:
+def contours(dataset: Dataset, *, seed: int, gamma: float, n_components: int) -> Arrays:
     frame, grid = _plane(dataset)
     model = KernelPCA(n_components, gamma=gamma).fit(dataset.values)
-    return frame | {"eigenvalues": model.eigenvalues_, "components": _maps(model.transform(grid))}
+    return {**frame, "eigenvalues": model.eigenvalues_, "components": _maps(model.transform(grid))}
 
 
 def landscape(
@@ -29,7 +28,7 @@ def landscape(
     n_components: int,
     path_components: int,
     false_alarm_rate: float,
-) -> dict[str, Any]:
+) -> Arrays:
     frame, grid = _plane(dataset)
     X, rng = dataset.values, np.random.default_rng(seed)
     models = [
@@ -38,14 +37,15 @@ def landscape(
     ]
     noisy = rng.choice(X, NOISY_POINTS) + rng.normal(size=(NOISY_POINTS, 2)) * X.std(axis=0) / 2
     pca = KernelPCA(path_components, gamma=gamma).fit(X)
-    return frame | {
+    return {
+        **frame,
         "novelty": _maps(np.column_stack([model.novelty_score(grid) for model in models])),
         "thresholds": [model.threshold_ for model in models],
         "paths": pca.preimage_paths(noisy, steps=50),
     }
 
 
-def _plane(dataset: Dataset) -> tuple[dict[str, Any], np.ndarray]:
+def _plane(dataset: Dataset) -> tuple[Arrays, np.ndarray]:
     X = dataset.values
     if not isinstance(dataset.payload, Table) or X.shape[1] != 2 or np.isnan(X).any():
         raise InputError("its `dataset` must have two features, with no missing values.")

@@ -1,9 +1,18 @@
 """The kernel PCA experiments, and the reading of a config's experiment entries."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TypedDict
 
-from knfst.schema import choose
+from knfst.references import Options
+from knfst.schema import Entry, choose
+
+
+class ExperimentSpec(TypedDict):
+    name: str
+    experiment: str
+    function: str
+    dataset: str | None
+    options: Options
 
 
 @dataclass(frozen=True)
@@ -13,7 +22,7 @@ class Experiment:
     summary: str
     function: str
     dataset: str | None
-    options: dict[str, Any]
+    options: Options
 
 
 EXPERIMENTS = {
@@ -56,18 +65,18 @@ EXPERIMENTS = {
 }
 
 
-def resolve_experiment(entry: str | dict[str, Any]) -> dict[str, Any]:
+def resolve_experiment(entry: str | Entry) -> ExperimentSpec:
     entry = {"name": entry} if isinstance(entry, str) else entry
     where = f"experiments: {entry['name']}"
     name = choose(entry.get("experiment", entry["name"]), EXPERIMENTS, f"{where}: experiment")
-    kind = EXPERIMENTS[name]
-    valid = ["name", "experiment", *kind.options, *["dataset"] * bool(kind.dataset)]
+    record = EXPERIMENTS[name]
+    valid = ["name", "experiment", *record.options, *["dataset"] * bool(record.dataset)]
     for key in entry:
         choose(key, valid, f"{where}: the key")
     return {
         "name": entry["name"],
         "experiment": name,
-        "function": f"knfst.experiments.{kind.function}",
-        "dataset": entry.get("dataset", kind.dataset),
-        "options": {key: entry.get(key, value) for key, value in kind.options.items()},
+        "function": f"knfst.experiments.{record.function}",
+        "dataset": entry.get("dataset", record.dataset),
+        "options": {key: entry.get(key, value) for key, value in record.options.items()},
     }

@@ -1,10 +1,9 @@
 """The toy experiment of Mika et al. (1999): how near de-noising comes to a cluster's centre."""
 
-from typing import Any
-
 import numpy as np
 
 from knfst.data.clusters import gaussian_clusters
+from knfst.files import Arrays
 from knfst.methods.estimators.kpca import KernelPCA
 
 CLUSTERS, DIMENSIONS, TRAIN_ROWS, TEST_ROWS = 11, 10, 100, 33
@@ -18,7 +17,7 @@ def toy_denoising(
     components: list[int],
     repeats: int,
     side: float,
-) -> dict[str, Any]:
+) -> Arrays:
     """`errors` is repeats × deviations × components × (linear, kernel).
 
     The centres are uniform in a cube whose edges have the length `side`.

@@ -2,17 +2,18 @@
 
 from dataclasses import dataclass, field
 from math import inf
-from typing import Any, TypedDict
+from typing import TypedDict
 
 from knfst.errors import InputError
-from knfst.schema import choose
+from knfst.references import Options
+from knfst.schema import Entry, choose
 
 _PACKAGE = "knfst.features"
 
 
 class Step(TypedDict):
     function: str  # "module:function"
-    options: dict[str, Any]
+    options: Options
 
 
 class FeatureSpec(TypedDict):
@@ -35,9 +36,9 @@ class Feature:
 
     summary: str
     learn: str = "scalers:raw"
-    learn_options: dict[str, Any] = field(default_factory=dict)
+    learn_options: Options = field(default_factory=dict)
     describe: str | None = None
-    describe_options: dict[str, Any] = field(default_factory=dict)
+    describe_options: Options = field(default_factory=dict)
     stored: bool = False  # too costly to learn again for each method
     model: str | None = None
     takes: str = "numbers"  # or "images", or "text"
@@ -105,7 +106,7 @@ FEATURES = {
 }
 
 
-def resolve_feature(entry: str | dict[str, Any], holds: str | None) -> FeatureSpec:
+def resolve_feature(entry: str | Entry, holds: str | None) -> FeatureSpec:
     """`holds` is "files" or "rows" for a dataset of images, "text", or None for a table."""
     entry = {"name": entry} if isinstance(entry, str) else entry
     where = f"features: {entry['name']}"
@@ -125,7 +126,7 @@ def resolve_feature(entry: str | dict[str, Any], holds: str | None) -> FeatureSp
     if not -inf < black < white < inf:
         raise InputError(f"{where}: `value_range` is the value of black, and then a higher one.")
 
-    def step(function: str, defaults: dict[str, Any]) -> Step:
+    def step(function: str, defaults: Options) -> Step:
         options = {key: entry.get(key, value) for key, value in defaults.items()}
         return {"function": f"{_PACKAGE}.{function}", "options": options}
 

@@ -11,7 +11,7 @@ import yaml
 
 from knfst.data.specs import DatasetSpec, resolve_dataset
 from knfst.errors import InputError
-from knfst.experiments.specs import resolve_experiment
+from knfst.experiments.specs import ExperimentSpec, resolve_experiment
 from knfst.features.specs import FeatureSpec, resolve_feature
 from knfst.methods.registry import DEFAULT_METHODS
 from knfst.methods.spec import MethodSpec
@@ -57,7 +57,7 @@ class Config:
     features: dict[str, dict[str, FeatureSpec]]  # of each benchmarked dataset
     protocols: dict[str, ProtocolSpec]
     methods: dict[str, MethodSpec]
-    experiments: Entries
+    experiments: dict[str, ExperimentSpec]
     protocol_entries: Entries
     method_entries: Entries
     given: Entry  # as the user wrote it, but for the site's settings

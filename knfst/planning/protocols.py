@@ -8,7 +8,7 @@ from knfst.data.specs import DatasetSpec
 from knfst.errors import InputError
 from knfst.protocols.registry import PROTOCOLS
 from knfst.protocols.spec import ProtocolSpec, Settings
-from knfst.schema import choose, defaults_of
+from knfst.schema import Entry, choose, defaults_of
 
 SWEPT = ("train_per_class", "max_train", "known_classes", "contamination")
 _GENERAL = ("name", "protocol", "datasets", "methods", "sweep")
@@ -21,7 +21,7 @@ _EITHER_OR = (
 _ASSUMED_CLASSES = 10
 
 
-def expand_sweep(entry: dict[str, Any]) -> list[dict[str, Any]]:
+def expand_sweep(entry: Entry) -> list[Entry]:
     """One entry for each value of a listed setting, named such as `curve-10`."""
     keys = [key for key in SWEPT if isinstance(entry.get(key), list)]
     if not keys:
@@ -45,7 +45,7 @@ def expand_sweep(entry: dict[str, Any]) -> list[dict[str, Any]]:
     ]
 
 
-def resolve_protocol(entry: dict[str, Any], schema: dict[str, Any]) -> ProtocolSpec:
+def resolve_protocol(entry: Entry, schema: Entry) -> ProtocolSpec:
     where = f"protocols: {entry.get('sweep', entry)['name']}"
     protocol = PROTOCOLS[
         choose(entry.get("protocol", entry["name"]), PROTOCOLS, f"{where}: protocol")
@@ -67,7 +67,7 @@ def resolve_protocol(entry: dict[str, Any], schema: dict[str, Any]) -> ProtocolS
     }
 
 
-def default_protocols(datasets: Mapping[str, DatasetSpec]) -> list[dict[str, Any]]:
+def default_protocols(datasets: Mapping[str, DatasetSpec]) -> list[Entry]:
     """Datasets with anomalies are tested on those; all others by class."""
     anomalous = [name for name, spec in datasets.items() if spec["anomalies"] or spec["normal"]]
     suited = {
