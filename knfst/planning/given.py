@@ -1,6 +1,7 @@
 """The config that a call stands for: `compare`, `fit` or `rank` on data and keywords."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 from os import PathLike, fspath
 from os.path import isfile
@@ -30,9 +31,13 @@ def config_of(data: Any, keys: Entry, **settings: Any) -> Config:
 
     `data` is a config file, a catalogue name, what `path` takes, or data in memory.
     """
-    keys, settings = _given(keys), _given(settings)
     for key in keys:
-        choose(key, dataset_keys(), "The keyword", listing=False)
+        choose(key, [*dataset_keys(), *settings], "The keyword", listing=False)
+    keys, settings = _given(keys), _given(settings)
+    if "methods" in settings:
+        settings["methods"] = method_entries(settings["methods"])
+    if isinstance(settings.get("protocols"), str | dict):
+        settings["protocols"] = [settings["protocols"]]
     if is_config(data):
         if keys:
             raise InputError(f"{data} is a config, so set `{next(iter(keys))}` there.")
@@ -44,6 +49,23 @@ def config_of(data: Any, keys: Entry, **settings: Any) -> Config:
     content, keys = in_memory(data, keys)
     config = read_config(raw_config(keys.pop("path"), {"name": "data"} | keys, settings))
     return replace(config, in_memory={next(iter(config.datasets)): content})
+
+
+def method_entries(methods: Any) -> list[Any]:
+    """Names and entries as they are, and for an estimator a plug-in's entry with its `instance`."""
+    entries, names = [], Counter[str]()
+    for method in methods if isinstance(methods, list | tuple) else [methods]:
+        if isinstance(method, type) or not (
+            isinstance(method, str | dict) or hasattr(method, "fit")
+        ):
+            raise InputError(f"methods: {method!r} is no name, entry or instance of an estimator.")
+        if not isinstance(method, str | dict):
+            own = type(method)
+            names[name := own.__name__.strip("_")] += 1
+            name += f"_{names[name]}" * (names[name] > 1)
+            method = {"name": name, "class": f"{own.__module__}.{own.__name__}", "instance": method}
+        entries.append(method)
+    return entries
 
 
 def raw_config(paths: Any, keys: Entry, settings: Entry) -> Entry:

@@ -1,10 +1,13 @@
 """What the last job needs to write a run's index: its settings, and the list of its files."""
 
+import json
+
 from knfst import __version__
 from knfst.planning.digest import code_digest, digest_of
 from knfst.planning.plan import Plan
 from knfst.planning.tasks import CollectTask, FitFiles
 from knfst.results import layout
+from knfst.schema import Entry
 
 
 def collect_task(plan: Plan) -> CollectTask:
@@ -12,8 +15,8 @@ def collect_task(plan: Plan) -> CollectTask:
     return {
         "name": config.name,
         "version": __version__,
-        "config": config.resolved(),
-        "given_config": config.given,
+        "config": _recorded(config.resolved()),
+        "given_config": _recorded(config.given),
         "config_files": config.files,
         "titles": config.titles,
         "reference": config.reference,
@@ -41,6 +44,11 @@ def collect_task(plan: Plan) -> CollectTask:
         "weights": [layout.WEIGHTS.format(descriptor=name) for name in plan.models],
         "made_from": digest_of(code_digest("knfst.jobs.collect"), plan.cells),
     }
+
+
+def _recorded(config: Entry) -> Entry:
+    """An estimator that was given in Python is recorded as it prints."""
+    return dict(json.loads(json.dumps(config, default=repr)))
 
 
 def fit_files(plan: Plan) -> list[FitFiles]:

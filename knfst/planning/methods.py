@@ -4,21 +4,21 @@ from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from math import prod
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from knfst.data.specs import fingerprint
 from knfst.errors import InputError
 from knfst.methods.parameters import RULES
 from knfst.methods.registry import METHODS, Method
 from knfst.methods.spec import MethodSpec, PluginSpec, ScoresSpec
-from knfst.schema import choose, number
+from knfst.schema import Entry, choose, number
 
 MAX_GRID_POINTS = 10_000
 _PLUGIN = Method("", "knfst.plugins.isolated:Plugin", {}, {}, needs_rows=True)
 _IMPORTED = Method("", "knfst.evaluation.imported:read_scores", {}, {}, matrices=0, cost="linear")
 
 
-def resolve_method(entry: dict[str, Any], folders: list[Path], time_limit: float) -> MethodSpec:
+def resolve_method(entry: Entry, folders: list[Path], time_limit: float) -> MethodSpec:
     """All that a fitting job needs to know of a method entry, and no more."""
     where = f"methods: {entry['name']}"
     listed = {
@@ -65,6 +65,8 @@ def resolve_method(entry: dict[str, Any], folders: list[Path], time_limit: float
 
 def require_plugin(name: str, plugin: PluginSpec) -> None:
     """Refuse a class whose module is nowhere to be found, without running any of its code."""
+    if "instance" in plugin:
+        return
     top = plugin["path"].partition(".")[0]
     spec = PathFinder.find_spec(top, [plugin["folder"]]) if plugin["folder"] else find_spec(top)
     if spec is None:
@@ -84,22 +86,27 @@ def require_scores(name: str, scores: ScoresSpec) -> None:
         )
 
 
-def _plugin(entry: dict[str, Any], folders: list[Path], time_limit: float) -> PluginSpec:
+def _plugin(entry: Entry, folders: list[Path], time_limit: float) -> PluginSpec:
     top = entry["class"].partition(".")[0]
     beside = [
         folder
         for folder in reversed(folders)
         if (folder / f"{top}.py").is_file() or (folder / top / "__init__.py").is_file()
     ]
-    return {
+    plugin: PluginSpec = {
         "path": entry["class"],
         "folder": str(beside[0]) if beside else None,
         "time_limit": time_limit,
         "higher_is": entry.get("higher_is"),
     }
+    return (
+        cast(PluginSpec, plugin | {"instance": entry["instance"]})
+        if "instance" in entry
+        else plugin
+    )
 
 
-def _scores(entry: dict[str, Any], folders: list[Path]) -> ScoresSpec:
+def _scores(entry: Entry, folders: list[Path]) -> ScoresSpec:
     """The file need not exist yet, since it is made from the splits that this config exports."""
     places = [folder / Path(entry["scores"]).expanduser() for folder in (Path(), *folders)]
     path = next((place for place in places if place.exists()), places[0])

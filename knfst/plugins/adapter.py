@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
 from inspect import Parameter, signature
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -89,6 +89,8 @@ def are_hard_labels(scores: np.ndarray) -> bool:
 
 
 def load_class(plugin: PluginSpec) -> Any:
+    if (instance := plugin.get("instance")) is not None:
+        return type(instance)
     if plugin["folder"] and plugin["folder"] not in sys.path:
         sys.path.insert(0, plugin["folder"])
         sys.path[:] = standard_library_first()
@@ -98,12 +100,9 @@ def load_class(plugin: PluginSpec) -> Any:
 
 
 def fit_class(plugin: PluginSpec, training: Training, params: Point) -> Adapter:
-    kind = load_class(plugin)
     _seed_global_generators(training.seed)
     with as_fit_error():
-        accepted = signature(kind).parameters
-        implied = {"random_state": training.seed, "novelty": True}
-        detector = kind(**{key: implied[key] for key in implied if key in accepted} | params)
+        detector = _unfitted(plugin, training.seed, params)
         taken = signature(detector.fit).parameters
         positional = [p for p in taken.values() if p.kind in _POSITIONAL and p.name != "groups"]
         # PyOD would take class codes for outlier labels.
@@ -115,6 +114,21 @@ def fit_class(plugin: PluginSpec, training: Training, params: Point) -> Adapter:
         usual = _usual_output(detector)
     output = Output(usual.name, plugin["higher_is"] or usual.higher_is)
     return Adapter(detector, output, training.n_classes if labelled else 1)
+
+
+def _unfitted(plugin: PluginSpec, seed: int, params: Point) -> Any:
+    """A new detector. A given instance keeps its own `random_state`, if it has one."""
+    own, instance = load_class(plugin), cast(Any, plugin.get("instance"))
+    implied = {"random_state": seed, "novelty": True}
+    if instance is None:
+        return own(**{k: v for k, v in implied.items() if k in signature(own).parameters} | params)
+    from sklearn.base import clone
+
+    detector = clone(instance, safe=False)
+    for key, value in getattr(detector, "get_params", dict)().items():
+        if (name := key.rpartition("__")[2]) in implied and (value is None or value is False):
+            detector.set_params(**{key: implied[name]})
+    return detector.set_params(**params) if params else detector
 
 
 def _seed_global_generators(seed: int) -> None:

@@ -17,6 +17,9 @@ properties:
     description: Write it as module.Class, such as pyod.models.ecod.ECOD or my_file.MyDetector.
     type: string
     pattern: '^[^\W\d]\w*(\.[^\W\d]\w*)+$'
+  instance:
+    description: In a call from Python, the estimator of that `class` to clone.
+    not: {type: [string, number, boolean, array, object, "null"]}
   scores:
     description: The path of a table with the columns dataset, protocol, split, id and score.
     type: string
