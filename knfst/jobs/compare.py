@@ -1,0 +1,183 @@
+"""`knfst.compare`: a run's jobs, one after another in this process."""
+
+import shutil
+import warnings
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from joblib import cpu_count
+from threadpoolctl import threadpool_limits
+from tqdm.auto import tqdm
+
+from knfst.errors import InputError
+from knfst.files import read_json
+from knfst.findings import Finding, finding_lines, split_findings, unsilenced
+from knfst.jobs import audit, collect, dataset, descriptors, experiment, features, fit, report
+from knfst.jobs.import_scores import import_scores
+from knfst.jobs.ready import require_suitable_features
+from knfst.jobs.splits import write_splits
+from knfst.planning.batches import Job
+from knfst.planning.config import Settings
+from knfst.planning.given import config_of
+from knfst.planning.listing import collect_task, fit_files
+from knfst.planning.plan import Plan
+from knfst.results import layout
+from knfst.results.reading import Results
+
+
+def compare(
+    data: Any,
+    label: Any = None,
+    methods: Any = None,
+    *,
+    protocols: Any = None,
+    features: Any = None,
+    seed: int | None = None,
+    out: str | Path | None = None,
+    **keys: Any,
+) -> Results:
+    """Which detector is best on this data? The numbers are those of the workflow.
+
+    Parameters
+    ----------
+    data : path, data frame, array, or list of texts
+        A path may also be a folder of images, a name from the catalogue, or a config file.
+    label : str or vector
+        The column of classes, or each row's class.
+    methods : list, optional
+        Names, a config's entries, or estimators, which are cloned. The default is the usual list.
+    protocols, features : list, optional
+        Names or entries, as in a config.
+    seed : int, default 0
+    out : path, optional
+        A new folder for the results, their tables and the report. Without it none is left.
+    **keys
+        Any key of a config's dataset, such as `id`, `group` or `anomalies`, or of its top level,
+        such as `false_alarm_rate` or `silence`.
+
+    Returns
+    -------
+    Results
+        It prints the ranking and how sure that is, and `ranking()` gives it as a data frame.
+
+    Warns
+    -----
+    UserWarning
+        For each finding, such as a column that gives the label away.
+    """
+    settings = {key: keys.pop(key) for key in Settings.__annotations__ if key in keys}
+    settings |= {"methods": methods, "protocols": protocols, "seed": seed}
+    config = config_of(data, keys | {"label": label, "features": features}, **settings)
+    config.require_resources()
+    temporary = None if out else TemporaryDirectory(prefix="knfst-")
+    folder = Path(temporary.name) if temporary else _checked_folder(Path(str(out)).expanduser())
+    run = _Run(Plan(replace(config, folder=folder)))
+    try:
+        shown = _warn(run.divide(), [])
+        run.finish()
+    finally:
+        shutil.rmtree(folder / layout.WORK, ignore_errors=True)
+    results = Results(folder)
+    results.temporary = temporary
+    _warn(results.index["findings"], shown)
+    if out:
+        report.tables(str(folder))
+        report.figures(str(folder), config.settings["figures"], threads=1)
+    return results
+
+
+class _Run:
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.config = plan, plan.config
+        self._made: set[str] = set()
+
+    def file(self, pattern: str, job: Job, **others: object) -> str:
+        return str(self.config.folder / pattern.format_map({**job, **others}))
+
+    def divide(self) -> list[Finding]:
+        """All that comes before the first fit. Gives the audit's findings."""
+        for name, spec in self.config.datasets.items():
+            rows, job = self.config.read(name), {"dataset": name}
+            require_suitable_features(
+                name, rows.payload.kind, [*self.config.features.get(name, [])]
+            )
+            outputs = (self.file(at, job) for at in (layout.ROWS, layout.CARD, layout.THUMBNAILS))
+            dataset.store(rows, spec, *outputs)
+        audits = []
+        for job in self.plan.splittings:
+            (source, splits), protocol = self._divided(job), self.config.protocols[job["protocol"]]
+            facts, findings = self.file(layout.SPLIT_FACTS, job), self.file(layout.FINDINGS, job)
+            write_splits(source, job["dataset"], protocol, self.plan.seed, splits, facts)
+            audit.write_findings(source, splits, facts, protocol, findings)
+            audits.append(read_json(findings))
+        for job in self.plan.imports:
+            task, scores = self.plan.importing(job), self.file(layout.IMPORTED, job)
+            import_scores(*self._divided(job), task, scores)
+        return unsilenced(split_findings(audits), self.config.settings["silence"])
+
+    def finish(self) -> None:
+        plan = self.plan
+        for job in tqdm(plan.all_fits(), "Comparing", unit=" fits", delay=1, leave=False):
+            batch, inputs = (int(job["batch"]), plan.batches.of_fits(job)), self._features(job)
+            metrics, scores = self.file(layout.METRICS, job), self.file(layout.SCORES, job)
+            with threadpool_limits(self.config.method_entries[job["method"]].get("threads", 1)):
+                fit.fit(*self._divided(job), plan.fitting(job), batch, metrics, scores, **inputs)
+        for name, spec in self.config.experiments.items():
+            job = {"experiment": name, "dataset": spec["dataset"] or ""}
+            rows = self.file(layout.ROWS, job) if spec["dataset"] else None
+            experiment.run_experiment(plan.experiment(job), self.file(layout.EXPERIMENT, job), rows)
+        collect.collect(self.file(layout.INDEX, {}), collect_task(plan), fit_files(plan))
+
+    def _divided(self, job: Job) -> tuple[str, str]:
+        return self.file(layout.ROWS, job), self.file(layout.SPLITS, job)
+
+    def _features(self, job: Job) -> dict[str, str | None]:
+        """The file that a fit takes its features from, made if no earlier fit needed it."""
+        plan = self.plan
+        if self.config.methods[job["method"]]["scores"]:
+            return {"imported": self.file(layout.IMPORTED, job)}
+        described = self._described(job)
+        if not plan.feature(job)["stored"]:
+            return {"descriptors": described}
+        batch = plan.batches.features_for(job), plan.batches.of_features(job)
+        if self._is_new(matrices := self.file(layout.MATRICES, job, batch=batch[0])):
+            with threadpool_limits(1):
+                task = plan.learning(job)
+                features.store_features(*self._divided(job), task, batch, matrices, described)
+        return {"matrices": matrices}
+
+    def _described(self, fit: Job) -> str | None:
+        if not (name := self.plan.descriptor_name(fit)):
+            return None
+        job = {**fit, "descriptor": name}
+        if self._is_new(target := self.file(layout.DESCRIPTORS, job)):
+            weights = self.file(layout.WEIGHTS, job) if name in self.plan.models else None
+            if weights:
+                descriptors.fetch(self.plan.weights(job), weights)
+            task = self.plan.descriptor(job)
+            descriptors.describe(self.file(layout.ROWS, job), task, cpu_count(), target, weights)
+        return target
+
+    def _is_new(self, file: str) -> bool:
+        is_new = file not in self._made
+        self._made.add(file)
+        return is_new
+
+
+def _checked_folder(folder: Path) -> Path:
+    """It may hold an earlier call's results, but no other files and no run of the workflow."""
+    records = folder / Path(layout.RECORD).parent
+    is_ours = records.parent.is_dir() and not records.exists()
+    if folder.is_file() or (not is_ours and any(folder.glob("*"))):
+        raise InputError(f"`out` names {folder}, which holds other files. Name a new folder.")
+    layout.refuse_newer_format(folder)
+    layout.require_writable(folder)
+    return folder
+
+
+def _warn(findings: list[Finding], shown: list[Finding]) -> list[Finding]:
+    for paragraph in finding_lines(each for each in findings if each not in shown):
+        warnings.warn(paragraph.removeprefix("Warning "), stacklevel=3)
+    return findings
