@@ -1,6 +1,7 @@
 """The differences between two runs that forbid ranking their results together."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from knfst.results.reading import Cell, Results, cell_of
 Settings = Mapping[str, Any]
 # Sums in another order, as on another processor, can swap two nearly equal scores.
 AUC_TOLERANCE = 1e-4
+RENAME = " Give one of them another name."
 
 
 def differences(first: Results, second: Results) -> Iterator[str]:
@@ -24,7 +26,7 @@ def differences(first: Results, second: Results) -> Iterator[str]:
     if data := list(_datasets(first, second)):
         yield from data  # all else follows from it
         return
-    yield from _features(*configs)
+    yield from _features(*(config["features"] for config in configs))
     if splits := list(_splits(first, second)):
         yield from splits
         return
@@ -44,9 +46,9 @@ def _unequal(*pair: Settings, keys: Iterable[str] | None = None) -> list[str]:
     ]
 
 
-def _named(what: str, found: list[str]) -> Iterator[str]:
+def _named(what: str, found: list[str], advice: str = "") -> Iterator[str]:
     if found:
-        yield f"{what} differ in {', '.join(found)}."
+        yield f"{what} differ in {', '.join(found)}.{advice}"
 
 
 def _namesakes(
@@ -77,12 +79,26 @@ def _datasets(first: Results, second: Results) -> Iterator[str]:
 
 
 def _features(first: Settings, second: Settings) -> Iterator[str]:
-    for dataset, own in first["features"].items():
-        for name, pair in _namesakes(own.values(), second["features"].get(dataset, {}).values()):
-            found = _unequal(*pair, keys=["model"])
-            for step in ("describe", "learn"):
-                found += _unequal(*((each[step] or {}).get("options", {}) for each in pair))
-            yield from _named(f"The features named {name!r} of {dataset!r}", found)
+    """Within one run a name may differ between datasets, so shared datasets decide, if any."""
+    found: dict[str, dict[tuple[str, str], list[str]]] = {}
+    for own, other in product(first, second):
+        for name, specs in _namesakes(first[own].values(), second[other].values()):
+            found.setdefault(name, {})[own, other] = _unequal(*map(_feature_settings, specs))
+    for name, pairs in found.items():
+        shared = [pair for pair in pairs if pair[0] == pair[1]]
+        for pair in shared or [min(pairs, key=lambda pair: len(pairs[pair]))]:
+            where = " and ".join(map(repr, dict.fromkeys(pair)))
+            yield from _named(f"The features named {name!r} of {where}", pairs[pair], RENAME)
+
+
+def _feature_settings(spec: Settings) -> Settings:
+    """A function counts by its name, since modules move between releases."""
+    steps = [step for step in (spec["describe"], spec["learn"]) if step]
+    names = [step["function"].partition(":")[2] for step in steps]
+    # Image files are read as pixels for any scaler.
+    feature = " then ".join(name for name in names if name not in ("pixels", "raw")) or "raw"
+    options = {key: value for step in steps for key, value in step["options"].items()}
+    return {"feature": feature, "model": spec["model"], **options}
 
 
 def _splits(first: Results, second: Results) -> Iterator[str]:
@@ -122,7 +138,6 @@ def _same_test_rows(runs: Iterable[Results], dataset: str, protocol: str) -> boo
 
 def _methods(first: Results, second: Results) -> Iterator[str]:
     """A method that both runs fitted on the same splits counts once, so it must agree."""
-    advice = "Give one of them another name."
     shared = {cell_of(fit) for fit in first.index["fits"]} & set(map(cell_of, second.index["fits"]))
     for name, specs in _configured("methods", first, second).items():
         found = _unequal(*specs, keys=["method", "grid", "defaults"])
@@ -132,7 +147,7 @@ def _methods(first: Results, second: Results) -> Iterator[str]:
             agree = own.shape == other.shape and np.allclose(own, other, 0, AUC_TOLERANCE, True)
             if not found and not agree:
                 found = [f"their AUCs on {', '.join(cell[:3])}"]
-        yield from (f"{each} {advice}" for each in _named(f"The methods named {name!r}", found))
+        yield from _named(f"The methods named {name!r}", found, RENAME)
 
 
 def _aucs(run: Results, cell: Cell) -> np.ndarray:

@@ -68,6 +68,12 @@ def entry(content, key, name):
     return next(each for each in content["config"][key] if each["name"] == name)
 
 
+def move_pca_to_another_dataset(provenance):
+    features = provenance["config"]["features"]
+    features["other"] = {"pca": features["faults"].pop("pca")}
+    features["other"]["pca"]["learn"]["options"]["n_components"] = 2
+
+
 CHANGES = {
     "'parts' differ in checksum": (
         "index.json",
@@ -87,6 +93,14 @@ CHANGES = {
         lambda x: x["config"]["features"]["faults"]["pca"]["learn"]["options"].update(
             n_components=2
         ),
+    ),
+    r"'standard' of 'parts' differ in feature \('standard' against 'l2'\)": (
+        "provenance.json",
+        lambda x: x["config"]["features"]["parts"]["standard"]["learn"].update(function="a:l2"),
+    ),
+    r"'pca' of 'faults' and 'other' differ in n_components \(50 against 2\)": (
+        "provenance.json",
+        move_pca_to_another_dataset,
     ),
     "'knn' differ in grid": (
         "provenance.json",
