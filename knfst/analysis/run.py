@@ -14,6 +14,8 @@ from knfst.analysis.statistics import holm
 from knfst.analysis.summary import METHOD, TASK, mean_over_datasets, summarise, tuned_splits
 from knfst.errors import InputError
 from knfst.findings import Finding
+from knfst.metrics.registry import METRICS
+from knfst.protocols.registry import PROTOCOLS
 from knfst.results.reading import Cell, Results
 
 Task = tuple[str, str, str]
@@ -40,9 +42,20 @@ class Analysis:
         self.sweep_points = {
             each["protocol"]: each["sweep"] for each in index["splits"] if each["sweep"]
         }
-        metrics = results.metrics()
-        self._scored = ScoredRows(results, metrics)
+        self.not_held_out = [
+            name
+            for (_, name), facts in self.facts.items()
+            if facts["kind"] in PROTOCOLS and not PROTOCOLS[facts["kind"]].held_out
+        ]
+        metrics = results.metrics().sort_values(
+            "protocol", kind="stable", key=lambda names: names.isin(self.not_held_out)
+        )
+        self._scored = ScoredRows(results, metrics, self.facts)
         self.metrics = metrics[metrics["method"].isin(self.methods)].reset_index(drop=True)
+        self.failed = self.metrics[self.metrics["status"] != "ok"]
+        self.measured = [
+            METRICS[name] for name in METRICS if name in self.metrics.dropna(axis=1, how="all")
+        ]
         self.splits = tuned_splits(self.metrics)
         self._means = summarise(self.splits)
         self.headline_means = self._means[self._means["is_headline"]]
@@ -117,6 +130,9 @@ class Analysis:
         """The headline point of each split, by dataset, features, protocol and method."""
         rows = self.splits[self.splits["is_headline"]]
         return dict(iter(rows.set_index("split").groupby(METHOD, sort=False)))
+
+    def interval(self, cell: Cell) -> Interval:
+        return self._scored.interval(self._outcomes[cell, "headline"])
 
     def lead(self, cell: Cell, other: Cell) -> Interval:
         """One headline AUC minus another, of the same dataset and protocol."""

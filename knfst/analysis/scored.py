@@ -3,14 +3,20 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from knfst.analysis.intervals import Design, Interval, Numbers, placements, rows_by_split
+from knfst.protocols.registry import PROTOCOLS
 from knfst.results.reading import Cell, Results
 
+if TYPE_CHECKING:
+    from knfst.protocols.facts import SplitFacts
+
+Facts = Mapping[tuple[str, str], "SplitFacts"]  # by dataset and protocol
 # Enough for every method and tuning of one dataset and protocol, which are compared in turn.
 _KEPT_INFLUENCES = 256
 
@@ -28,11 +34,9 @@ class Outcomes:
 class ScoredRows:
     """Reads each score file when it is needed, so that a large run need not fit in memory."""
 
-    def __init__(self, results: Results, metrics: pd.DataFrame) -> None:
+    def __init__(self, results: Results, metrics: pd.DataFrame, facts: Facts) -> None:
         self._results = results
-        self._facts = {
-            (each["dataset"], each["protocol"]): each for each in results.index["splits"]
-        }
+        self._facts = facts
         fits = metrics.groupby(["dataset", "protocol", "features", "method"], sort=False)
         sizes = fits.agg(n_splits=("split", "nunique"), n_train=("n_train", "mean"))
         # A method may skip a split, so the rows are read from one that ran on the most.
@@ -95,6 +99,6 @@ class ScoredRows:
         rows, facts = self._results.score_arrays(cell), self._facts[dataset, protocol]
         return Design(
             *(rows["split"], rows.get("group", rows["id"]), rows["label"], rows["novel"]),
-            by_class=facts["kind"] == "one_class",
+            by_class=facts["kind"] in PROTOCOLS and PROTOCOLS[facts["kind"]].each_class,
             n_train=n_train if facts["division"] == "drawn" else 0,
         )

@@ -1,7 +1,7 @@
 """Ranks and tests across the datasets of one protocol.
 
-What is ranked is an entry: a method with one kind of features. Its key is the method's name, or
-`knfst (hog)` where a dataset has several kinds. A dataset with one kind counts for every entry.
+What is ranked is an entry: a method with one set of features. Its key is the method's name, or
+`knfst (hog)` where a dataset has several sets. A dataset with one set counts for every entry.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -38,7 +38,7 @@ class Standing:
 
     @cached_property
     def varied(self) -> list[str]:
-        """The datasets that have several kinds of features."""
+        """The datasets that have several sets of features."""
         counts = self.headline.groupby("dataset", sort=False)["features"].nunique()
         return list(counts.index[counts > 1])
 
@@ -95,6 +95,11 @@ class Standing:
     @cached_property
     def ranks(self) -> pd.Series:
         return pd.Series(statistics.mean_ranks(self.auc), index=self.auc.columns)
+
+    @property
+    def order(self) -> list[str]:
+        """All entries: the best first, and those without a rank last."""
+        return [*self.ranks.index, *self.unranked]
 
     @cached_property
     def means(self) -> pd.Series:

@@ -3,15 +3,16 @@
 import numpy as np
 import pandas as pd
 
+from knfst.metrics.registry import METRICS
 from knfst.results.layout import CELL
-from knfst.results.reading import OPERATING_POINTS
+from knfst.results.reading import SECONDS
 
 TASK = ["dataset", "features", "protocol"]
 METHOD = list(CELL)
-AVERAGED = ["aupr", "fpr95", "accuracy", "fit_seconds", "score_seconds", "select_seconds"]
-SUMMARY_COLUMNS = [
+# Programs read these by position, so any other metric follows them.
+_FIRST_COLUMNS = [
     *(*CELL, "tuning", "auc_mean", "auc_median", "auc_low", "auc_high", "n_splits", "n_failed"),
-    *(*AVERAGED, "is_headline", "auc_std", *OPERATING_POINTS),
+    *("aupr", "fpr95", "accuracy", *SECONDS, "is_headline", "auc_std"),
 ]
 
 
@@ -41,7 +42,8 @@ def summarise(splits: pd.DataFrame) -> pd.DataFrame:
 
     The interval's columns are left empty, since it needs the scores.
     """
-    averaged = [*AVERAGED, *OPERATING_POINTS]
+    metrics = [metric for name, metric in METRICS.items() if name in splits and name != "auc"]
+    averaged = [*(metric.name for metric in metrics), *SECONDS]
     measures = splits[["auc", *averaged]].to_numpy(dtype=float)
     is_headline = splits["is_headline"].to_numpy()
     groups = splits.groupby([*METHOD, "tuning"], sort=False).indices
@@ -49,7 +51,11 @@ def summarise(splits: pd.DataFrame) -> pd.DataFrame:
     for key, own in sorted(groups.items(), key=lambda group: group[1][0]):
         auc = measures[own, 0]
         n_failed = int(np.isnan(auc).sum())
-        means = measures[own].mean(axis=0) + (np.nan if n_failed else 0)
+        means = measures[own].mean(axis=0)
+        for at, metric in enumerate(metrics, 1):
+            if metric.skips_undefined:
+                means[at] = pd.Series(measures[own, at]).mean()
+        means += np.nan if n_failed else 0
         spread = np.median(auc), auc.std(ddof=1) if len(auc) > 1 else np.nan
         rows.append((*key, is_headline[own[0]], len(own), n_failed, *spread, *means))
     numbers = ["auc_median", "auc_std", "auc_mean", *averaged]
@@ -57,7 +63,7 @@ def summarise(splits: pd.DataFrame) -> pd.DataFrame:
         rows, columns=[*METHOD, "tuning", "is_headline", "n_splits", "n_failed", *numbers]
     )
     table = table.astype(dict.fromkeys(numbers, float) | {"is_headline": bool})
-    return table.reindex(columns=SUMMARY_COLUMNS)
+    return table.reindex(columns=list(dict.fromkeys([*_FIRST_COLUMNS, *averaged])))
 
 
 def strict_mean(table: pd.DataFrame, keys: list[str], columns: list[str]) -> pd.DataFrame:

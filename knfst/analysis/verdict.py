@@ -9,6 +9,7 @@ from knfst.analysis.run import Analysis
 from knfst.analysis.standings import BARRED, NOT_EVERYWHERE, Standing
 from knfst.analysis.statistics import LEVEL, MIN_DATASETS, datasets_needed
 from knfst.analysis.wording import counted, listed, p_value
+from knfst.findings import Finding
 
 # The share of a dataset's rows from which their removal as repeats is worth a remark.
 MANY_DROPPED = 0.1
@@ -16,12 +17,15 @@ MANY_DROPPED = 0.1
 
 @dataclass(frozen=True)
 class Verdict:
-    """`findings` holds the id and message of each finding that weakens it."""
+    """`findings` are those that weaken it."""
 
     outcome: str
     certainty: str
     remarks: list[str]
-    findings: list[str]
+    findings: list[Finding]
+
+    def __str__(self) -> str:
+        return " ".join([self.outcome, self.certainty, *self.remarks])
 
 
 def judge(analysis: Analysis, standing: Standing) -> Verdict:
@@ -32,8 +36,7 @@ def judge(analysis: Analysis, standing: Standing) -> Verdict:
         *on_data(analysis, standing.protocol, standing.datasets),
     ]
     findings = analysis.findings_of(standing.protocol, standing.datasets)
-    messages = list(dict.fromkeys(f"{each['id']}: {each['message']}" for each in findings))
-    return Verdict(*_claims(analysis, standing), remarks, messages)
+    return Verdict(*_claims(analysis, standing), remarks, findings)
 
 
 def _claims(analysis: Analysis, standing: Standing) -> tuple[str, str]:
@@ -168,6 +171,8 @@ def _on_gaps(standing: Standing) -> Iterator[str]:
 def on_data(analysis: Analysis, protocol: str, datasets: list[str]) -> Iterator[str]:
     """What a reader of these results must know about the rows, even with the findings silenced."""
     facts = {name: analysis.facts[name, protocol] for name in datasets}
+    if protocol in analysis.not_held_out:
+        yield "The rows that were scored are those that were fitted, so this is no held-out test."
     if contaminated := [name for name in datasets if facts[name]["contaminated"]]:
         where = "every dataset" if len(contaminated) == len(datasets) > 1 else listed(contaminated)
         yield f"Training is contaminated on {where}: anomalies are among the training rows."

@@ -41,6 +41,8 @@ def winner(
         rows, where = rows[rows["features"] == features], f"{where} with features {features!r}"
     if rows.empty:
         raise InputError(f"{results.folder} has no results for {where}. Run the benchmark on it.")
+    if protocol in analysis.not_held_out:
+        raise InputError(f"{results.folder} has no winner for {where}: that is no held-out test.")
     standing = analysis.standing(rows)
     if standing.complete.empty:
         raise InputError(
@@ -49,5 +51,5 @@ def winner(
         )
     entry, verdict = standing.complete.columns[0], judge(analysis, standing)
     _, features, _, method = standing.cell(dataset, entry)
-    text = " ".join([verdict.outcome, verdict.certainty, *verdict.remarks])
-    return Winner(method, features, float(standing.means[entry]), text, verdict.findings)
+    findings = dict.fromkeys(f"{each['id']}: {each['message']}" for each in verdict.findings)
+    return Winner(method, features, float(standing.means[entry]), str(verdict), list(findings))

@@ -8,9 +8,11 @@ import numpy as np
 
 from knfst.data.dataset import Dataset
 from knfst.evaluation.grid import Outcome
-from knfst.evaluation.record import FitFinding, FitRecord, Measures, MetricRow, NullSpacePicture
-from knfst.metrics.detection import classification_metrics, detection_metrics
+from knfst.evaluation.record import FitFinding, FitRecord, MetricRow, NullSpacePicture
+from knfst.metrics.detection import ScoredSplit
+from knfst.metrics.registry import METRICS
 from knfst.protocols.splits import Split
+from knfst.references import resolve
 
 PICTURED_ROWS = 600
 ScoreColumns = dict[str, np.ndarray]  # an entry for each test row of each split
@@ -70,7 +72,7 @@ def _row(
     is_default: bool,
     is_selected: bool,
 ) -> MetricRow:
-    return {
+    row: MetricRow = {
         "split": number,
         "is_default": is_default,
         "is_selected": is_selected,
@@ -84,22 +86,25 @@ def _row(
         "n_known": len(split.classes),
         "n_train": len(split.train),
         "n_test": len(split.test),
-        **_measures(outcome, split, labels),
     }
-
-
-def _measures(outcome: Outcome, split: Split, labels: np.ndarray) -> Measures:
     if outcome.scored is None:
-        return {}
-    scores, novel = outcome.scored.novelty, split.novel
-    measures = detection_metrics(novel, scores, split.novel_share)
-    if outcome.scored.nearest is not None and len(split.classes) > 1:
-        correct = split.classes[outcome.scored.nearest] == labels
-        measures |= classification_metrics(novel, scores, correct)
-    if outcome.flagged is not None:
-        measures["false_alarms"] = float(outcome.flagged[~novel].mean())
-        measures["detected"] = float(outcome.flagged[novel].mean())
-    return cast(Measures, measures)
+        return row
+    nearest = outcome.scored.nearest if len(split.classes) > 1 else None
+    correct = None if nearest is None else split.classes[nearest] == labels
+    rows = ScoredSplit(
+        split.novel, outcome.scored.novelty, split.novel_share, correct, outcome.flagged
+    )
+    return cast(MetricRow, row | measure(rows))
+
+
+def measure(rows: ScoredSplit) -> dict[str, float]:
+    """Every metric whose needs the rows meet."""
+    values: dict[str, float] = {}
+    for function, needs in dict.fromkeys((each.function, each.needs) for each in METRICS.values()):
+        fields = {name: getattr(rows, name) for name in needs}
+        if all(value is not None for value in fields.values()):
+            values |= resolve(function)(**fields)
+    return values
 
 
 def _scores(outcome: Outcome | None, count: int) -> np.ndarray:

@@ -6,27 +6,13 @@ from typing import NotRequired, TypedDict
 class FitFinding(TypedDict):
     """A finding without its place, since a fit does not know the names in the config."""
 
-    id: str  # its kind, such as score_sign
+    id: str  # such as score_sign
     message: str
     unranked: NotRequired[bool]
 
 
-class Measures(TypedDict, total=False):
-    """Those of a grid point that gave scores."""
-
-    auc: float
-    aupr: float
-    fpr95: float
-    tpr_at_1: float
-    tpr_at_5: float
-    accuracy: float  # this and the next, if it names a class for each row
-    oscr: float
-    false_alarms: float  # this and the next, at the headline point and with `false_alarm_rate`
-    detected: float
-
-
-class MetricRow(Measures):
-    """One grid point on one split."""
+class MetricRow(TypedDict):
+    """One grid point on one split. It also has a key for each metric that could be measured."""
 
     split: int
     is_default: bool

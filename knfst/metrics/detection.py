@@ -3,10 +3,26 @@
 These equal scikit-learn's, whose import alone takes longer than most jobs' fits.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.typing import NDArray
 
 from knfst.methods.core.selection import auc
+
+
+@dataclass(frozen=True)
+class ScoredSplit:
+    """A split's test rows as one grid point scored them. A field is None where the data lack it."""
+
+    novel: NDArray[np.bool_]
+    scores: NDArray[np.float64]
+    novel_share: float  # before `max_test`
+    correct: NDArray[np.bool_] | None = None  # given its own class, among several
+    flagged: NDArray[np.bool_] | None = None  # by the threshold that training rows gave
+    runs: np.ndarray | None = None  # each row's run, where the rows are in time order
+    masks: np.ndarray | None = None  # each photo's defective pixels
+    maps: np.ndarray | None = None  # and its score at each pixel
 
 
 def roc_counts(novel: NDArray[np.bool_], scores: NDArray[np.float64]) -> tuple[np.ndarray, ...]:
@@ -47,3 +63,7 @@ def classification_metrics(
     """
     accuracy, right = float(correct[~novel].mean()), scores[correct & ~novel]
     return {"accuracy": accuracy, "oscr": accuracy and accuracy * auc(right, scores[novel])}
+
+
+def threshold_metrics(novel: NDArray[np.bool_], flagged: NDArray[np.bool_]) -> dict[str, float]:
+    return {"false_alarms": float(flagged[~novel].mean()), "detected": float(flagged[novel].mean())}

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, TypedDict
 from zipfile import BadZipFile
 
@@ -14,23 +15,24 @@ from knfst.data.strings import restored
 from knfst.errors import InputError
 from knfst.files import read_json
 from knfst.findings import Finding
+from knfst.metrics.registry import METRICS
 from knfst.references import resolve
 from knfst.results.layout import CELL, INDEX, PROVENANCE, refuse_newer_format
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-OPERATING_POINTS = ("tpr_at_1", "tpr_at_5", "oscr", "false_alarms", "detected")
-_MEASURED = (
-    *("auc", "aupr", "fpr95", "accuracy"),
-    *("fit_seconds", "score_seconds", "select_seconds", "validation_auc"),
-)
-METRIC_COLUMNS = (
-    *("dataset", "features", "protocol", "split", "method", "params"),
-    *("is_default", "is_selected", "status", *_MEASURED),
-    *("n_known", "n_train", "n_test", "reason", *OPERATING_POINTS),
+    from knfst.evaluation.record import MetricRow, NullSpacePicture
+
+SECONDS = ("fit_seconds", "score_seconds", "select_seconds")
+# Programs read these by position, so any other metric follows them.
+_FIRST_COLUMNS = (
+    *("dataset", "features", "protocol", "split", "method", "params", "is_default", "is_selected"),
+    *("status", "auc", "aupr", "fpr95", "accuracy", *SECONDS, "validation_auc"),
+    *("n_known", "n_train", "n_test", "reason"),
 )
 Cell = tuple[str, str, str, str]  # dataset, features, protocol and method
+Arrays = dict[str, NDArray[Any]]
 
 
 class Fit(TypedDict):
@@ -44,8 +46,16 @@ class Fit(TypedDict):
     scores: list[str]
 
 
+class ExperimentEntry(TypedDict):
+    name: str
+    experiment: str
+    dataset: str | None
+    options: dict[str, Any]
+    file: str
+
+
 class Index(TypedDict):
-    """The content of `index.json`. Cards, split facts and experiments are as jobs wrote them."""
+    """The content of `index.json`. Cards and split facts are as jobs wrote them."""
 
     format_version: int
     name: str
@@ -56,7 +66,7 @@ class Index(TypedDict):
     datasets: dict[str, Any]
     splits: list[Any]
     fits: list[Fit]
-    experiments: list[Any]
+    experiments: list[ExperimentEntry]
     published: list[Any]
     notices: list[str]
     findings: list[Finding]
@@ -71,6 +81,8 @@ class Results:
 
     What an older format did not store is empty, None or NaN.
     """
+
+    temporary: TemporaryDirectory[str] | None = None  # owns a folder that ends with this object
 
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
@@ -89,19 +101,38 @@ class Results:
                 facts.setdefault(key, None)
         self._fits = {cell_of(fit): fit for fit in self.index["fits"]}
 
+    # The report is called by name: reading needs none of it, and an edit to it reruns no reader.
+    def __repr__(self) -> str:
+        return str(resolve("knfst.report.ranking:as_text")(self))
+
+    def _repr_html_(self) -> str:
+        return str(resolve("knfst.report.ranking:as_html")(self))
+
+    def ranking(self) -> pd.DataFrame:
+        """A row for each protocol, method and features, with the best mean rank first.
+
+        `auc` is the mean over datasets, and has a 95% interval where there is just one dataset.
+        `n_failed` counts splits, and `unranked` says why a row has no rank. Protocols that are
+        not `held_out` rank rows against themselves, and come last.
+        """
+        return resolve("knfst.report.ranking:ranking")(self)
+
     def provenance(self) -> dict[str, Any]:
         return dict(self.record(PROVENANCE))
 
     def metrics(self) -> pd.DataFrame:
         """One row per grid point and split, in the order of the config."""
-        rows = []
-        for cell in self._fits:
-            names = dict(zip(CELL, cell, strict=True))
-            rows += [names | row for row in self.metric_rows(cell)]
-        table = pd.DataFrame(rows, columns=list(METRIC_COLUMNS))
-        return table.astype(dict.fromkeys([*_MEASURED, *OPERATING_POINTS], float))
+        rows = [
+            {**dict(zip(CELL, cell, strict=True)), **row}
+            for cell in self._fits
+            for row in self.metric_rows(cell)
+        ]
+        stored = {key for row in rows for key in row}
+        names = [name for name, metric in METRICS.items() if metric.standard or name in stored]
+        table = pd.DataFrame(rows, columns=list(dict.fromkeys([*_FIRST_COLUMNS, *names])))
+        return table.astype(dict.fromkeys([*names, *SECONDS, "validation_auc"], float))
 
-    def metric_rows(self, cell: Cell) -> list[dict[str, Any]]:
+    def metric_rows(self, cell: Cell) -> "list[MetricRow]":
         """One method's rows of `metrics`, as they are stored."""
         rows = [row for file in self._fit(cell)["metrics"] for row in self.record(file)["rows"]]
         return sorted(rows, key=lambda row: row["split"])
@@ -114,7 +145,7 @@ class Results:
         """
         return pd.DataFrame(self.score_arrays((dataset, features, protocol, method)))
 
-    def score_arrays(self, cell: Cell, only: Sequence[str] = ()) -> dict[str, NDArray[Any]]:
+    def score_arrays(self, cell: Cell, only: Sequence[str] = ()) -> Arrays:
         """The columns of `scores`, in the order of the splits. Reading `only` some is quicker."""
         parts = [self.arrays(file, only and ["split", *only]) for file in self._fit(cell)["scores"]]
         order = np.argsort(np.concatenate([part["split"] for part in parts]), kind="stable")
@@ -122,10 +153,10 @@ class Results:
 
     def null_space(
         self, dataset: str, features: str, protocol: str, method: str
-    ) -> dict[str, Any] | None:
+    ) -> "NullSpacePicture | None":
         """The first split's `targets` and `classes`, and test `coordinates` and `labels`."""
         first = self._fit((dataset, features, protocol, method))["metrics"][0]
-        picture: dict[str, Any] | None = self.record(first)["null_space"]
+        picture: NullSpacePicture | None = self.record(first)["null_space"]
         return picture
 
     def figure(self, name: str, **options: Any) -> "Figure":
@@ -134,7 +165,6 @@ class Results:
         The options are `methods`, `width` and `height` in inches, `heading`, `font`, `font_size`
         and `dpi`.
         """
-        # By name: reading results needs no matplotlib, and an edit to a plot rewrites no table.
         figure: Figure = resolve("knfst.report.figures:draw_figure")(self, name, **options)
         return figure
 
@@ -142,7 +172,7 @@ class Results:
         """The content of a JSON file of the folder."""
         return read_json(self._stored(file))
 
-    def arrays(self, file: str, only: Sequence[str] = ()) -> dict[str, NDArray[Any]]:
+    def arrays(self, file: str, only: Sequence[str] = ()) -> Arrays:
         """The content of an `.npz` file that the index lists."""
         path = self._stored(file)
         try:
@@ -162,7 +192,7 @@ class Results:
     def _fit(self, cell: Cell) -> Fit:
         if cell not in self._fits:
             raise InputError(
-                f"{self.folder} has no fit of {', '.join(cell)}. tables/summary.csv lists its "
+                f"{self.folder} has no fit of {', '.join(cell)}. metrics() lists its "
                 "datasets, features, protocols and methods."
             )
         return self._fits[cell]

@@ -4,7 +4,7 @@ import pytest
 
 from knfst.errors import InputError
 from knfst.report.tables.write import write_tables
-from knfst.results.reading import OPERATING_POINTS, Results
+from knfst.results.reading import Results
 
 
 @pytest.mark.parametrize("kept", [0, 0.01, 0.5, 0.99])
@@ -24,7 +24,11 @@ def test_what_format_1_did_not_store_is_absent(make_results):
     assert (index["format_version"], index["titles"]) == (1, {"knfst": "knfst"})
     assert (index["findings"], index["false_alarm_rate"]) == ([], None)
     assert index["splits"][0]["contaminated"] is None
-    assert results.metrics()[list(OPERATING_POINTS)].isna().all(axis=None)
+    assert (
+        results.metrics()[["tpr_at_1", "tpr_at_5", "oscr", "false_alarms", "detected"]]
+        .isna()
+        .all(axis=None)
+    )
 
 
 def test_scores_of_a_fit_that_did_not_run_are_refused_by_name(make_results):

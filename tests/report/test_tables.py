@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from knfst.files import read_json, write_json
 from knfst.report.tables.formats import Table, csv_text
 from knfst.report.tables.write import write_tables
-from knfst.results.reading import METRIC_COLUMNS
 
 
 def tables(results):
@@ -42,7 +41,11 @@ def test_each_tuning_takes_its_own_point(make_results):
     assert list(summary["is_headline"]) == [False, True, False]
     assert list(summary["select_seconds"].fillna(-1)) == [-1, 2, -1]
     assert found["oracle_gain"]["oracle_gain"].item() == pytest.approx(0.3)
-    assert tuple(found["metrics"].columns) == METRIC_COLUMNS
+    assert " ".join(found["metrics"].columns) == (
+        "dataset features protocol split method params is_default is_selected status auc aupr "
+        "fpr95 accuracy fit_seconds score_seconds select_seconds validation_auc n_known n_train "
+        "n_test reason tpr_at_1 tpr_at_5 oscr false_alarms detected"
+    )
     assert len(found["metrics"]) == 12
 
 

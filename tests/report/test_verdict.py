@@ -155,6 +155,14 @@ def test_findings_stand_beside_the_verdicts_that_they_weaken(make_results, table
     assert "Only there." in second and "apply here too: a." in second and "Never ran." in second
 
 
+def test_the_console_counts_the_findings_that_it_showed_before_the_fits(make_results):
+    early = {"id": "digits/id_column/serial", "dataset": "digits", "message": "It is an id."}
+    analysis = Analysis(make_results(auc=ladder, findings=[early, BATCH]))
+    text = closing_text(analysis, findings_in="tables/summary.txt")
+    assert "1 warning: see tables/summary.txt" in text and "weakened by 1 warning" in text
+    assert early["message"] not in text and BATCH["message"] in text
+
+
 def test_the_verdict_says_what_happened_to_the_rows(make_results, edit, tables):
     results = make_results(auc=ladder)
     assert not {"contaminated", "dropped"} & set(tables(results)["text"].split())

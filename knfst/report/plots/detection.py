@@ -1,6 +1,7 @@
 """How well each method detects, for one dataset, feature and protocol."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,6 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from knfst.metrics.detection import roc_counts
+from knfst.metrics.registry import METRICS, Metric
+from knfst.report.glossary import meaning
 from knfst.report.plots.axes import (
     bare_rows,
     is_narrow,
@@ -36,9 +39,19 @@ def detection_plots(view: TaskView) -> Iterator[Plot]:
         "AUC by method",
         "Each small dot is one split. The large marker is the mean, and the line is its 95% "
         "interval. Further right is better, and 0.5 is chance.",
-        partial(_spread, view),
+        partial(_spread, view, METRICS["auc"]),
         (1, list_height(len(view.headline))),
     )
+    for metric in view.analysis.measured:
+        if not metric.standard and view.scored[metric.name].notna().any():
+            yield Plot(
+                f"{metric.name}-{view.stem}",
+                view.subject,
+                f"{metric.title} by method",
+                f"{meaning(metric)} Each small dot is one split, and the large marker is the mean.",
+                partial(_spread, view, metric),
+                (1, list_height(len(view.headline))),
+            )
     yield Plot(
         f"roc-{view.stem}",
         view.subject,
@@ -63,18 +76,21 @@ def detection_plots(view: TaskView) -> Iterator[Plot]:
         )
 
 
-def _spread(view: TaskView, figure: Figure) -> None:
+def _spread(view: TaskView, metric: Metric, figure: Figure) -> None:
+    """Only the AUC has an interval."""
     axes, names = figure.subplots(), []
-    for at, row in enumerate(view.headline.itertuples()):
+    rows = view.headline.rename(columns={metric.name: f"{metric.name}_mean"})
+    ends = rows.reindex(columns=[f"{metric.name}_{end}" for end in ("low", "mean", "high")])
+    for at, row in enumerate(rows.itertuples()):
         look = view.looks[row.method]
-        auc = view.analysis.headline_splits[*view.task, row.method]["auc"].to_numpy()
-        heights = at + np.linspace(-0.25, 0.25, len(auc) + 2)[1:-1]
-        axes.plot(auc, heights, ".", **look.ink(), alpha=0.4, markersize=3.5)
-        interval: dict[str, Any] = dict(look.curve(), linestyle="-", linewidth=1.6, markevery=[1])
-        axes.plot([row.auc_low, row.auc_mean, row.auc_high], [at] * 3, **interval, ms=8, mec="w")
+        values = view.analysis.headline_splits[*view.task, row.method][metric.name].to_numpy()
+        heights = at + np.linspace(-0.25, 0.25, len(values) + 2)[1:-1]
+        axes.plot(values, heights, ".", **look.ink(), alpha=0.4, markersize=3.5)
+        line = replace(look, line="-").curve()
+        axes.plot(ends.to_numpy()[at], [at] * 3, **line, lw=1.6, markevery=[1], ms=8, mec="w")
         names.append(look.noted("failed") if row.n_failed else look)
     name_rows(axes, names)
-    axes.set_xlabel("AUC")
+    axes.set_xlabel(f"{metric.title} ({metric.unit})" if metric.unit else metric.title)
 
 
 def mean_roc(scores: dict[str, np.ndarray]) -> np.ndarray:

@@ -14,9 +14,8 @@ from knfst.report.plots.plot import Plot, Subject
 from knfst.report.plots.style import INK, LOOKS, MARKERS, NOVEL, PALETTE
 from knfst.report.plots.tiles import Sheet
 from knfst.report.tables.experiments import NOISES, toy_ratios
-from knfst.results.reading import Results
+from knfst.results.reading import Arrays, ExperimentEntry, Results
 
-Arrays = dict[str, Any]
 DENOISERS = {"linear PCA": LOOKS["pca"], "kernel PCA": LOOKS["kpca"]}
 
 
@@ -31,11 +30,11 @@ def experiment_plots(results: Results) -> Iterator[Plot]:
         yield from makers[entry["experiment"]](entry, results.arrays(entry["file"]))
 
 
-def _subject(entry: dict[str, Any]) -> Subject:
+def _subject(entry: ExperimentEntry) -> Subject:
     return Subject("Kernel PCA", f"{entry['name']}: {entry['dataset'] or 'eleven Gaussians'}")
 
 
-def _contour_plots(entry: dict[str, Any], arrays: Arrays) -> Iterator[Plot]:
+def _contour_plots(entry: ExperimentEntry, arrays: Arrays) -> Iterator[Plot]:
     yield Plot(
         f"components-{entry['name']}",
         _subject(entry),
@@ -48,7 +47,7 @@ def _contour_plots(entry: dict[str, Any], arrays: Arrays) -> Iterator[Plot]:
     )
 
 
-def _landscape_plots(entry: dict[str, Any], arrays: Arrays) -> Iterator[Plot]:
+def _landscape_plots(entry: ExperimentEntry, arrays: Arrays) -> Iterator[Plot]:
     options = entry["options"]
     yield Plot(
         f"novelty-{entry['name']}",
@@ -71,7 +70,7 @@ def _landscape_plots(entry: dict[str, Any], arrays: Arrays) -> Iterator[Plot]:
     )
 
 
-def _toy_plots(entry: dict[str, Any], arrays: Arrays) -> Iterator[Plot]:
+def _toy_plots(entry: ExperimentEntry, arrays: Arrays) -> Iterator[Plot]:
     yield Plot(
         f"ratios-{entry['name']}",
         _subject(entry),
@@ -83,7 +82,7 @@ def _toy_plots(entry: dict[str, Any], arrays: Arrays) -> Iterator[Plot]:
     )
 
 
-def _digit_plots(entry: dict[str, Any], arrays: Arrays) -> Iterator[Plot]:
+def _digit_plots(entry: ExperimentEntry, arrays: Arrays) -> Iterator[Plot]:
     yield Plot(
         f"images-{entry['name']}",
         _subject(entry),

@@ -9,6 +9,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from knfst.evaluation.record import NullSpacePicture
 from knfst.report.plots.axes import CHARACTER, legend, panel_rows, short
 from knfst.report.plots.plot import Plot
 from knfst.report.plots.style import INK, KNOWN, MARKERS, NOVEL, PALETTE, Look
@@ -90,7 +91,7 @@ def _histograms(view: TaskView, figure: Figure) -> None:
         sheet.text(centre + offset + 0.7, foot, name, ha="left")
 
 
-def _null_space(picture: dict[str, Any], figure: Figure) -> None:
+def _null_space(picture: NullSpacePicture, figure: Figure) -> None:
     axes, classes, labels = figure.subplots(), picture["classes"], np.array(picture["labels"])
     targets, points = np.array(picture["targets"]), np.array(picture["coordinates"])
     if len(classes) == 2:

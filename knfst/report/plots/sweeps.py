@@ -24,7 +24,8 @@ def sweep_plots(analysis: Analysis, looks: Looks) -> Iterator[Plot]:
         if rows["auc_mean"].isna().all():
             continue
         methods, tunings = list(rows["method"].unique()), list(rows["tuning"].unique())
-        heading, setting = f"{dataset}, {features} features, {sweep}", SWEPT[rows["key"].iloc[0]]
+        heading, key = f"{dataset}, {features} features, {sweep}", rows["key"].iloc[0]
+        setting = SWEPT.get(key, key)
         own = {method: looks[method] for method in methods}
         for method, points in rows.groupby("method"):
             if points["auc_mean"].isna().all():

@@ -1,107 +1,68 @@
-"""What each table holds, for the files and the page alike."""
+"""The tables that `tables/` and the page both hold, apart from those for a paper."""
+
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from knfst.analysis.run import Analysis
-from knfst.analysis.standings import Standing
+from knfst.analysis.standings import PAIR_COLUMNS, Standing
+from knfst.analysis.statistics import MIN_DATASETS
 from knfst.analysis.summary import METHOD, TASK
-from knfst.report.tables.comparisons import comparison_tables
-from knfst.report.tables.formats import FAILED, Table
-from knfst.results.reading import OPERATING_POINTS
+from knfst.metrics.registry import METRICS
+from knfst.report.tables.experiments import experiment_tables
+from knfst.report.tables.formats import FAILED, Table, or_failed
 
-# A protocol with more datasets is shown by its means alone.
-MAX_STANDING_COLUMNS = 6
+
+def data_tables(analysis: Analysis) -> list[Table]:
+    return [*benchmark_tables(analysis), _splits(analysis), *experiment_tables(analysis.results)]
 
 
 def benchmark_tables(analysis: Analysis) -> list[Table]:
-    results = (_headline, _findings, _summary, _operating_points)
-    details = (_sweeps, _classes, _selected, _oracle_gain, _published, _failures, _warnings)
-    return [
-        *(make(analysis) for make in results),
-        *comparison_tables(analysis),
-        *(make(analysis) for make in details),
-    ]
+    parts = _results, _comparisons, _details, _troubles
+    return [replace(table, titles=analysis.titles) for part in parts for table in part(analysis)]
 
 
-def standing_table(standing: Standing) -> Table:
-    """The short table that goes with a verdict. Its methods are titles."""
-    keys = [*standing.ranks.index, *standing.unranked]
-    columns = [
-        standing.entries["title"].rename("method"),
-        standing.ranks.rename("mean_rank"),
-        _or_failed(standing.means).rename("auc_mean"),
-    ]
-    if 1 < len(standing.datasets) <= MAX_STANDING_COLUMNS:
-        by_dataset = dict(iter(standing.rows.set_index("entry").groupby("dataset")["auc_mean"]))
-        columns += [_or_failed(by_dataset[name]).rename(name) for name in standing.datasets]
-    frame = pd.concat([column.reindex(keys) for column in columns], axis=1)
-    return Table(f"standing-{standing.protocol}", standing.protocol, "", frame)
-
-
-def sweep_table(analysis: Analysis, name: str) -> Table:
-    """The short table of one sweep, with a column for each value. Its methods are titles."""
-    rows = analysis.sweeps[analysis.sweeps["sweep"] == name]
-    rows = rows.set_index(["dataset", "features", "method"])
-    columns = []
-    for protocol, own in rows.groupby("protocol", sort=False):
-        value = analysis.sweep_points[protocol]["value"]
-        columns.append(_or_failed(own["auc_mean"]).rename("all" if value is None else str(value)))
-    frame = pd.concat(columns, axis=1).reset_index()
-    frame["method"] = frame["method"].map(analysis.title)
-    return Table(f"sweep-{name}", name, "", frame)
-
-
-def _or_failed(auc: pd.Series) -> pd.Series:
-    return auc.astype(object).where(auc.notna(), FAILED)
-
-
-def _headline(analysis: Analysis) -> Table:
+def _results(analysis: Analysis) -> Iterator[Table]:
     rows = []
     for task, own in analysis.headline.groupby(TASK, sort=False):
-        auc = _or_failed(own.set_index("method")["auc_mean"]).reindex(analysis.methods)
+        auc = or_failed(own.set_index("method")["auc_mean"]).reindex(analysis.methods)
         tunings = set(own["tuning"].replace("default", "untuned"))
         tuning = tunings.pop() if len(tunings) == 1 else "mixed"
         rows.append((*task, tuning, *auc))
-    return Table(
+    yield Table(
         "headline",
         "Headline AUC",
         "Mean AUC over splits, with parameters selected from training rows alone, or untuned "
         "where fewer than three classes are known. A dash means that the method was not run.",
         pd.DataFrame(rows, columns=[*TASK, "tuning", *analysis.methods]),
     )
-
-
-def _summary(analysis: Analysis) -> Table:
-    return Table(
+    yield Table(
+        "findings",
+        "Findings",
+        "Reasons why a number may mislead. To hide one that you have checked, list its id under "
+        "silence in the config.",
+        pd.DataFrame(analysis.findings, columns=["id", "dataset", "protocol", "method", "message"]),
+    )
+    lower = [name for name in METRICS if METRICS[name].direction < 0 and name in analysis.metrics]
+    yield Table(
         "summary",
         "Every tuning",
         "default is untuned, selected is chosen from training rows, and oracle is each split's "
         "best grid point on its test rows: an upper bound, not a result. auc_low and auc_high "
         "are a 95% interval that allows for the sampling of test rows and the overlap of splits; "
-        "auc_std is the deviation between splits. Lower is better for fpr95.",
+        "auc_std is the deviation between splits. "
+        f"Lower is better for {', '.join(lower)}.",
         analysis.summary,
         required=["auc_mean"],
     )
-
-
-def _findings(analysis: Analysis) -> Table:
-    frame = pd.DataFrame(
-        analysis.findings, columns=["id", "dataset", "protocol", "method", "message"]
-    )
-    return Table(
-        "findings",
-        "Findings",
-        "Reasons why a number may mislead. To hide one that you have checked, list its id under "
-        "silence in the config.",
-        frame,
-    )
-
-
-def _operating_points(analysis: Analysis) -> Table:
     rate = analysis.results.index["false_alarm_rate"]
-    frame = analysis.headline[[*METHOD, "tuning", "auc_mean", *OPERATING_POINTS]]
-    return Table(
+    points = [
+        name for name in METRICS if METRICS[name].operating_point and name in analysis.metrics
+    ]
+    frame = analysis.headline[[*METHOD, "tuning", "auc_mean", *points]]
+    yield Table(
         "operating_points",
         "Detection at few false alarms",
         "tpr_at_1 and tpr_at_5 are the shares of novel rows caught when 1% and 5% of the known "
@@ -112,22 +73,68 @@ def _operating_points(analysis: Analysis) -> Table:
             if rate
             else ""
         ),
-        frame.dropna(subset=list(OPERATING_POINTS), how="all"),
+        frame.dropna(subset=points, how="all"),
     )
 
 
-def _sweeps(analysis: Analysis) -> Table:
-    return Table(
+def _comparisons(analysis: Analysis) -> Iterator[Table]:
+    rows = [
+        (
+            *(standing.protocol, standing.entries["method"][key], rank, standing.means[key]),
+            *(len(standing.auc), int(standing.auc[key].isna().sum()), standing.friedman_p),
+            standing.entries["features"][key],
+        )
+        for standing in analysis.standings
+        for key, rank in standing.ranks.items()
+    ]
+    columns = ["protocol", "method", "mean_rank", "auc_mean", "n_datasets", "n_failed"]
+    yield Table(
+        "ranks",
+        "Mean ranks",
+        "Methods are ranked by headline AUC on each dataset; 1 is best, and a failure is last. "
+        "Where a dataset has several features, each pair of method and features is ranked. "
+        f"Friedman's test needs {MIN_DATASETS} datasets and three methods that never failed.",
+        pd.DataFrame(rows, columns=[*columns, "friedman_p", "features"]),
+        required=["auc_mean"],
+    )
+    yield Table(
+        "tests",
+        "Tests across datasets",
+        "Wilcoxon's signed-rank test for each pair of methods that never failed, with one headline "
+        "AUC per dataset. wins and losses count datasets, is_ahead is the side that the test leans "
+        "to, and p_holm allows for all the pairs of the protocol.",
+        _by_name([(each, each.pairs) for each in analysis.standings]),
+    )
+    reference = analysis.title(analysis.reference or "")
+    yield Table(
+        "reference_tests",
+        f"Tests of {reference} across datasets",
+        f"Wilcoxon's signed-rank test of {reference} against each other method that never failed. "
+        "p_holm allows for just these tests, which is fair only if the reference was chosen "
+        "before the results were seen.",
+        _by_name([(each, each.reference_tests) for each in analysis.standings]),
+    )
+    yield Table(
+        "comparisons",
+        f"Paired differences to {reference}",
+        f"Headline AUC minus that of {reference} on the same splits: above zero, the method did "
+        "better. The 95% interval allows for the sampling of test rows and the overlap of splits, "
+        "and holds for one row at a time. p_holm allows for all the methods on the same dataset, "
+        "features and protocol.",
+        analysis.comparisons,
+        required=["difference"],
+    )
+
+
+def _details(analysis: Analysis) -> Iterator[Table]:
+    yield Table(
         "sweeps",
         "Sweeps",
         "The headline AUC at each value of the swept setting, with its 95% interval.",
         analysis.sweeps,
         required=["auc_mean"],
     )
-
-
-def _classes(analysis: Analysis) -> Table:
-    return Table(
+    yield Table(
         "classes",
         "Each novel class",
         "The headline AUC of one novel class against the known test rows, and the share of it that "
@@ -135,19 +142,13 @@ def _classes(analysis: Analysis) -> Table:
         "is the most test rows that it has in one.",
         analysis.classes,
     )
-
-
-def _selected(analysis: Analysis) -> Table:
-    return Table(
+    yield Table(
         "selected",
         "Selected parameters",
         "In how many of the splits each grid point was selected from the training rows.",
         analysis.selected,
     )
-
-
-def _oracle_gain(analysis: Analysis) -> Table:
-    return Table(
+    yield Table(
         "oracle_gain",
         "What tuning on the test rows would add",
         "oracle_gain is the AUC that a method would seem to gain over its headline if its "
@@ -155,9 +156,6 @@ def _oracle_gain(analysis: Analysis) -> Table:
         analysis.oracle_gain,
         required=["auc_default", "auc_headline", "auc_oracle"],
     )
-
-
-def _published(analysis: Analysis) -> Table:
     keys = ["dataset", "protocol", "method"]
     measured = dict(iter(analysis.headline.groupby(keys)))
     rows = []
@@ -172,7 +170,7 @@ def _published(analysis: Analysis) -> Table:
                     *(entry["auc"], shown, ours - entry["auc"], entry["source"], entry.get("note")),
                 )
             )
-    return Table(
+    yield Table(
         "published",
         "Beside published figures",
         "ours is the headline mean AUC, and difference is ours minus published. The note says "
@@ -181,27 +179,51 @@ def _published(analysis: Analysis) -> Table:
     )
 
 
-def _failures(analysis: Analysis) -> Table:
-    failed = analysis.metrics[analysis.metrics["status"] != "ok"]
-    groups = failed.fillna({"reason": ""}).groupby(
+def _troubles(analysis: Analysis) -> Iterator[Table]:
+    groups = analysis.failed.fillna({"reason": ""}).groupby(
         [*METHOD, "params", "status", "reason"], sort=False
     )
-    return Table(
+    yield Table(
         "failures",
         "Failed grid points",
         "Each point that gave no scores, and in how many splits. A tuning that takes such a point "
         "has no mean, and ranks last.",
         groups.size().reset_index(name="n_splits"),
     )
-
-
-def _warnings(analysis: Analysis) -> Table:
     metrics = analysis.metrics
     warned = metrics[(metrics["status"] == "ok") & (metrics["reason"].fillna("") != "")]
     groups = warned.groupby([*METHOD, "params"], sort=False)["reason"]
-    return Table(
+    yield Table(
         "warnings",
         "Grid points fitted with a warning",
         "These points count as usual. The first warning of each is shown.",
         groups.agg(reason="first", n_splits="size").reset_index(),
     )
+
+
+def _splits(analysis: Analysis) -> Table:
+    columns = ["dataset", "protocol", "kind", "n_splits", "n_known", "n_train", "n_test"]
+    columns += ["repeats_removed", "overlap", "division", "contaminated"]
+    return Table(
+        "splits",
+        "Splits",
+        "Sizes are the largest of any split. repeats_removed counts the duplicates taken out "
+        "before splits were drawn. A dataset's own division is kept as it is, and overlap counts "
+        "its test rows that equal a training row.",
+        pd.DataFrame(analysis.results.index["splits"], columns=columns),
+    )
+
+
+def _by_name(tests: list[tuple[Standing, pd.DataFrame]]) -> pd.DataFrame:
+    """The tests of all protocols, with each entry's method and features in columns apart."""
+    parts = [
+        own.assign(
+            method=own["method"].map(standing.entries["method"]),
+            other=own["other"].map(standing.entries["method"]),
+            features=own["method"].map(standing.entries["features"]),
+            other_features=own["other"].map(standing.entries["features"]),
+        )
+        for standing, own in tests
+        if len(own)
+    ]
+    return pd.concat(parts) if parts else pd.DataFrame(columns=PAIR_COLUMNS)

@@ -1,13 +1,12 @@
 """The tables of the de-noising experiments."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from knfst.report.tables.formats import Table
-from knfst.results.reading import Results
+from knfst.results.reading import Arrays, ExperimentEntry, Results
 
 NOISES = ("Gaussian", "speckle")
 # Mika et al. (1999): by deviation, for 1, 3, 5, 7 and 9 components.
@@ -30,7 +29,7 @@ def experiment_tables(results: Results) -> Iterator[Table]:
             yield Table(f"experiment-{name}", f"{title}: {name}", caption, frame, (), ".2f")
 
 
-def toy_ratios(entry: dict[str, Any], arrays: dict[str, Any]) -> pd.DataFrame:
+def toy_ratios(entry: ExperimentEntry, arrays: Arrays) -> pd.DataFrame:
     options, errors = entry["options"], arrays["errors"].mean(axis=0)
     rows = []
     for at in np.ndindex(errors.shape[:2]):
@@ -47,7 +46,7 @@ def toy_ratios(entry: dict[str, Any], arrays: dict[str, Any]) -> pd.DataFrame:
     return table
 
 
-def _toy(entry: dict[str, Any], arrays: dict[str, Any]) -> tuple[str, str, pd.DataFrame]:
+def _toy(entry: ExperimentEntry, arrays: Arrays) -> tuple[str, str, pd.DataFrame]:
     return (
         "De-noising eleven Gaussians",
         "The squared distance to the true centre after linear PCA, divided by that after kernel "
@@ -58,7 +57,7 @@ def _toy(entry: dict[str, Any], arrays: dict[str, Any]) -> tuple[str, str, pd.Da
     )
 
 
-def _digits(entry: dict[str, Any], arrays: dict[str, Any]) -> tuple[str, str, pd.DataFrame]:
+def _digits(entry: ExperimentEntry, arrays: Arrays) -> tuple[str, str, pd.DataFrame]:
     rows = []
     for at, noise in enumerate(NOISES):
         level, chosen = entry["options"][noise.lower()], arrays["chosen"][at]

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import takewhile
+from math import isnan, nan
 from typing import Any
 
 import pandas as pd
@@ -31,12 +32,12 @@ class Estimate:
     """A cell with a mean over splits, and their deviation where there are several."""
 
     mean: float
-    deviation: float | None = None
+    deviation: float = nan
     is_best: bool = False
     is_ranked: bool = True
 
     def text(self, number_format: str) -> str:
-        numbers = [self.mean] if self.deviation is None else [self.mean, self.deviation]
+        numbers = [self.mean] if isnan(self.deviation) else [self.mean, self.deviation]
         text = " ± ".join(format(number, number_format) for number in numbers)
         return text if self.is_ranked else f"{text}†"
 
@@ -55,11 +56,7 @@ class Table:
     required: Sequence[str] = ()
     number_format: str = ".4f"
     source: pd.DataFrame | None = None
-    titles: Mapping[str, str] | None = None
-
-    def titled(self, titles: Mapping[str, str]) -> "Table":
-        """The same, showing these titles for the names of methods. Its CSV keeps the names."""
-        return replace(self, titles=titles)
+    titles: Mapping[str, str] = field(default_factory=dict)  # of methods; the CSV keeps names
 
     @cached_property
     def columns(self) -> list[str]:
@@ -68,7 +65,7 @@ class Table:
     @cached_property
     def header(self) -> list[str]:
         """Methods head the columns of a table that has no column of methods."""
-        titles = {} if "method" in self.columns else self.titles or {}
+        titles = {} if "method" in self.columns else self.titles
         labels, others = self.columns[: self.n_labels], self.columns[self.n_labels :]
         return labels + [titles.get(column, column) for column in others]
 
@@ -101,7 +98,7 @@ class Table:
             return "yes" if value else "no"
         if isinstance(value, float):
             return format(value, NUMBER_FORMATS.get(column, self.number_format))
-        if self.titles and column in METHOD_COLUMNS:
+        if column in METHOD_COLUMNS:
             value = self.titles.get(value, value)
         return " ".join(str(value).split())
 
@@ -126,6 +123,10 @@ class Table:
             for numeric, column in zip(self.is_numeric, zip(*rows, strict=True), strict=True)
         ]
         return "".join("  ".join(map(format, row, specs)).rstrip() + "\n" for row in rows)
+
+
+def or_failed(auc: pd.Series) -> pd.Series:
+    return auc.astype(object).where(auc.notna(), FAILED)
 
 
 def csv_text(frame: pd.DataFrame) -> str:

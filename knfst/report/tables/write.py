@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from knfst.analysis.run import Analysis
 from knfst.analysis.significance import statement
 from knfst.files import atomic
+from knfst.report.conclusions import standing_table
 from knfst.report.tables.closing import closing_text
-from knfst.report.tables.contents import standing_table
+from knfst.report.tables.contents import data_tables
 from knfst.report.tables.formats import Table, csv_text
 from knfst.report.tables.latex import paragraph
-from knfst.report.tables.paper import paper_tables
-from knfst.report.tables.shared import data_tables
+from knfst.report.tables.paper import protocol_tables, sweep_tables
 from knfst.results.reading import Results
 
 
@@ -25,6 +25,7 @@ def write_tables(results: Results) -> None:
 def _files(analysis: Analysis) -> Iterator[tuple[str, str]]:
     yield "metrics.csv", csv_text(analysis.metrics)
     yield "summary.txt", closing_text(analysis)
+    yield "console.txt", closing_text(analysis, findings_in="tables/summary.txt")
     for table in data_tables(analysis):
         if len(table.frame) or table.name == "summary":
             yield from _formats(table)
@@ -33,10 +34,9 @@ def _files(analysis: Analysis) -> Iterator[tuple[str, str]]:
         if text := statement(analysis, standing):
             yield f"paper/significance-{standing.protocol}.txt", text + "\n"
             yield f"paper/significance-{standing.protocol}.tex", paragraph(text)
-    for paper in paper_tables(analysis):
-        yield from _formats(paper.methods_as_rows.titled(analysis.titles))
-        transposed = paper.methods_as_columns.titled(analysis.titles)
-        yield f"{transposed.name}.tex", transposed.latex()
+    for paper in (*protocol_tables(analysis), *sweep_tables(analysis)):
+        yield from _formats(paper.methods_as_rows)
+        yield f"{paper.methods_as_columns.name}.tex", paper.methods_as_columns.latex()
 
 
 def _formats(table: Table) -> Iterator[tuple[str, str]]:

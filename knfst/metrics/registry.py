@@ -1,0 +1,81 @@
+"""The metrics: all that is known of each one without importing it."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Metric:
+    """`function` takes the fields of a `ScoredSplit` that `needs` names, as keywords.
+
+    It returns values by name, so that metrics can share one, and omits those that are undefined.
+    """
+
+    name: str
+    title: str
+    glossary: str
+    function: str  # "package.module:function"
+    needs: tuple[str, ...]
+    direction: Literal[1, -1, 0] = 1  # higher is better, lower is, or neither is
+    unit: str = ""  # such as "rows"; a share has none
+    skips_undefined: bool = False  # its mean is over the splits in which it is defined
+    standard: bool = False  # every run has its column; any other metric has a figure of its own
+    operating_point: bool = False  # it is in the table of that name
+
+
+_ROC = "knfst.metrics.detection:detection_metrics", ("novel", "scores", "novel_share")
+_CLASSES = "knfst.metrics.detection:classification_metrics", ("novel", "scores", "correct")
+_THRESHOLD = "knfst.metrics.detection:threshold_metrics", ("novel", "flagged")
+_STANDARD, _POINT = (
+    partial(Metric, standard=True),
+    partial(Metric, standard=True, operating_point=True),
+)
+_METRICS = (
+    _STANDARD("auc", "AUC", "The chance that a novel row scores higher than a known one.", *_ROC),
+    _STANDARD(
+        "aupr", "Average precision", "The area under precision against recall of novel rows.", *_ROC
+    ),
+    _STANDARD(
+        "fpr95",
+        "False alarms at 95% detection",
+        "The share of known rows flagged when 95% of the novel ones are.",
+        *_ROC,
+        direction=-1,
+    ),
+    *(
+        _POINT(
+            f"tpr_at_{percent}",
+            f"Detection at {percent}% false alarms",
+            f"The share of novel rows caught when {percent}% of the known test rows are flagged.",
+            *_ROC,
+        )
+        for percent in (1, 5)
+    ),
+    _STANDARD(
+        "accuracy", "Accuracy", "The share of known test rows given the right class.", *_CLASSES
+    ),
+    _POINT(
+        "oscr",
+        "OSCR",
+        "The area under the share of known rows both accepted and rightly classified, against "
+        "the share of novel rows accepted.",
+        *_CLASSES,
+    ),
+    # Either can be made to look good at the other's cost, so neither has a best.
+    _POINT(
+        "false_alarms",
+        "False alarms at own threshold",
+        "The share of known test rows flagged by the threshold that training rows gave.",
+        *_THRESHOLD,
+        direction=0,
+    ),
+    _POINT(
+        "detected",
+        "Detection at own threshold",
+        "The share of novel test rows flagged by the threshold that training rows gave.",
+        *_THRESHOLD,
+        direction=0,
+    ),
+)
+METRICS = {metric.name: metric for metric in _METRICS}
