@@ -37,10 +37,13 @@ def card_of(dataset: Dataset, spec: DatasetSpec, paths: list[Path]) -> Card:
 def _unused_rows(dataset: Dataset) -> Iterator[str]:
     if dataset.divisions is not None and (unused := (dataset.divisions[0] == UNUSED).sum()):
         yield f"Validation rows, which no protocol uses: {unused}."
+    copies = (dataset.copies != np.arange(len(dataset))).sum()
+    if copies and not dataset.keep_duplicates:
+        yield f"Duplicates, which drawn splits leave out: {copies}."
     conflicts = (dataset.labels[dataset.copies] != dataset.labels).sum()
     if conflicts and not dataset.keep_duplicates:
         yield (
-            f"{conflicts} repeated rows have another label than their first copy. Drawn splits "
+            f"{conflicts} duplicates have another label than their first copy. Drawn splits "
             "keep one copy, with a label drawn at random from the copies'."
         )
 

@@ -14,8 +14,10 @@ from knfst.data.strings import restored, storable
 from knfst.errors import InputError
 from knfst.files import write_arrays
 
+NORMAL_NAMES = ("good", "normal", "ok")
 UNUSED, TRAIN, TEST = 0, 1, 2
 NORMAL = "normal"  # the class of rows that have no label
+UNLABELLED = "(no label)"  # what a reader calls them, until their class is known
 
 
 class Card(TypedDict, total=False):

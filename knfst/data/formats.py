@@ -13,13 +13,14 @@ from pathlib import Path, PurePath
 from typing import IO, Any
 from zipfile import ZipFile, is_zipfile
 
+from knfst.data.errors import ReadError
 from knfst.errors import InputError
 
 
 @dataclass(frozen=True)
 class Format:
     suffixes: tuple[str, ...]
-    reader: str  # a function of table_files.py or, for arrays, of array_files.py
+    reader: str  # a function of tables/files.py or arrays/files.py
     megabytes: int  # the limit on a file, without any outer compression
     holds_arrays: bool = False
 
@@ -84,7 +85,9 @@ def opened(path: Path, format: str | None, any_text: bool = False) -> Iterator[t
         with ExitStack() as stack:
             if path.is_dir():
                 if not any(format_named(name) == "parquet" for name in names_in(path)):
-                    raise InputError("the folder holds no Parquet files. Give one file as `path`.")
+                    raise ReadError(
+                        "the folder holds no Parquet files.", "Give one file as `path`."
+                    )
                 yield path, FORMATS[format := "parquet"]
                 return
             stream, name = _unpacked(path, stack)
@@ -99,16 +102,16 @@ def opened(path: Path, format: str | None, any_text: bool = False) -> Iterator[t
     except (InputError, FileNotFoundError, PermissionError):
         raise
     except UnicodeError as error:
-        raise InputError(
-            f"it is not text in the expected encoding ({getattr(error, 'reason', error)}). Set "
-            "`encoding` to the one that it was saved in: Excel's plain CSV is cp1252, and its "
+        raise ReadError(
+            f"it is not text in the expected encoding ({getattr(error, 'reason', error)}).",
+            "Set `encoding` to the one that it was saved in: Excel's plain CSV is cp1252, and its "
             "Unicode text utf-16. If it is no text, its `format` must be one of "
-            f"{', '.join(FORMATS)}."
+            f"{', '.join(FORMATS)}.",
         ) from None
     except Exception as error:  # damaged files raise errors of many kinds
-        raise InputError(
-            f"it cannot be read as {format or path.suffix}: {str(error).rstrip('.')}. Is it "
-            "damaged, or in another `format`?"
+        raise ReadError(
+            f"it cannot be read as {format or path.suffix}: {str(error).rstrip('.')}.",
+            "Is it damaged, or in another `format`?",
         ) from error
 
 
@@ -119,9 +122,10 @@ def _unpacked(path: Path, stack: ExitStack) -> tuple[IO[bytes], str]:
         ), path.name
     names = list(names_in(path))
     if len(names) != 1:
-        raise InputError(
+        raise ReadError(
             f"a table must be alone in its archive, and this one holds {len(names)} files "
-            f"({', '.join(names[:5])}). Unpack it, and give one as `path`."
+            f"({', '.join(names[:5])}).",
+            "Unpack it, and give one as `path`.",
         )
     if path.suffix.lower() == ".zip":
         member: Any = stack.enter_context(ZipFile(path)).open(names[0])

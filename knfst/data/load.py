@@ -10,7 +10,7 @@ import numpy as np
 import yaml
 
 from knfst.data.card import card_of
-from knfst.data.dataset import TEST, TRAIN, Dataset
+from knfst.data.dataset import NORMAL, NORMAL_NAMES, TEST, TRAIN, UNLABELLED, Dataset
 from knfst.data.payloads import PixelRows
 from knfst.data.specs import DatasetSpec, resolve_dataset
 from knfst.errors import InputError
@@ -61,8 +61,12 @@ def require_comparable(dataset: Dataset, spec: DatasetSpec) -> None:
 
 def _completed(dataset: Dataset, spec: DatasetSpec, paths: list[Path]) -> Dataset:
     labels, n = dataset.labels.astype(str), len(dataset)
-    if not (classes := np.unique(labels).tolist()):
+    if not n:
         raise InputError("it has no rows.")
+    classes = np.unique(labels[labels != UNLABELLED]).tolist()
+    anomalies = _anomalies(spec, classes or [NORMAL])
+    if (is_unlabelled := labels == UNLABELLED).any():
+        labels = np.where(is_unlabelled, _normal_class(classes, anomalies), labels)
     _require_whole_groups(dataset)
     shape = spec["image_shape"]
     dataset = replace(
@@ -71,10 +75,22 @@ def _completed(dataset: Dataset, spec: DatasetSpec, paths: list[Path]) -> Datase
         labels=labels,
         ids=dataset.ids if len(dataset.ids) else np.arange(n).astype(f"U{len(str(n))}"),
         copies=dataset.copies if len(dataset.copies) else dataset.payload.copies(),
-        anomalies=_anomalies(spec, classes),
+        anomalies=anomalies,
         keep_duplicates=spec["keep_duplicates"],
     )
     return replace(dataset, card=card_of(dataset, spec, paths))
+
+
+def _normal_class(classes: list[str], anomalies: list[str]) -> str:
+    """The class of rows without a label, beside the `classes` of any labelled test rows."""
+    usual = [label for label in classes if label.casefold() in NORMAL_NAMES]
+    normal = [label for label in classes if label not in anomalies] if anomalies else usual
+    if len(classes) > 1 and not (normal or anomalies):
+        raise InputError(
+            "its training rows have no label, so they are taken as normal. Say with `normal` "
+            f"which of the test rows' classes are normal too: {repr(classes)[:400]}."
+        )
+    return normal[0] if len(normal) == 1 else NORMAL
 
 
 def _anomalies(spec: DatasetSpec, classes: list[str]) -> list[str]:

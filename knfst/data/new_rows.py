@@ -8,7 +8,7 @@ from typing import Any, TypeAlias, TypedDict
 import numpy as np
 import pandas as pd
 
-from knfst.data.arrays.files import read_variables
+from knfst.data.arrays.files import Variables, read_variables
 from knfst.data.arrays.reader import find_variable, names_of, numbers_of
 from knfst.data.dataset import Dataset, Notation
 from knfst.data.formats import FORMATS, format_named
@@ -120,7 +120,7 @@ def _blocks(source: Source, layout: Layout, size: int) -> Iterator[Dataset]:
         yield replace(block, ids=ids[start : start + size])
 
 
-def _from_variables(arrays: dict[str, Any], layout: Layout) -> tuple[Any, np.ndarray]:
+def _from_variables(arrays: Variables, layout: Layout) -> tuple[Any, np.ndarray]:
     id, given = layout["notation"].get("id"), layout["settings"].get("rows")
     others = [name for name in arrays if name != id]
     name = others[0] if len(others) == 1 else find_variable(arrays, given, ("x",), "rows")

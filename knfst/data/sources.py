@@ -1,7 +1,7 @@
 """Where a dataset's files are, and what a quick look at them tells before they are read."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import islice
 from mimetypes import guess_type
@@ -14,6 +14,7 @@ from knfst.data.formats import format_named, is_archive, names_in
 from knfst.errors import InputError
 from knfst.schema import Entry
 
+LABEL_NAMES = ("y", "labels", "label")
 SIDES = ("train", "test")
 _NAMES_LOOKED_AT = 200
 
@@ -87,8 +88,13 @@ def variable_names(path: Path) -> list[str]:
     return []
 
 
-def sided_name(name: str) -> tuple[str, str | None]:
-    """A variable's stem and side: X_train, Xtrain and train_X are all X of the training rows."""
-    if found := re.fullmatch(r"(?i)(.*?)_?(train|test)_?(.*)", name):
-        return found[1] + found[3], found[2].lower()
+def sided_name(name: str, stems: Iterable[object] = ()) -> tuple[str, str | None]:
+    """A variable's stem and side: X_train, Xtrain and train_X are all X of the training rows.
+
+    Only the usual and the given `stems` count, so that `strain` is no s of the training rows.
+    """
+    stem = "|".join(re.escape(str(each)) for each in ("x", *LABEL_NAMES, *stems) if each)
+    for pattern in ("(?P<stem>{})_?(?P<side>train|test)", "(?P<side>train|test)_?(?P<stem>{})"):
+        if found := re.fullmatch(pattern.format(stem), name, re.IGNORECASE):
+            return found["stem"], found["side"].lower()
     return name, None

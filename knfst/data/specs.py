@@ -88,7 +88,9 @@ def resolve_dataset(entry: str | Entry, folders: Sequence[Path] = ()) -> Dataset
         options["labels"] = True  # their files are among the paths
 
     variables = variable_names(Path(paths[0])) if reader == ARRAYS and paths else []
-    has_sides = set(SIDES) <= {sided_name(name)[1] for name in variables}
+    stem = options.get("rows", "x").lower()
+    sided = {sided_name(name.lower(), [stem]) for name in variables}
+    has_sides = {(stem, side) for side in SIDES} <= sided and (stem, None) not in sided
     names = {name.lower() for name in variables}
     is_kernel = "rows" not in options and "x" not in names and not names.isdisjoint(KERNEL_NAMES)
     holds = "files" if reader == IMAGES else "rows" if base.get("image_shape") else None
@@ -120,7 +122,7 @@ def resolve_dataset(entry: str | Entry, folders: Sequence[Path] = ()) -> Dataset
             options.get("split")
             or base.get("published_splits")
             or (isinstance(entry.get("path"), dict) and "dataset" not in entry)
-            or (has_sides and names.isdisjoint({"x", str(options.get("rows")).lower()}))
+            or has_sides
         ),
         "time": "time" in options,
         "keep_duplicates": entry.get("duplicates") == "keep",

@@ -1,6 +1,5 @@
 """Scores that were computed elsewhere, matched by id to the test rows of the exported splits."""
 
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -8,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from knfst.data.dataset import Dataset
+from knfst.data.errors import ReadError
 from knfst.data.tables.cells import Cells, tidy
 from knfst.data.tables.columns import Gaps, as_numbers, decimal_mark
 from knfst.data.tables.files import read_cells
@@ -54,10 +54,8 @@ def _read(path: Path) -> Cells:
     advice = f"It must be a table, such as a CSV file in UTF-8, with {', '.join(COLUMNS)}."
     try:
         (cells,) = read_cells(path, None, Dialect(COLUMNS, header=True))
-    except InputError as error:
-        # The reader goes on to name the keys of a dataset, which a method does not have.
-        cause = re.split(r"\. (?=[A-Z])", str(error))[0].replace("`", "").rstrip(".")
-        raise InputError(f"{cause}. {advice}") from None
+    except ReadError as error:
+        raise ReadError(error.cause, advice) from None
     for column in COLUMNS:
         if not (found := cells.find(column)):
             raise InputError(f"it has no column {column!r}, only {_some(cells.names)}. {advice}")
@@ -93,9 +91,8 @@ def _numbers(cells: Cells) -> np.ndarray:
     column, gaps = cells.column(str(cells.find("score"))), Gaps()
     try:
         parsed = as_numbers(column, gaps, decimal_mark([column], gaps, cells.separator), unit="")
-    except InputError as error:
-        cause = re.split(r", as that column|\. (?=[A-Z])", str(error))[0].replace("`", "")
-        raise InputError(f"{cause}. Each score must be a finite number, such as 0.25.") from None
+    except ReadError as error:
+        raise ReadError(error.cause, "Each score must be a finite number, such as 0.25.") from None
     assert parsed is not None
     return parsed[0]
 

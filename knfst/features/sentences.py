@@ -59,9 +59,9 @@ def embed(*, weights: Weights, threads: int) -> Describer:
 def _pooling(folder: Path) -> Any:
     """What the files of a sentence-transformers model ask for."""
     for module in _settings(folder / "modules.json"):
-        kind = module["type"].rpartition(".")[2]
-        if kind not in ("Transformer", "Pooling", "Normalize"):
-            raise ValueError(f"it has a further layer ({kind}), which is not supported.")
+        layer = module["type"].rpartition(".")[2]
+        if layer not in ("Transformer", "Pooling", "Normalize"):
+            raise ValueError(f"it has a further layer ({layer}), which is not supported.")
     settings = _settings(folder / "1_Pooling" / "config.json")
     modes = [key.removeprefix("pooling_mode_") for key, on in settings.items() if on is True]
     modes = [mode for mode in modes if mode != "include_prompt"] or ["mean_tokens"]

@@ -11,6 +11,7 @@ def read(tmp_path):
             content(path)
         else:
             path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return load_dataset({"name": "parts", "path": str(path), "label": "defect"} | settings)
+        entry = {"name": "parts", "path": str(path), "label": "defect"} | settings
+        return load_dataset({key: value for key, value in entry.items() if value is not None})
 
     return load

@@ -55,3 +55,16 @@ def test_matlabs_sparse_matrices_cell_arrays_and_own_names(entry):
 def test_bad_arrays_are_refused_with_the_cause(entry, arrays, cause):
     with pytest.raises(InputError, match=cause):
         load_dataset(entry(".npz", **arrays))
+
+
+def test_only_a_known_variables_name_with_a_side_is_a_division(entry):
+    plain = entry(".npz", K=X @ X.T, y=Y, strain=Y, latest=Y)
+    assert not resolve_dataset(plain)["split"] and load_dataset(plain).divisions is None
+    divided = entry(".npz", Xtrain=X[:4], train_y=Y[:4], test_X=X[4:], y_test=Y[4:], strain=Y)
+    assert resolve_dataset(divided)["split"]
+    assert load_dataset(divided).divisions.tolist() == [[1, 1, 1, 1, 2, 2]]
+
+
+def test_training_arrays_without_labels_are_normal(entry):
+    saved = entry(".npz", X_train=X[:4], X_test=X[4:], y_test=Y[4:])
+    assert list(load_dataset(saved | {"anomalies": [1]}).labels) == list("000001")

@@ -146,7 +146,8 @@ def test_the_card_tells_of_licences_unseen_categories_and_repeated_rows(read):
     text = "x,defect\nu,a\nu,b\nv,b\nv,b\n"
     card = read(text, anomalies=["b"]).card
     assert card["note"] == "2 rows have a category of 'x' that no normal row has."
-    assert card["licence"] == "none known" and "1 repeated rows have another" in card["dropped"][0]
+    assert card["licence"] == "none known" and "1 duplicates have another" in card["dropped"][1]
+    assert card["dropped"][0] == "Duplicates, which drawn splits leave out: 2."
     kept = read(text, duplicates="keep", licence="MIT")
     assert kept.keep_duplicates and (kept.card["licence"], kept.card["dropped"]) == ("MIT", [])
 

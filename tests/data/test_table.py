@@ -107,7 +107,7 @@ def test_a_mark_that_can_be_either_is_not_guessed(read, mark, value):
         (CLEAN, {"anomalies": ["bad"]}, "`anomalies` names 'bad'"),
         ("x,g,s,defect\n1,u,train,a\n2,u,test,b\n", {"group": "g", "split": "s"}, "both sides"),
     ],
-    ids=range(23),
+    ids=range(22),
 )
 def test_a_doubtful_table_is_refused_with_the_cause(read, text, settings, cause):
     with pytest.raises(InputError, match=cause):
@@ -140,3 +140,21 @@ def test_any_numbers_survive_any_dialect(read, numbers, dialect):
     frame = pd.DataFrame({"x": [0.5, *numbers], "defect": np.arange(len(numbers) + 1) % 2})
     dataset = read(frame.to_csv(index=False, sep=dialect[0], decimal=dialect[1]))
     assert list(dataset.values[1:, 0]) == numbers
+
+
+@pytest.mark.parametrize(("keys", "count"), [({}, 1), ({"letter_case": "keep"}, 2)])
+def test_letter_case_can_tell_groups_apart(read, keys, count):
+    assert len(set(read("g,x,defect\nA1,1,a\na1,3,b\n", group="g", **keys).groups)) == count
+
+
+@pytest.mark.parametrize("key", ["label", "id"])
+def test_a_wrong_column_name_gets_the_nearest_right_one(read, key):
+    with pytest.raises(InputError, match=r"column:? 'shfit'\. Did you mean 'shift'\?$"):
+        read(CLEAN, **{key: "shfit"})
+
+
+def test_a_measurement_is_no_label(read):
+    text = "x,defect\n" + "".join(f"{n * n},{n * 1.37}\n" for n in range(60))
+    with pytest.raises(InputError, match="'defect' is a measurement: it has 60 different"):
+        read(text)
+    assert len(read(text, categorical=["defect"]).card["classes"]) == 60

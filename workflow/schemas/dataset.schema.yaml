@@ -32,7 +32,7 @@ properties:
       description: Put it in quotes, since YAML reads words such as yes, no, on and off, and dates and fractions, as other things.
       type: [string, integer]
   normal: {description: A list of the normal labels., type: array, minItems: 1, items: *name}
-  duplicates: {description: Whether drawn splits keep repeated rows., enum: [keep, drop]}
+  duplicates: {description: Whether drawn splits keep duplicate rows., enum: [keep, drop]}
   credit: {description: Shown in the report., type: string}
   licence: {description: Shown in the report., type: string}
   label: &column
@@ -46,11 +46,11 @@ properties:
   drop: {description: A list of columns to leave out., type: array, items: *name}
   categorical: {description: "A list of columns to one-hot encode, whatever they hold.", type: array, items: *name}
   missing:
-    description: A list of the values that mark a gap.
+    description: A list of the values that count as missing.
     type: array
     items: {<<: *name, type: [string, number]}
   header: {description: Whether a line names the columns., type: boolean}
-  letter_case: {description: Whether letter case tells labels apart., enum: [keep, ignore]}
+  letter_case: {description: Whether letter case tells labels, groups and categories apart., enum: [keep, ignore]}
   separator: {description: "One character, such as ';' or '\\t'.", type: string, pattern: '^([^"\r\n]|\\t)$'}
   decimal: {description: The decimal mark., enum: [".", ","]}
   encoding: {description: "Such as utf-8, cp1252 or utf-16.", type: string}

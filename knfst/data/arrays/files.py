@@ -8,15 +8,17 @@ import numpy as np
 from knfst.data.formats import opened, require_few_values
 from knfst.errors import InputError
 
+Variables = dict[str, Any]
 
-def read_variables(path: Path, format: str | None = None) -> dict[str, Any]:
+
+def read_variables(path: Path, format: str | None = None) -> Variables:
     with opened(path, format) as (stream, found):
         if not found.holds_arrays:
             raise InputError("it is a table, and arrays are expected. Check `path` and `format`.")
         return dict(globals()[found.reader](stream))
 
 
-def read_numpy(stream: IO[bytes]) -> dict[str, Any]:
+def read_numpy(stream: IO[bytes]) -> Variables:
     """The one array of an .npy file is called X."""
     try:
         content = np.load(stream, allow_pickle=False)
@@ -29,7 +31,7 @@ def read_numpy(stream: IO[bytes]) -> dict[str, Any]:
         ) from None
 
 
-def read_matlab(stream: IO[bytes]) -> dict[str, Any]:
+def read_matlab(stream: IO[bytes]) -> Variables:
     from scipy.io import loadmat  # costs SciPy's import, so only when needed
 
     try:
@@ -45,7 +47,7 @@ def _from_hdf5(node: Any) -> Any:
     """A variable as `loadmat` gives it from older files. MATLAB stores arrays transposed."""
     from scipy.sparse import csc_matrix
 
-    kind = node.attrs.get("MATLAB_class", b"")
+    stored_as = node.attrs.get("MATLAB_class", b"")
     if "MATLAB_sparse" in node.attrs:
         shape = int(node.attrs["MATLAB_sparse"]), len(node["jc"]) - 1
         return csc_matrix((node["data"], node["ir"], node["jc"]), shape)
@@ -53,8 +55,8 @@ def _from_hdf5(node: Any) -> Any:
         return np.empty(0, dtype=object)  # a struct, or an object such as a string array
     require_few_values(node.shape[-1], int(np.prod(node.shape[:-1])))
     array = node[()].T
-    if kind == b"char":
+    if stored_as == b"char":
         return np.array([row.astype("<u2").tobytes().decode("utf-16-le") for row in array])
-    if kind == b"cell":
+    if stored_as == b"cell":
         return np.frompyfunc(lambda cell: _from_hdf5(node.file[cell]), 1, 1)(array)
     return array

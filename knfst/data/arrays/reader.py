@@ -7,17 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from knfst.data.arrays.files import read_variables
-from knfst.data.dataset import NORMAL, Dataset, Notation, division_named, division_of
+from knfst.data.arrays.files import Variables, read_variables
+from knfst.data.dataset import UNLABELLED, Dataset, Notation, division_named, division_of
 from knfst.data.formats import format_named, require_few_values
 from knfst.data.payloads import KernelMatrix, Table
-from knfst.data.sources import sided_name
+from knfst.data.sources import LABEL_NAMES, sided_name
 from knfst.data.specs import KERNEL_NAMES
 from knfst.data.strings import string_array
 from knfst.errors import InputError
-
-LABEL_NAMES = ("y", "labels", "label")
-Variables = dict[str, Any]
+from knfst.schema import nearest
 
 
 def read_arrays(
@@ -41,8 +39,10 @@ def read_arrays(
     for part, path in zip(parts, paths[count:], strict=False):
         part["y"] = _label_file(path)
     if count == 1 and not (kernel or rows in parts[0] or label in parts[0]):
-        parts = _sides(parts[0], rows) or parts
-    datasets = [_dataset(part, label, rows, kernel, roles) for part in parts]
+        parts = _sides(parts[0], rows, [label, *roles.values()]) or parts
+    is_bare = len(parts) == 2 and len(parts[0].keys() - roles.values()) == 1
+    given = [None if is_bare else label, label]  # training rows need no labels
+    datasets = [_dataset(p, own, rows, kernel, roles) for p, own in zip(parts, given, strict=False)]
     return datasets[0] if len(datasets) == 1 else _joined(*datasets)
 
 
@@ -50,7 +50,9 @@ def find_variable(arrays: Variables, given: str | None, usual: Sequence[str], ke
     wanted = [str(given).lower()] if given else usual
     found = [given] if given in arrays else [name for name in arrays if name.lower() in wanted]
     if len(found) != 1:
-        raise InputError(f"say which variable is meant with `{key}`. It has: {', '.join(arrays)}.")
+        hint = (given and nearest(given, arrays)) or f" It has: {', '.join(arrays)}."
+        absent = f"it has no variable {given!r}, so " if given and not found else ""
+        raise InputError(f"{absent}say which variable is meant with `{key}`.{hint}")
     return str(found[0])
 
 
@@ -101,11 +103,11 @@ def _label_file(path: Path) -> np.ndarray:
         raise InputError(f"`labels` must be an .npy file or UTF-8 text: {path.name}.") from None
 
 
-def _sides(arrays: Variables, rows: str | None) -> list[Variables] | None:
+def _sides(arrays: Variables, rows: str | None, stems: list[str | None]) -> list[Variables] | None:
     """The training and the test variables of a file with X_train, X_test and so on."""
     sides: dict[str | None, Variables] = {None: {}, "train": {}, "test": {}}
     for name, array in arrays.items():
-        stem, side = sided_name(name)
+        stem, side = sided_name(name, [rows, *stems])
         sides[side][stem] = array
     has = [(rows or "x").lower() in map(str.lower, side) for side in sides.values()]
     return [sides["train"], sides["test"]] if has == [False, True, True] else None
@@ -119,7 +121,7 @@ def _dataset(
     roles: dict[str, str],
 ) -> Dataset:
     if label is None and len(unnamed := arrays.keys() - roles.values()) == 1:
-        labels = np.full(arrays[unnamed.pop()].shape[:1], NORMAL)
+        labels = np.full(arrays[unnamed.pop()].shape[:1], UNLABELLED)
     else:
         labels = names_of(arrays[find_variable(arrays, label, LABEL_NAMES, "label")], "label")
     has, n = {name.lower() for name in arrays}, len(labels)
@@ -156,6 +158,8 @@ def _times(vector: np.ndarray) -> np.ndarray:
 def _joined(train: Dataset, test: Dataset) -> Dataset:
     if any(isinstance(side.payload, KernelMatrix) for side in (train, test)):
         raise InputError("a kernel matrix must cover all rows in one file. Divide it with `split`.")
+    if test.labels[0] == UNLABELLED != train.labels[0]:
+        raise InputError("its training rows have labels, and its test rows have none.")
     if train.divisions is not None:
         raise InputError("it is divided into training and test rows already. Remove `split`.")
     if train.values.shape[1] != test.values.shape[1]:

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from knfst.data.dataset import TEST, TRAIN, UNUSED, side_named
+from knfst.data.dataset import NORMAL_NAMES, TEST, TRAIN, UNUSED, side_named
 from knfst.errors import InputError
 
-NORMAL_NAMES = ("good", "normal", "ok")
 Names = dict[PurePosixPath, tuple[str, ...]]
 
 

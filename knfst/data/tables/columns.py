@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from knfst.data.errors import ReadError
 from knfst.data.tables.cells import Column
 from knfst.errors import InputError
 
@@ -83,15 +84,15 @@ def decimal_mark(
     point = next(proofs("."), None) or doubts.get("not ,")
     comma = comma or doubts.get("not .")
     if comma and point:
-        raise InputError(
-            f"it mixes decimal marks: {point}, and {comma}. Use one, or list a column of codes "
-            "under `categorical`."
+        raise ReadError(
+            f"it mixes decimal marks: {point}, and {comma}.",
+            "Use one, or list a column of codes under `categorical`.",
         )
     if usual and not (comma or point):
         return usual
     if doubts and not (comma or point):
         doubt = next(iter(doubts.values()))
-        raise InputError(f"{doubt} can be a fraction or thousands. Set `decimal` to '.' or ','.")
+        raise ReadError(f"{doubt} can be a fraction or thousands.", "Set `decimal` to '.' or ','.")
     return "," if comma else "."
 
 
@@ -118,9 +119,9 @@ def as_numbers(
     if len(gaps.numbers):
         values = np.where(np.isin(values, gaps.numbers), np.nan, values)
     if (infinite := np.isinf(values)).any():
-        raise InputError(
-            f"column {column.name!r} is infinite in {column.place(int(infinite.argmax()))}. "
-            "Mend it, or list 'inf' under `missing`."
+        raise ReadError(
+            f"column {column.name!r} is infinite in {column.place(int(infinite.argmax()))}.",
+            "Mend it, or list 'inf' under `missing`.",
         )
     return values, found
 
@@ -170,9 +171,9 @@ def _without_unit(texts: pd.Series, unit: str | None = None) -> tuple[pd.Series,
 def _require_words(
     column: Column, texts: pd.Series, odd: pd.Series, decimal: str, unit: str | None
 ) -> None:
-    what = f"a number{f' in {unit!r}' if unit else ''} with the `decimal` mark {decimal!r}"
+    what = f"a number{f' in {unit!r}' if unit else ''} with the decimal mark {decimal!r}"
     if unit is not None:
-        raise InputError(f"{column.quote(odd)} is not {what}, as that column was in training.")
+        raise ReadError(f"{column.quote(odd)} is not {what}.")
     if (is_date := texts.str.fullmatch(_DATE)).mean() >= 0.5:
         raise InputError(
             f"{column.quote(texts[is_date])} is a date. Name the column as `time` to train on "

@@ -81,14 +81,18 @@ def _separator_and_header(top: list[str], dialect: Dialect) -> tuple[str, Header
         below = (row for _, row in readings[BLANKS][headers[BLANKS].rows_from :] if row)
         if len(next(below, [])) < len(headers[BLANKS].names):
             del headers[BLANKS]
+    if (
+        dialect.header is False and dialect.needs_names and not dialect.is_new
+    ):  # a label and a feature
+        headers = {mark: each for mark, each in headers.items() if len(each.names) > 1}
     if not headers:
         raise errors[0] if errors else no_header(list(readings.values()), dialect, "`separator`")
 
     def merit(mark: str) -> tuple[int, ...]:
-        width = len(headers[mark].names)
-        if dialect.header is False:
-            return (width > 1,)
-        return headers[mark].matches, mark != BLANKS, width, mark == ","
+        header = headers[mark]
+        if not header.matches:
+            return header.merit
+        return header.matches, mark != BLANKS, len(header.names), mark == ","
 
     mark = max(headers, key=merit)
     quoted = mark != "," or top[-1].startswith('"')

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from knfst.data.errors import ReadError
 from knfst.data.formats import opened, require_few_values
 from knfst.data.tables.cells import Cells, table_of, tidy
 from knfst.data.tables.delimited import read_text
@@ -35,7 +36,7 @@ _ARFF_REWRITES = {
 def read_cells(path: Path, format: str | None, dialect: Dialect) -> Iterator[Cells]:
     with opened(path, format, any_text=dialect.is_new) as (source, found):
         if found.holds_arrays:
-            raise InputError("it holds arrays, and a table is expected. Check `path` and `format`.")
+            raise ReadError("it holds arrays, not a table.", "Check `path` and `format`.")
         yield from globals()[found.reader](source, dialect)
 
 
@@ -82,9 +83,9 @@ def read_arff(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
     for pattern, replacement in _ARFF_REWRITES.items():
         text = re.sub(pattern, replacement, text, flags=re.IGNORECASE | re.MULTILINE)
     content = arff.loads(text)
-    types = {tidy(name): kind for name, kind in content["attributes"]}
+    types = {tidy(name): declared for name, declared in content["attributes"]}
     cells = frame_cells(pd.DataFrame(content["data"], columns=list(types)))
-    cells.categorical = [name for name, kind in types.items() if isinstance(kind, list)]
+    cells.categorical = [name for name in types if isinstance(types[name], list)]
     yield cells
 
 

@@ -4,14 +4,17 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
+from statistics import median_high
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from knfst.data.errors import ReadError
 from knfst.data.tables.cells import ROW_NAMES, Cells, key_of, tidy
 from knfst.data.tables.columns import MISSING
-from knfst.errors import InputError
+from knfst.schema import nearest
 
 HEADER_WITHIN = 50
 _ROWS_LOOKED_AT = 10
@@ -22,9 +25,10 @@ _NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Dialect:
-    """How to read a table's file. All but the first three are keys of the config."""
+    """How to read a table's file. All but the first four are keys of the config."""
 
     names: Sequence[str]  # the header is the first line that has most of these
+    needs_names: bool = True  # otherwise a file without them is judged by its shape
     is_new: bool = False  # rows to score, whose file the config did not describe
     has_text: bool = False
     header: bool | None = None
@@ -45,6 +49,12 @@ class Header:
     line: int  # the header's or, without one, the first row's
     rows_from: int  # the position of the first row among the lines
     matches: int = 0
+    is_plain: bool = False  # it has a word above a column of numbers
+
+    @property
+    def merit(self) -> tuple[int, ...]:
+        """Tells the best of several readings of a file."""
+        return self.matches, len(self.names) > 1, self.is_plain
 
 
 class Body:
@@ -52,8 +62,7 @@ class Body:
 
     def __init__(self, header: Header) -> None:
         self.header, self.last_line = header, 0
-        above = "Lines above the header" if header.matches else "Lines above the table"
-        self.counts = Counter({above: header.line - 1})
+        self.counts = Counter({"Lines above the table": header.line - 1})
 
     def rows(self, lines: Iterable[Line]) -> Iterator[Line]:
         names, width = self.header.names, len(self.header.names)
@@ -62,14 +71,14 @@ class Body:
                 yield self.last_line, row
             elif _is_empty(row):
                 self.counts["Empty lines"] += 1
-            elif self.header.matches and filled(row) == filled(names):
+            elif (self.header.matches or self.header.is_plain) and filled(row) == filled(names):
                 self.counts["Repeated headers"] += 1
             elif len(row) < width or filled(row[width:]):
-                raise InputError(
+                raise ReadError(
                     f"line {self.last_line} has {len(row)} cell{'s' * (len(row) > 1)}, and "
-                    f"line {self.header.line} has "
-                    f"{width}. Mend or delete that line, quote cells that hold the separator, or "
-                    "check `separator`."
+                    f"line {self.header.line} has {width}.",
+                    "Mend or delete that line, quote cells that hold the separator, or check "
+                    "`separator`.",
                 )
             else:
                 yield self.last_line, row[:width]
@@ -88,57 +97,65 @@ def find_header(lines: Lines, dialect: Dialect) -> Header | None:
     if dialect.header is False:
         return _numbered(lines, dialect)
     keys, found = set(map(key_of, dialect.names)), []
-    for at, (number, row) in enumerate(lines[: max(dialect.header_row or 0, HEADER_WITHIN)]):
+    within = [line for line in lines if dialect.is_new or dialect.header_row in (None, line[0])]
+    for number, row in within[: (dialect.header_row or 0) + HEADER_WITHIN] if keys else ():
         names = filled(row)
-        if dialect.is_new or (dialect.header_row in (None, number) and len(names) > 1):
-            found.append((len(keys.intersection(map(key_of, names))), len(names) > 1, -at))
+        if len(names) > 1 or dialect.is_new or not dialect.needs_names:
+            found.append((len(keys.intersection(map(key_of, names))), len(names) > 1, -number))
             if found[-1][:2] == (len(keys), True):
                 break
     matches, _, earliest = max(found, default=(0, False, 0))
-    start = -earliest if matches else None
     is_declared = keys & {"first", "last"} and (dialect.header or dialect.header_row)
-    if start is None and (is_declared or not keys):
-        start = _first_row([line for line in lines if dialect.header_row in (None, line[0])], lines)
-    if start is None:
+    if matches:
+        start = [number for number, _ in lines].index(-earliest)
+    elif (is_declared or not dialect.needs_names) and (first := _first_line(within, named=True)):
+        start = lines.index(first)
+    else:
         return None
-    return Header(_trimmed(lines[start][1]), lines[start][0], start + 1, matches)
+    names = _trimmed(lines[start][1])
+    is_plain = not matches and _has_word_over_numbers(names, _rows(lines[start + 1 :]))
+    return Header(names, lines[start][0], start + 1, matches, is_plain)
 
 
-def no_header(readings: Sequence[Lines], dialect: Dialect, setting: str) -> InputError:
+def no_header(readings: Sequence[Lines], dialect: Dialect, setting: str) -> ReadError:
     widest = max((filled(row) for lines in readings for _, row in lines), key=len, default=[])
     seen, name = f"The widest line has: {repr(widest)[:300]}.", str(next(iter(dialect.names), ""))
     if not widest:
-        return InputError("the file is empty.")
-    if dialect.header is False:
-        return InputError(f"its lines do not divide into equal columns. {seen} Check {setting}.")
+        return ReadError("the file is empty.")
+    if dialect.header is False or not dialect.needs_names:
+        return ReadError(f"its lines do not divide into equal columns. {seen}", f"Check {setting}.")
     advice = f"Check `label`, {setting}, `header_row` and `encoding`."
+    cells = (cell for lines in readings for _, row in lines[:HEADER_WITHIN] for cell in filled(row))
     if dialect.is_new:
         advice = "It needs the columns that the model was fitted on."
     elif any(re.fullmatch(r"\d+:\S+", cell) for cell in widest[1:]):
         advice = "If it is in LIBSVM's format, set `format: libsvm`."
     elif name in ("first", "last") or name.isdigit() or any(map(_is_number, widest)):
         advice = f"If it has no header, set `header: false`. Otherwise c{advice[1:]}"
-    return InputError(f"no header line has a column {name!r}. {seen} {advice}")
+    if not (name.isdigit() or dialect.is_new) and (guess := nearest(name, cells)):
+        return ReadError(f"no header line has a column {name!r}.{guess}")
+    return ReadError(f"no header line has a column {name!r}. {seen}", advice)
 
 
 def confirmed(header: Header, lines: Lines, dialect: Dialect, quoted: bool = False) -> Header:
     """The header, unless it is a row of data; with a column for row names, if R wrote them."""
     below = [row for _, row in lines[header.rows_from :] if not _is_empty(row)]
-    rows = [_trimmed(row) for row in below[:_ROWS_LOOKED_AT]]
+    rows, names = _rows(lines[header.rows_from :]), header.names
     if dialect.header is False or not rows:
         return header
     if not (dialect.header or dialect.header_row or dialect.is_new):
-        wanted = key_of((dialect.names or header.names)[0])
-        label = next(name for name in header.names if key_of(name) == wanted)
-        at = header.names.index(label)
-        recurs = any(row[at : at + 1] == [label] and row != header.names for row in rows)
-        has_numbers = any(map(_is_number, header.names))
-        are_names = _counts_columns(header.names) or _has_word_over_numbers(header.names, rows)
-        if has_numbers and (_is_number(label) or recurs) and not are_names:
-            raise InputError(
-                f"line {header.line} has the `label` {label!r}, but looks like a row of data. If "
-                "the file has no header, set `header: false`, and give `label` as a position. "
-                f"If that line is the header, set `header_row: {header.line}`."
+        keys = set(map(key_of, dialect.names)) if header.matches else set(map(key_of, names))
+        is_data = any(
+            _is_number(name) or any(row[at : at + 1] == [name] and row != names for row in rows)
+            for at, name in enumerate(names)
+            if name and key_of(name) in keys
+        )
+        is_data &= not header.matches or any(map(_is_number, names))
+        if is_data and not (_counts_columns(names) or _has_word_over_numbers(names, rows)):
+            raise ReadError(
+                f"line {header.line} looks like a row of data, and not like a header.",
+                "If the file has no header, set `header: false`, and name columns by position. If "
+                f"that line is the header, set `header_row: {header.line}`. Else set `separator`.",
             )
     firsts, width = [row[0] for row in rows], len(header.names) + 1
     is_longer = set(map(len, below)) == {width}
@@ -150,45 +167,52 @@ def confirmed(header: Header, lines: Lines, dialect: Dialect, quoted: bool = Fal
 
 
 def _numbered(lines: Lines, dialect: Dialect) -> Header | None:
-    start = _first_row(lines, lines, least=1 if dialect.is_new else 2)
-    if start is None:
+    if not (line := _first_line(lines)):
         return None
+    start = lines.index(line)
     below = [row for _, row in lines[start:] if not _is_empty(row)]
-    first, *rows = map(_trimmed, below[:_ROWS_LOOKED_AT])
-    width = len(below[0])
+    (first, *rows), width = _rows(lines[start:]), len(below[0])
     while not dialect.is_new and all(_is_empty(row[width - 1 :]) for row in below):
         width -= 1  # a separator ends each line
     names = [str(at + 1) for at in range(width)]
     has_names = not any(map(_is_number, first)) and _has_word_over_numbers(first, rows)
     if has_names and not dialect.is_new:
-        raise InputError(
-            f"line {lines[start][0]} looks like a header: {repr(first)[:200]}. Remove "
-            "`header: false`, and name the columns as that line does."
+        raise ReadError(
+            f"line {line[0]} looks like a header: {repr(first)[:200]}.",
+            "Remove `header: false`, and name the columns as that line does.",
         )
     # pandas numbers unnamed columns, which a short row of whole numbers may do by chance.
     is_telling = width > 4 or not all(cell.isdigit() for row in rows for cell in row)
     has_names |= (
         dialect.is_new and width > 2 and bool(rows) and is_telling and _counts_columns(first)
     )
-    return Header(names, lines[start][0], start + has_names)
+    return Header(names, line[0], start + has_names)
 
 
-def _first_row(candidates: Lines, lines: Lines, least: int = 2) -> int | None:
-    """The position of the first line that is no title or comment, if most are as wide."""
-    rows = [
-        (number, row)
-        for number, row in candidates
-        if not (_is_empty(row) or re.match(r"#( |$)|%", str(row[0])))
-    ]
-    for width, count in Counter(len(row) for _, row in rows).most_common(1):
-        if width >= least and count >= len(rows) / 2:
-            starts = (line for line in rows if width == 1 or not _is_title(line[1]))
-            return next(map(lines.index, starts), None)
+def _first_line(lines: Lines, named: bool = False) -> Line | None:
+    """The first line that is no title or comment, if most are as wide. It may be `named`."""
+    lines = [x for x in lines if not (_is_empty(x[1]) or re.match(r"#( |$)|%", str(x[1][0])))]
+    widths = [len(_trimmed(row) if named else row) for _, row in lines]
+    lengths = Counter(len(row) for _, row in lines).most_common(1)
+    if not lines or lengths[0][1] < len(lines) / 2:
+        return None
+    width = median_high(widths)
+    for at, (number, row) in enumerate(lines):
+        if width > 1 and _is_empty(row[1:]) and not _is_number(tidy(row[0])):
+            continue
+        if not named or not lines[at + 1 :]:
+            return number, row
+        # Only above another line of names is a short line, or one that stands apart, a title.
+        (second, *rows), is_apart = _rows(lines[at + 1 :]), lines[at + 1][0] > number + 1
+        are_names = not any(map(_is_number, second)) and second != _trimmed(row)
+        is_short = widths[at] < width - 1 or (widths[at] < width and are_names)
+        if not (is_short or (is_apart and are_names and _has_word_over_numbers(second, rows))):
+            return number, row
     return None
 
 
-def _is_title(row: list[Any]) -> bool:
-    return _is_empty(row[1:]) and not _is_number(tidy(row[0]))
+def _rows(lines: Lines) -> list[list[str]]:
+    return list(islice(filter(None, (_trimmed(row) for _, row in lines)), _ROWS_LOOKED_AT))
 
 
 def _counts_columns(names: list[str]) -> bool:
@@ -197,6 +221,7 @@ def _counts_columns(names: list[str]) -> bool:
 
 
 def _has_word_over_numbers(first: list[str], rows: list[list[str]]) -> bool:
+    rows = [row for row in rows if row != first]
     for at, name in enumerate(first):
         if name.lower() not in ("", *MISSING) and not _is_number(name):
             below = [row[at] for row in rows if row[at:] and row[at].lower() not in ("", *MISSING)]

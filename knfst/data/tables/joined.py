@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from knfst.data.dataset import division_of
+from knfst.data.dataset import UNLABELLED, division_of
 from knfst.data.tables.cells import Cells
 from knfst.data.tables.files import frame_cells, read_cells
 from knfst.data.tables.header import Dialect
@@ -23,7 +23,13 @@ def read_joined(
     if len(paths) == 1:
         (cells,) = read_cells(paths[0], format, dialect)
         return cells, None
-    train, test = (_part(path, format, dialect) for path in paths)
+    test = _part(paths[1], format, dialect)
+    train = _part(paths[0], format, replace(dialect, names=list(test.names), needs_names=False))
+    label = test.find(dialect.names[0]) if dialect.needs_names else None
+    label = label or (list(test.names)[-1] if list(dialect.names) == ["last"] else None)
+    if label and not train.find(label):
+        normal = pa.array([UNLABELLED] * len(train.table), pa.string())
+        train = replace(train, table=train.table.append_column(label, normal))
     names = [name for name, written in train.names.items() if written]
     only_test = [name for name, written in test.names.items() if written and not train.find(name)]
     absent = [name for name in names if not test.find(name)] + only_test

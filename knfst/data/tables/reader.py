@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from knfst.data.dataset import NORMAL, Card, Dataset, Notation, division_named
+from knfst.data.dataset import UNLABELLED, Card, Dataset, Notation, division_named
 from knfst.data.payloads import Payload, Table, Texts
 from knfst.data.strings import string_array
 from knfst.data.tables import columns
@@ -18,6 +18,7 @@ from knfst.data.tables.header import Dialect
 from knfst.data.tables.joined import read_joined
 from knfst.data.tables.times import as_times
 from knfst.errors import InputError
+from knfst.schema import nearest
 
 ROLES = ("label", "id", "group", "split", "time", "text")
 
@@ -34,9 +35,8 @@ def read_table(
 ) -> Dataset:
     """Two paths are a training and a test file. `settings` are the roles and the dialect."""
     given = {key: settings.pop(key) for key in ROLES if key in settings}
-    dialect = Dialect(
-        [given["label"]] if "label" in given else [], has_text="text" in given, **settings
-    )
+    names = [given["label"]] if "label" in given else [*given.values(), *drop, *categorical]
+    dialect = Dialect(names, "label" in given, has_text="text" in given, **settings)
     cells, division = read_joined(paths, format, dialect)
     file_columns, dropped, gaps = list(cells.names), cells.dropped, Gaps(missing)
     if ROW_NAMES in cells.names:
@@ -46,9 +46,11 @@ def read_table(
     declared = {*cells.categorical, *(_name(cells, name, "categorical") for name in categorical)}
     candidates, remarks = _candidates(cells, roles, unwanted)
 
-    labels, is_labelled = np.full(n := len(cells.table), NORMAL), np.ones(n, bool)
+    labels, is_labelled = np.full(n := len(cells.table), UNLABELLED), np.ones(n, bool)
     if "label" in roles:
         labels, is_labelled = _labels(cells.column(roles["label"]), gaps, letter_case)
+        if roles["label"] not in declared:
+            _require_classes(roles["label"], labels[is_labelled])
     if not is_labelled.all():
         dropped.append(f"Rows without a label: {(~is_labelled).sum()}.")
         cells, labels = cells.take(np.flatnonzero(is_labelled)), labels[is_labelled]
@@ -69,7 +71,8 @@ def read_table(
         if units:
             remarks.append(f"Units: {', '.join(f'{k} in {unit}' for k, unit in units.items())}.")
     named = {
-        k: _complete(cells.column(roles[k]), k) for k in ("id", "group", "split") if k in roles
+        key: _complete(cells.column(roles[key]), key, key == "group" and letter_case != "keep")
+        for key in roles.keys() & {"id", "group", "split"}
     }
     if "split" in named:
         division = division_named(named["split"], cells.place)
@@ -97,7 +100,8 @@ def _name(cells: Cells, name: Any, key: str) -> str:
         return found
     if key == "drop" and f"{name}[0]" in cells.names:
         return str(name)
-    raise InputError(f"`{key}` names no column: {name!r}. It has: {', '.join(names)[:400]}.")
+    hint = nearest(name, names) or f" It has: {', '.join(names)[:400]}."
+    raise InputError(f"`{key}` names no column: {name!r}.{hint}")
 
 
 def _candidates(
@@ -131,13 +135,11 @@ def _candidates(
     return names, remarks
 
 
-def _complete(column: Column, key: str) -> np.ndarray:
+def _complete(column: Column, key: str, fold_case: bool) -> np.ndarray:
     names = column.names
     if len(empty := names[names == ""]):
         raise InputError(f"the `{key}` column is empty in {column.where(empty)}.")
-    return column.spread(
-        string_array([n.casefold() for n in names] if key == "group" else names.tolist())
-    )
+    return column.spread(string_array([name.casefold() if fold_case else name for name in names]))
 
 
 def _labels(column: Column, gaps: Gaps, letter_case: str | None) -> tuple[np.ndarray, np.ndarray]:
@@ -148,8 +150,8 @@ def _labels(column: Column, gaps: Gaps, letter_case: str | None) -> tuple[np.nda
     doubtful = labels[labels.str.lower().isin(MISSING)]
     if gaps.given is None and len(doubtful):
         raise InputError(
-            f"the label {doubtful.iloc[0]!r} in {column.where(doubtful)} can be a class or a gap. "
-            "List it under `missing` to drop such rows, or give a `missing` list without it."
+            f"the label {doubtful.iloc[0]!r} in {column.where(doubtful)} can be a class or "
+            "missing. List it under `missing` to drop such rows, or give a list without it."
         )
     usual = labels.groupby(labels.str.casefold()).transform("first")
     if letter_case is None and len(odd := labels[labels != usual]):
@@ -159,6 +161,18 @@ def _labels(column: Column, gaps: Gaps, letter_case: str | None) -> tuple[np.nda
         )
     chosen = (usual if letter_case == "ignore" else labels).reindex(column.texts.index).fillna("")
     return column.spread(string_array(chosen.tolist())), column.spread(chosen.to_numpy() != "")
+
+
+def _require_classes(name: str, labels: np.ndarray) -> None:
+    counts = pd.Series(labels).value_counts()
+    numbers = pd.to_numeric(counts.index.str.replace(",", "."), errors="coerce").to_numpy(float)
+    most = len(counts) / 10 if (numbers % 1 > 0).any() else len(labels) / 2
+    if np.isfinite(numbers).all() and (counts == 1).sum() > max(10, most):
+        raise InputError(
+            f"the `label` {name!r} is a measurement: it has {len(counts):,} different numbers in "
+            f"{len(labels):,} rows. Name a column of classes, or leave `label` out. If these are "
+            "classes, list the column under `categorical` too."
+        )
 
 
 def _features(
@@ -171,9 +185,9 @@ def _features(
         name = column.name
         read = None if name in declared else columns.as_numbers(column, gaps, decimal)
         if read is None:
-            numbers, kinds = columns.as_codes(column, gaps, keep_case, name in declared)
-            _check_categories(name, kinds, numbers, name in declared)
-            categories |= {name: kinds} if kinds else {}
+            numbers, found = columns.as_codes(column, gaps, keep_case, name in declared)
+            _check_categories(name, found, numbers, name in declared)
+            categories |= {name: found} if found else {}
         else:
             numbers, unit = read
             _check_numbers(name, numbers)
@@ -186,12 +200,12 @@ def _features(
     return Table(np.ascontiguousarray(values[:, : len(names)]), names, categories), units
 
 
-def _check_categories(name: str, kinds: list[str], codes: np.ndarray, declared: bool) -> None:
+def _check_categories(name: str, found: list[str], codes: np.ndarray, declared: bool) -> None:
     most = MAX_CATEGORIES if declared else max(20, np.isfinite(codes).sum() / 2)
-    if len(kinds) > min(most, MAX_CATEGORIES):
-        allowed = "" if len(kinds) > MAX_CATEGORIES else " or `categorical`"
+    if len(found) > min(most, MAX_CATEGORIES):
+        allowed = "" if len(found) > MAX_CATEGORIES else " or `categorical`"
         raise InputError(
-            f"column {name!r} holds {len(kinds)} different texts, such as {kinds[0][:40]!r}. "
+            f"column {name!r} holds {len(found)} different texts, such as {found[0][:40]!r}. "
             f"Name it as `id`, `group` or `text`, or list it under `drop`{allowed}."
         )
 

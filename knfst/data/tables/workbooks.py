@@ -7,6 +7,7 @@ from zipfile import is_zipfile
 import numpy as np
 import pandas as pd
 
+from knfst.data.errors import ReadError
 from knfst.data.tables.cells import Cells, table_of
 from knfst.data.tables.header import Body, Dialect, confirmed, find_header, no_header
 from knfst.errors import InputError
@@ -29,11 +30,11 @@ def read_excel(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
     headers = {name: found for name in tops if (found := find_header(tops[name], dialect))}
     if not headers:
         raise no_header(list(tops.values()), dialect, "`sheet`")
-    most = max(header.matches for header in headers.values())
-    name, *others = (name for name in headers if headers[name].matches == most)
+    most = max(header.merit for header in headers.values())
+    name, *others = (name for name in headers if headers[name].merit == most)
     if others:
-        raise InputError(
-            f"the sheets {', '.join([name, *others])} all have the table. Set `sheet`."
+        raise ReadError(
+            f"the sheets {', '.join([name, *others])} all have a table.", "Set `sheet`."
         )
     body = Body(header := confirmed(headers[name], tops[name], dialect))
     rows = dict(body.rows(sheets[name][header.rows_from :]))
