@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from knfst.data.clusters import gaussian_clusters
+    from knfst.deployment.fitting import fit
     from knfst.deployment.model_file import load
+    from knfst.jobs.compare import compare
     from knfst.methods.estimators.built_in import make_detector
     from knfst.methods.estimators.complete import CompleteKNFST
     from knfst.methods.estimators.cv import KNFSTCV
@@ -28,6 +30,8 @@ __all__ = [
     "OneClassKNFST",
     "Results",
     "calculate_knfst",
+    "compare",
+    "fit",
     "gaussian_clusters",
     "load",
     "make_detector",
@@ -44,6 +48,8 @@ _MODULES = {
     "OneClassKNFST": "methods.estimators.knfst",
     "Results": "results.reading",
     "calculate_knfst": "methods.null_space.calculate",
+    "compare": "jobs.compare",
+    "fit": "deployment.fitting",
     "gaussian_clusters": "data.clusters",
     "load": "deployment.model_file",
     "make_detector": "methods.estimators.built_in",

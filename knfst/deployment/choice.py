@@ -1,17 +1,21 @@
 """Which dataset, method and features `knfst fit` takes: those asked for, or the run's winner."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from knfst.errors import InputError
 from knfst.features.specs import FEATURES, FeatureSpec, resolve_feature
 from knfst.methods.registry import METHODS
 from knfst.methods.spec import MethodSpec
 from knfst.planning.config import Config
+from knfst.planning.given import config_of, is_config
 from knfst.planning.methods import resolve_method
 from knfst.protocols.registry import PROTOCOLS
 from knfst.results.layout import INDEX
 from knfst.results.reading import Results
 from knfst.schema import Entry, choose
+
+USUAL_METHOD = "knfst_complete"
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,18 @@ class Choice:
     features: FeatureSpec
     results: Results | None
     text: list[str]
+
+
+def given_choice(
+    data: Any, keys: Entry, method: Any, features: Any, seed: int | None = None, **among: str | None
+) -> tuple[Config, Choice]:
+    """What a call stands for. `among` names a config's dataset or protocol."""
+    methods = None if method is None or (is_config(data) and isinstance(method, str)) else [method]
+    if not is_config(data):
+        keys, features, methods = keys | {"features": features}, None, methods or [USUAL_METHOD]
+    config = config_of(data, keys, methods=methods, seed=seed)
+    name = next(iter(config.methods)) if methods else method
+    return config, choose_pair(config, features=features, method=name, **among)
 
 
 def choose_pair(

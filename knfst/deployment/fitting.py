@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from math import prod
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from tqdm import tqdm
@@ -14,9 +15,9 @@ from knfst.audit.identifiers import id_columns
 from knfst.data.dataset import Dataset
 from knfst.data.new_rows import layout_of
 from knfst.deployment.changes import changes
-from knfst.deployment.choice import Choice
+from knfst.deployment.choice import USUAL_METHOD, Choice, given_choice
 from knfst.deployment.known_rows import fewer_rows_advice, known_rows, require_manageable
-from knfst.deployment.model import DeployedModel, cores, known_training
+from knfst.deployment.model import DeployedModel, cores, known_training, require_rate
 from knfst.deployment.recipe import Recipe, feature_entry, method_entry
 from knfst.errors import InputError
 from knfst.evaluation.fitting import fit_function
@@ -28,9 +29,49 @@ from knfst.methods.core.work import Point
 from knfst.methods.errors import FitError
 from knfst.methods.spec import MethodSpec
 from knfst.planning.config import Config
+from knfst.schema import Entry
 
 USUAL_RATE = 0.05
 _CLASSES_SHOWN = 12
+
+
+def fit(
+    data: Any,
+    label: Any = None,
+    method: Any = USUAL_METHOD,
+    features: str | Entry | None = None,
+    false_alarm_rate: float = USUAL_RATE,
+    *,
+    max_rows: int | None = None,
+    seed: int | None = None,
+    **keys: Any,
+) -> DeployedModel:
+    """A model of the known rows in `data`, with its scaling, categories and threshold.
+
+    Parameters
+    ----------
+    data : path, data frame, array or list of texts
+    label : str or vector, optional
+        The column of classes, or each row's class. Without it, all rows are one class.
+    method : str, dict or estimator, default "knfst_complete"
+        A built-in method's name, a config's method entry, or an estimator, which is cloned.
+    features : str or dict, optional
+        By default, "standard" for numbers, "tfidf" for texts and "hog" for images.
+    false_alarm_rate : float, default 0.05
+        The share of known rows to flag.
+    max_rows : int, optional
+        Train on a sample of about this many rows.
+    seed : int, optional
+    **keys
+        Any key of a config's dataset, such as `id`, `group` or `drop`.
+
+    Returns
+    -------
+    model
+        `model.score(source)` gives verdicts on new rows, and `model.save(path)` writes a file.
+    """
+    config, choice = given_choice(data, keys | {"label": label}, method, features, seed)
+    return fit_model(config, choice, false_alarm_rate, max_rows, say=str)
 
 
 def fit_model(
@@ -41,6 +82,9 @@ def fit_model(
     say: Callable[[str], object] = print,
 ) -> DeployedModel:
     """`say` is told of each step."""
+    require_rate(false_alarm_rate)
+    if max_rows is not None and max_rows < 2:
+        raise InputError(f"--max-rows must be at least 2, not {max_rows}.")
     spec, method, name = config.datasets[choice.dataset], choice.method, choice.method_entry["name"]
     seed, dataset = int(config.settings["seed"]), _read(config, choice)
     rows, omitted = known_rows(dataset, seed, max_rows)
@@ -113,9 +157,9 @@ def _read(config: Config, choice: Choice) -> Dataset:
 
 def _selected(method: MethodSpec, training: Training, max_held_out: int) -> tuple[Point, str]:
     """The point that the benchmark would select on these rows, and how it was chosen."""
-    with fit_function(method) as fit:
+    with fit_function(method) as function:
         progress = partial(tqdm, desc="Parameters", delay=5)
-        grid = run_grid(method, fit, training, max_held_out, progress=progress)
+        grid = run_grid(method, function, training, max_held_out, progress=progress)
     best, valid = grid.headline, sum(each.validation_auc is not None for each in grid.outcomes)
     if len(grid.outcomes) == 1:
         how = "the grid's only point"

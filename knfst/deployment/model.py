@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from numbers import Real
 from pathlib import Path
 
 import numpy as np
@@ -30,13 +31,20 @@ def cores() -> int:
     return int(cpu_count())
 
 
+def require_rate(rate: float | None) -> None:
+    if rate is not None and not (isinstance(rate, Real) and 0 < rate < 1):
+        raise InputError(
+            f"The false-alarm rate is a share between 0 and 1, such as 0.05, not {rate!r}."
+        )
+
+
 def known_training(pipeline: Pipeline, known: Dataset, one_class: bool, seed: int) -> Training:
     codes = np.unique(known.labels, return_inverse=True)[1]
     return training_of(known, pipeline.matrix, codes * (not one_class), seed)
 
 
 class DeployedModel:
-    """What `knfst.load` gives. Its `score` method gives the verdicts on new rows.
+    """What `knfst.fit` and `knfst.load` give. Its `score` method gives the verdicts on new rows.
 
     Attributes
     ----------
@@ -57,7 +65,7 @@ class DeployedModel:
         left_out: LeftOut | None = None,
     ) -> None:
         """The `left_out` scores of an earlier, equal fit spare the refits for the threshold."""
-        self.recipe, self.known, self.pipeline = recipe, known, pipeline
+        self.recipe, self.known, self.pipeline, self.method = recipe, known, pipeline, method
         self.classes = np.array([NORMAL]) if recipe["one_class"] else np.unique(known.labels)
         training = known_training(pipeline, known, recipe["one_class"], recipe["seed"])
         self._training = replace(training, false_alarm_rate=recipe["false_alarm_rate"])
@@ -66,6 +74,21 @@ class DeployedModel:
         self._rows = training.euclidean_rows()
         self._explain = explainer(known)
         self.set_threshold(left_out)
+
+    def __repr__(self) -> str:
+        recipe, count = self.recipe, len(self.classes)
+        params = ", ".join(f"{key}={value!r}" for key, value in recipe["params"].items())
+        return (
+            f"<{recipe['method']['name']}({params}) on {recipe['features']['name']} features of "
+            f"{len(self.known):,} rows in {count:,} class{'es' * (count > 1)}; flags novelty above "
+            f"{self.threshold:.4g}, for {100 * recipe['false_alarm_rate']:g}% false alarms>"
+        )
+
+    def save(self, path: str | Path) -> None:
+        """Write a model file for `knfst.load` and `knfst score`. It contains the training data."""
+        from knfst.deployment.model_file import save
+
+        save(self, path)
 
     @property
     def threshold(self) -> float:

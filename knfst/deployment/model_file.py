@@ -18,7 +18,7 @@ from knfst.data.new_rows import payload_of
 from knfst.data.payloads import ImageFiles, Matrix, Texts
 from knfst.data.strings import restored, storable
 from knfst.deployment.model import DeployedModel, cores
-from knfst.deployment.recipe import Recipe, features_of, method_of
+from knfst.deployment.recipe import Recipe, features_of, method_of, storable_recipe
 from knfst.errors import InputError
 from knfst.features.pipeline import Pipeline
 from knfst.files import write_arrays
@@ -40,7 +40,8 @@ def save(model: DeployedModel, path: str | Path) -> None:
     known, left_out = model.known, model.calibration.left_out
     probed = evenly_spaced(np.arange(len(known.labels)), _PROBED_ROWS)
     samples = known.take(probed)
-    header = {"format_version": FORMAT_VERSION, "knfst": __version__, "recipe": model.recipe}
+    recipe = storable_recipe(model.recipe, model.method)
+    header = {"format_version": FORMAT_VERSION, "knfst": __version__, "recipe": recipe}
     content = {
         _HEADER: np.array(json.dumps(header).encode()),
         **{key: getattr(known, key) for key in ("labels", "ids", "groups")},

@@ -4,11 +4,17 @@ Features and methods are kept as a config's entries, and never as the paths of f
 outlasts a move of our code, and can make loading call nothing but them and a plug-in's class.
 """
 
+import json
+from inspect import signature
 from pathlib import Path
 from typing import Any, TypedDict
 
+import numpy as np
+
 from knfst.data.new_rows import Layout
+from knfst.errors import InputError
 from knfst.features.specs import FeatureSpec, resolve_feature
+from knfst.methods.core.work import Point
 from knfst.methods.spec import MethodSpec
 from knfst.planning.methods import resolve_method
 from knfst.schema import Entry
@@ -22,7 +28,7 @@ class Recipe(TypedDict):
     holds: str | None  # as `resolve_feature` takes it
     features: Entry
     method: Entry
-    params: dict[str, Any]
+    params: Point
     plugin_folder: str | None  # where the plug-in's module lay
     one_class: bool  # the method sees no labels
     false_alarm_rate: float
@@ -41,6 +47,30 @@ def feature_entry(given: Entry, spec: FeatureSpec, revision: str | None) -> Entr
 
 def method_entry(given: Entry) -> Entry:
     return {key: given[key] for key in _METHOD_KEYS if key in given}
+
+
+def storable_recipe(recipe: Recipe, method: MethodSpec) -> Recipe:
+    """An estimator that was given in Python is stored as its class and its arguments."""
+    instance: Any = method["plugin"].get("instance") if method["plugin"] else None
+    if instance is None:
+        return recipe
+    own, refusal = type(instance), f"A model of {recipe['method']['name']} cannot be saved"
+    if own.__module__ == "__main__" or "." in own.__qualname__:
+        raise InputError(
+            f"{refusal}: define its class at the top of a module, for loading to import."
+        )
+    taken = signature(own).parameters
+    if taken and not hasattr(instance, "get_params"):
+        raise InputError(f"{refusal}: it has no `get_params` to tell its arguments.")
+    params = {}
+    for key, value in (instance.get_params(deep=False) if taken else {}).items():
+        if key not in taken or value is not taken[key].default:
+            params[key] = value.item() if isinstance(value, np.generic) else value
+            try:
+                json.dumps(params[key])
+            except TypeError:
+                raise InputError(f"{refusal}: its `{key}` cannot be written as JSON.") from None
+    return recipe | {"params": params | recipe["params"]}
 
 
 def features_of(recipe: Recipe) -> FeatureSpec:

@@ -1,3 +1,4 @@
+from importlib import invalidate_caches
 from pathlib import Path
 
 import numpy as np
@@ -44,4 +45,5 @@ class Study:
 @pytest.fixture
 def study(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    invalidate_caches()  # Python remembers which folder "." was, for plug-ins
     return Study()

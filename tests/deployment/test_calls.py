@@ -1,0 +1,89 @@
+"""`knfst.fit` and `knfst fit FILE`, which need no config."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_wine
+from sklearn.ensemble import IsolationForest
+from sklearn.neighbors import KernelDensity, LocalOutlierFactor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+import knfst
+from knfst.cli import main
+from knfst.errors import InputError
+
+SIZES = ["length", "width", "weight"]
+
+
+def test_unscaled_wine_scores_as_scaled_wine_does_and_nothing_is_printed(capsys):
+    wine = load_wine(as_frame=True).frame
+    known, new = wine.query("target < 2")[::2], wine[1::2]
+    model = knfst.fit(known, label="target")
+    scaler = StandardScaler().fit(known.drop(columns="target"))
+    X, Z = (scaler.transform(each.drop(columns="target")) for each in (known, new))
+    expected = knfst.CompleteKNFST().fit(X, known["target"]).novelty_score(Z)
+    np.testing.assert_allclose(model.score(new)["novelty"], expected, rtol=1e-6)
+    np.testing.assert_allclose(knfst.fit(X, known["target"]).score(Z)["novelty"], expected, 1e-6)
+    assert capsys.readouterr() == ("", "")
+    assert "on standard features of 65 rows in 2 classes" in repr(model)
+
+
+def test_flags_keywords_and_a_config_give_one_model(study):
+    table = study.parts(60).assign(serial=[f"P{n}" for n in range(60)], note=range(60))
+    study.configure(table, {"id": "serial", "drop": ["note"]})
+    new = study.parts(9, seed=1)
+    expected = study.fit("--method", "knn").score(new)
+    flags = ["--label", "kind", "--id", "serial", "--drop", "note", "--method", "knn"]
+    main(["fit", "parts.csv", *flags, "-o", "flags.knfst"])
+    knfst.fit(table, "kind", "knn", id="serial", drop="note").save("keywords.knfst")
+    knfst.fit("study.yaml", method="knn").save("config.knfst")
+    for name in ("flags", "keywords", "config"):
+        pd.testing.assert_frame_equal(knfst.load(f"{name}.knfst").score(new), expected)
+
+
+def test_texts_and_entries_need_no_label():
+    texts = [f"my card number {n} is {state}" for n in range(15) for state in ("lost", "blocked")]
+    method = {"name": "knn", "grid": {"n_neighbors": 2}}
+    model = knfst.fit(texts, method=method, features={"name": "tfidf", "ngrams": 2})
+    assert model.recipe["params"]["n_neighbors"] == model.recipe["features"]["ngrams"] == 2
+    assert model.score([texts[3], "a pizza please"])["is_novel"].tolist() == [False, True]
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [LocalOutlierFactor(np.int64(7)), IsolationForest(n_estimators=3), KernelDensity(bandwidth=2)],
+    ids=repr,
+)
+def test_an_estimator_is_saved_as_its_class_and_arguments(study, estimator):
+    model, new = knfst.fit(study.parts(40)[SIZES], method=estimator), study.parts(9, seed=1)
+    model.save("m.knfst")
+    pd.testing.assert_frame_equal(knfst.load("m.knfst").score(new), model.score(new))
+    assert not hasattr(estimator, "n_features_in_")
+
+
+def test_an_estimator_that_json_cannot_hold_scores_but_is_not_saved(study, tmp_path):
+    class Local(KernelDensity):
+        pass
+
+    nested = make_pipeline(StandardScaler(), KernelDensity())
+    for estimator, cause in ((nested, "`steps` cannot be written"), (Local(), "top of a module")):
+        model = knfst.fit(study.parts(40)[SIZES], method=estimator)
+        assert model.score(np.array([[40, 8, 16], [90, 0, 0]]))["is_novel"].tolist() == [0, 1]
+        with pytest.raises(InputError, match=cause):
+            model.save("m.knfst")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("keywords", "message"),
+    [
+        ({"lable": "kind"}, "Did you mean 'label'"),
+        ({"label": "knid"}, "kind"),
+        ({"method": "knfts"}, "Did you mean 'knfst'"),
+        ({"false_alarm_rate": "5%"}, "between 0 and 1"),
+    ],
+)
+def test_a_wrong_keyword_is_named(study, keywords, message):
+    with pytest.raises(InputError, match=message):
+        knfst.fit(study.parts(30), **keywords)
