@@ -188,8 +188,10 @@ def test_a_score_equal_to_the_threshold_is_known():
 def test_too_many_rows_are_refused_with_the_memory_and_the_remedy(model, monkeypatch):
     monkeypatch.setenv("SLURM_MEM_PER_NODE", "16000")
     assert memory.available_memory() < 16000 * 2**20
-    with pytest.raises(MemoryError, match=r"80,000 rows needs \d+.* GB.*n_landmarks"):
+    with pytest.raises(MemoryError, match=r"80,000 rows needs \d+.* GB.*n_landmarks") as caught:
         model.fit(RNG.normal(size=(80_000, 2)), np.arange(80_000) % 3)
+    error = pickle.loads(pickle.dumps(caught.value))
+    assert error.need.endswith("GB is available") and error.advice.startswith("Set n_landmarks")
 
 
 def test_a_parent_cgroups_limit_counts(tmp_path, monkeypatch):

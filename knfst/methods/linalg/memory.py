@@ -6,6 +6,8 @@ from pathlib import Path
 
 import psutil
 
+from knfst.methods.errors import TooLarge
+
 _MEMBERSHIP = Path("/proc/self/cgroup")
 _CGROUPS = Path("/sys/fs/cgroup")
 # By controller, which is empty in version 2: the limit, the usage, and the prefix in memory.stat.
@@ -60,12 +62,10 @@ def available_memory() -> int:
 
 
 def require_memory(n_bytes: float, task: str, advice: str) -> None:
-    """Raise MemoryError now, rather than be killed later, if `task` does not fit."""
+    """Raise TooLarge now, rather than be killed later, if `task` does not fit."""
     if n_bytes > _TOO_SMALL_TO_CHECK and n_bytes > (available := available_memory()):
-        raise MemoryError(
-            f"{task} needs {n_bytes / 1e9:.3g} GB of memory, and {available / 1e9:.3g} GB is "
-            f"available. {advice}"
-        )
+        sizes = f"{n_bytes / 1e9:.3g} GB of memory, and {available / 1e9:.3g} GB is available"
+        raise TooLarge(f"{task} needs {sizes}", advice)
 
 
 def require_matrices(
