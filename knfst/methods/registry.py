@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from knfst.methods.core.work import Point
 from knfst.methods.spec import Growth
 
 WIDTHS = [0.0625, 0.125, 0.25, 0.5, 1.0, 2.0]
@@ -17,7 +18,7 @@ class Method:
 
     summary: str
     function: str  # fit(training, **params) -> Model
-    defaults: dict[str, Any]
+    defaults: Point
     grid: dict[str, list[Any]]
     optional: tuple[str, ...] = ()  # further parameters
     shortcut: str | None = None  # leave-one-class-out without refits

@@ -2,6 +2,8 @@
 
 from typing import Any, Literal, TypedDict
 
+from knfst.methods.core.work import Point
+
 KERNEL_KEYS = ("kernel", "gamma", "width", "degree", "coef0")
 # How a fit's time grows with n rows: a factorisation, an eigendecomposition, n², or n.
 Growth = Literal["factor", "eigen", "pairs", "linear"]
@@ -31,7 +33,7 @@ class MethodSpec(TypedDict):
     shortcut: str | None
     plugin: PluginSpec | None
     scores: ScoresSpec | None  # with these, nothing is fitted
-    defaults: dict[str, Any]
+    defaults: Point
     grid: dict[str, list[Any]]
     needs_rows: bool
     needs_classes: bool

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knfst.methods.core.grouping import Rows
+from knfst.methods.core.grouping import Codes
 from knfst.methods.core.landmarks import Landmarks
 from knfst.methods.core.training import Training
 from knfst.methods.kernels.rows import KernelRows
@@ -37,7 +37,7 @@ class Inside:
 
 
 def fit_exact(
-    training: Training, rows: KernelRows, alpha: float, groups: Rows | None
+    training: Training, rows: KernelRows, alpha: float, groups: Codes | None
 ) -> tuple[Inside, np.ndarray]:
     """The term, and its value on each training row when that is left out."""
     K, Y = require_finite(training.gram(rows)), np.eye(training.n_classes)[training.codes]
@@ -53,7 +53,7 @@ def fit_exact(
 
 
 def fit_on_landmarks(
-    training: Training, rows: KernelRows, alpha: float, groups: Rows | None, landmarks: Landmarks
+    training: Training, rows: KernelRows, alpha: float, groups: Codes | None, landmarks: Landmarks
 ) -> tuple[Inside, np.ndarray]:
     """The term, and its left-out value on a sample of the training rows; NaN on the others."""
     everyone = np.arange(len(training))

@@ -14,7 +14,7 @@ from knfst.methods.core.model import KernelModel, LeftOut, Scored
 from knfst.methods.core.neighbours import Neighbours, joined, nearest_in, nearest_rows
 from knfst.methods.core.queries import Queries
 from knfst.methods.core.training import Training
-from knfst.methods.core.work import SharedWork
+from knfst.methods.core.work import Point, SharedWork
 from knfst.methods.errors import FitError
 from knfst.methods.kernels.rows import KernelRows
 from knfst.methods.linalg.blocks import matmul
@@ -61,7 +61,7 @@ class CompleteModel(KernelModel):
         return joined(found), np.concatenate(coordinates)
 
 
-def kernel_settings(kernels: Any, precomputed: bool) -> list[dict[str, Any]]:
+def kernel_settings(kernels: Any, precomputed: bool) -> list[Point]:
     """The arguments of `Training.rows` for each kernel."""
     if precomputed:
         return [{}]
@@ -102,7 +102,7 @@ def fit(
 
 
 def _terms(
-    training: Training, settings: dict[str, Any], alpha: float, k: int, n_landmarks: int | None
+    training: Training, settings: Point, alpha: float, k: int, n_landmarks: int | None
 ) -> tuple[Inside | None, Outside, np.ndarray]:
     """One kernel's terms, and their sum on each training row when that is left out."""
     rows, groups = training.rows(**settings), training.groups

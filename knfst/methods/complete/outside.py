@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from knfst.methods.core.grouping import Rows
+from knfst.methods.core.grouping import Codes, Rows
 from knfst.methods.core.neighbours import Neighbours, nearest_others
 from knfst.methods.core.training import Training
 from knfst.methods.errors import FitError
@@ -82,7 +82,7 @@ class Outside:
 
 
 def fit_outside(
-    training: Training, rows: KernelRows, alpha: float, n_neighbors: int, groups: Rows | None
+    training: Training, rows: KernelRows, alpha: float, n_neighbors: int, groups: Codes | None
 ) -> tuple[Outside, np.ndarray]:
     """The term, and its value on each training row when that is left out."""
     diagonal = require_finite(rows.own_diagonal())

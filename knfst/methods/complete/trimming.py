@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from knfst.methods.core.grouping import Rows, members_of
+from knfst.methods.core.grouping import Codes, members_of
 from knfst.methods.core.model import LeftOut
 from knfst.methods.core.training import Training
 from knfst.methods.linalg.sampling import evenly_spaced
@@ -28,7 +28,7 @@ def suspects(training: Training, share: float) -> np.ndarray:
     return suspected
 
 
-def with_clean_suspects(kept: LeftOut, scores: np.ndarray, codes: Rows, n_kept: int) -> LeftOut:
+def with_clean_suspects(kept: LeftOut, scores: np.ndarray, codes: Codes, n_kept: int) -> LeftOut:
     """The kept rows' left-out scores, with those of the removed rows that may well be clean.
 
     Trimming also removes the outermost clean rows, and a threshold without them would flag far too

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-Rows = NDArray[np.intp]
+Rows = NDArray[np.intp]  # row numbers, and nothing else
+Codes = NDArray[np.intp]  # for each row, the number of its class or group
 
 
 def sample(rows: Rows, count: int | None, rng: np.random.Generator) -> Rows:
@@ -15,14 +16,14 @@ def sample(rows: Rows, count: int | None, rng: np.random.Generator) -> Rows:
     return np.sort(rng.choice(rows, count, replace=False))
 
 
-def members_of(numbers: Rows) -> list[Rows]:
+def members_of(numbers: Codes) -> list[Rows]:
     """For each distinct number in ascending order, the positions that hold it."""
     order = np.argsort(numbers, kind="stable")
     return np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1)
 
 
 def claim_groups(
-    members: Sequence[Rows], wanted: Sequence[int], groups: Rows, rng: np.random.Generator
+    members: Sequence[Rows], wanted: Sequence[int], groups: Codes, rng: np.random.Generator
 ) -> NDArray[np.bool_]:
     """Mark whole groups for training, until each class has its `wanted` rows.
 

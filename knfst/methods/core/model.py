@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from knfst.methods.core.grouping import Rows, members_of
+from knfst.methods.core.grouping import Codes, members_of
 from knfst.methods.core.queries import Queries
 from knfst.methods.core.training import Training
 from knfst.methods.kernels.rows import KernelRows
@@ -17,7 +17,7 @@ class Scored:
     """One novelty for each row: the higher, the more novel."""
 
     novelty: np.ndarray
-    nearest: Rows | None = None  # the code of the class that each row is taken for
+    nearest: Codes | None = None  # the code of the class that each row is taken for
     null_space: tuple[np.ndarray, np.ndarray] | None = None  # targets, and the rows' coordinates
 
     @classmethod
@@ -32,7 +32,7 @@ class LeftOut:
     """The novelty of training rows under fits that did not see them, and their classes' codes."""
 
     scores: np.ndarray
-    codes: Rows
+    codes: Codes
 
 
 @dataclass(frozen=True, eq=False)

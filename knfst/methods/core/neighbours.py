@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import issparse
 
-from knfst.methods.core.grouping import Rows
+from knfst.methods.core.grouping import Codes, Rows
 from knfst.methods.core.queries import Queries
 from knfst.methods.core.training import Training
 from knfst.methods.kernels.rows import FeatureRows, KernelRows
@@ -40,7 +40,7 @@ def nearest_rows(queries: Queries, rows: KernelRows, k: int, rounded: bool = Fal
 
 
 def nearest_others(
-    training: Training, rows: KernelRows, k: int, groups: Rows | None, rounded: bool = False
+    training: Training, rows: KernelRows, k: int, groups: Codes | None, rounded: bool = False
 ) -> Neighbours:
     """For each training row, the k nearest but itself or, with `groups`, outside its group.
 

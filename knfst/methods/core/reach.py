@@ -11,7 +11,7 @@ from math import ceil
 
 import numpy as np
 
-from knfst.methods.core.grouping import Rows
+from knfst.methods.core.grouping import Codes, Rows
 from knfst.methods.core.queries import Blocks, Queries
 from knfst.methods.kernels.named import Kernel
 from knfst.methods.kernels.rows import FeatureRows, KernelRows
@@ -29,12 +29,12 @@ class Reach:
     """`groups` numbers the `rows`. `precomputed_limit` is needed where they hold no features."""
 
     rows: KernelRows
-    groups: Rows | None
+    groups: Codes | None
     false_alarm_rate: float
     precomputed_limit: float | None = None
 
     @classmethod
-    def of(cls, rows: KernelRows, groups: Rows | None, rate: float, K: np.ndarray) -> "Reach":
+    def of(cls, rows: KernelRows, groups: Codes | None, rate: float, K: np.ndarray) -> "Reach":
         """`K` is the training input, which is read only if it is a precomputed kernel matrix."""
         if isinstance(rows, FeatureRows):
             # Lengths mean nothing to the cosine kernel. Any other gets Euclidean distances.

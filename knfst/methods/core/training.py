@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from knfst.methods.core.grouping import Rows
+from knfst.methods.core.grouping import Codes, Rows
 from knfst.methods.core.queries import Queries
 from knfst.methods.core.work import T, Work
 from knfst.methods.kernels.named import median_distance, resolve_kernel
@@ -30,8 +30,8 @@ class Training:
     """
 
     source: Features
-    codes: Rows
-    groups: Rows | None = None
+    codes: Codes
+    groups: Codes | None = None
     seed: int = 0
     precomputed: bool = False
     false_alarm_rate: float | None = None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Any, TypeVar
 
-Point = dict[str, Any]
+Point = dict[str, Any]  # a value for each of some parameters
 T = TypeVar("T")
 
 

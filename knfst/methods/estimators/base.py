@@ -11,8 +11,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from knfst.methods.core.queries import Queries
 from knfst.methods.core.training import Training
+from knfst.methods.core.work import Point
 from knfst.methods.errors import FitError
-from knfst.methods.estimators.older_pickles import upgraded
+from knfst.methods.estimators.older_pickles import State, upgraded
 from knfst.methods.kernels.named import KERNELS
 from knfst.methods.linalg.checks import check_gram, dense
 from knfst.methods.linalg.memory import require_matrices
@@ -28,7 +29,7 @@ class Estimator(BaseEstimator):
     _matrices = 1  # of size n × n, in an exact fit
     _may_be_none: tuple[str, ...] = ()  # arguments that take None here, but not in other methods
 
-    def _kernel_params(self) -> dict[str, Any]:
+    def _kernel_params(self) -> Point:
         return {name: getattr(self, name) for name in KERNEL_KEYS}
 
     def _validated(self, X: Any, reset: bool) -> Features:
@@ -77,11 +78,11 @@ class Estimator(BaseEstimator):
             check_is_fitted(self)
         return Queries(self._validated(X, reset=False), diagonal)
 
-    def _set_gamma(self, training: Training, params: dict[str, Any]) -> None:
+    def _set_gamma(self, training: Training, params: Point) -> None:
         kernel = training.rows(**{key: params[key] for key in KERNEL_KEYS if key in params}).named
         self.gamma_: float | None = kernel.gamma if kernel else None
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
+    def __setstate__(self, state: State) -> None:
         super().__setstate__(upgraded(state))
 
     def __sklearn_is_fitted__(self) -> bool:

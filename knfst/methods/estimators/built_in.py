@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.metaestimators import available_if
 
+from knfst.methods.core.work import Point
 from knfst.methods.errors import FitError
 from knfst.methods.estimators.detector import Detector
 from knfst.methods.registry import METHODS, Method
@@ -32,7 +33,7 @@ class BuiltInDetector(Detector):
     def kernel(self) -> Any:
         return self.params.get("kernel", self.params.get("kernels"))
 
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
+    def get_params(self, deep: bool = True) -> Point:
         return {name: getattr(self, name) for name in _OWN_ARGUMENTS} | self.params
 
     def set_params(self, **params: Any) -> Self:

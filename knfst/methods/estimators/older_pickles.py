@@ -12,8 +12,10 @@ from knfst.methods.kernels.rows import FeatureRows
 from knfst.methods.null_space.local import LocalModel
 from knfst.methods.null_space.model import NullSpaceModel
 
+State = dict[str, Any]
 
-def upgraded(state: dict[str, Any]) -> dict[str, Any]:
+
+def upgraded(state: State) -> State:
     """The state with a model and, on feature rows, the rule for far rows."""
     if "_rows" not in state:
         return state
@@ -28,7 +30,7 @@ def upgraded(state: dict[str, Any]) -> dict[str, Any]:
     return kept | {"_model": model, "_calibration": calibration, "_group_names": None}
 
 
-def _model(state: dict[str, Any]) -> Model:
+def _model(state: State) -> Model:
     rows = state["_rows"]
     if state.get("_exact"):
         return NullSpaceModel.of(state["_exact"])

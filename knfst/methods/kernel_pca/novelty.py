@@ -12,7 +12,7 @@ from knfst.methods.core.model import KernelModel, LeftOut, Model, Scored, by_cla
 from knfst.methods.core.queries import Queries
 from knfst.methods.core.threshold import refitted_scores, scores_for
 from knfst.methods.core.training import Training
-from knfst.methods.core.work import SharedWork
+from knfst.methods.core.work import Point, SharedWork
 from knfst.methods.kernel_pca.basis import Basis, Moments, fit_basis, single_precision_noise
 from knfst.methods.kernels.repeats import equal_groups
 from knfst.methods.kernels.rows import KernelRows
@@ -96,7 +96,7 @@ def exact_basis(
     return fit_basis(K, count, slack, noise), distinct
 
 
-def _subspace(count: int, kernel: dict[str, Any], slack: float, training: Training) -> Subspaces:
+def _subspace(count: int, kernel: Point, slack: float, training: Training) -> Subspaces:
     """One eigendecomposition for each kernel serves all component counts of the grid."""
     rows = training.rows(**kernel)
 

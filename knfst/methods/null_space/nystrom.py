@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lstsq, qr
 
-from knfst.methods.core.grouping import Rows, members_of
+from knfst.methods.core.grouping import Codes, Rows, members_of
 from knfst.methods.core.landmarks import CALIBRATION_ROWS, Landmarks
 from knfst.methods.core.training import Training
 from knfst.methods.errors import FitError
@@ -25,7 +25,7 @@ class LandmarkSolution:
     W: np.ndarray
     alpha: float
 
-    def left_out(self, training: Training, groups: Rows | None) -> tuple[Rows, np.ndarray]:
+    def left_out(self, training: Training, groups: Codes | None) -> tuple[Rows, np.ndarray]:
         """A sample of the training rows, and k·A of each when it or its group is left out."""
         if groups is None:
             # Landmarks are no part of it: unlike new rows, they are represented exactly.
