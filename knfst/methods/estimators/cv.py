@@ -34,14 +34,8 @@ class KNFSTCV(MultiClassDetector):
     grid : dict, list of dicts or None, default None
         Values for `alpha` and the kernel's arguments. None is six widths from 1/16 to 2, with
         alpha 0 and 0.01.
-    kernel : str or callable, default "rbf"
-        "rbf", "laplacian", "linear", "poly", "cosine", "hik", "exphik", "chi2", "precomputed", or
-        a function (X, Z) -> matrix.
-    gamma : float, "auto" or None, default None
-        The kernel's scale. None is 1 / (`width` × the median distance between training rows), and
-        "auto" is 1 / n_features.
-    width : float, default 0.25
-        Sets `gamma` where that is None.
+    kernel, gamma, width, degree, coef0
+        The kernel and its settings, as in `KNFST`.
     alpha : float, default 0
         The ridge, as a share of the mean k(x, x). 0 is the paper's method.
     false_alarm_rate : float or None, default 0.05
@@ -50,9 +44,6 @@ class KNFSTCV(MultiClassDetector):
         Leave out at most this many classes, one at a time.
     random_state : int, RandomState or None, default 0
         Seeds the choice of those classes.
-    degree : int, default 3
-    coef0 : float, default 1
-        The settings of the "poly" kernel.
 
     Attributes
     ----------

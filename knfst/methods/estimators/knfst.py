@@ -97,14 +97,8 @@ class OneClassKNFST(NullSpaceDetector):
     ----------
     strategy : "origin" or "mirror", default "origin"
         The second class that the method needs: the origin of kernel space, or the negated rows.
-    kernel : str or callable, default "rbf"
-        "rbf", "laplacian", "linear", "poly", "cosine", "hik", "exphik", "chi2", "precomputed", or
-        a function (X, Z) -> matrix.
-    gamma : float, "auto" or None, default None
-        The kernel's scale. None is 1 / (`width` × the median distance between training rows), and
-        "auto" is 1 / n_features.
-    width : float, default 0.25
-        Sets `gamma` where that is None.
+    kernel, gamma, width, degree, coef0
+        The kernel and its settings, as in `KNFST`.
     alpha : float, default 0
         The ridge, as a share of the mean k(x, x). 0 is the paper's method.
     false_alarm_rate : float or None, default 0.05
@@ -113,9 +107,6 @@ class OneClassKNFST(NullSpaceDetector):
         Approximate the fit on this many rows, in time linear in all rows.
     random_state : int, RandomState or None, default 0
         Seeds the choice of landmarks.
-    degree : int, default 3
-    coef0 : float, default 1
-        The settings of the "poly" kernel.
 
     Attributes
     ----------

@@ -21,23 +21,14 @@ class KPCANovelty(Detector):
         The subspace has at most this many dimensions.
     per_class : bool, default False
         Whether each class of y has its own subspace. The smallest error then counts.
-    kernel : str or callable, default "rbf"
-        "rbf", "laplacian", "linear", "poly", "cosine", "hik", "exphik", "chi2", "precomputed", or
-        a function (X, Z) -> matrix.
-    gamma : float, "auto" or None, default None
-        The kernel's scale. None is 1 / (`width` × the median distance between training rows), and
-        "auto" is 1 / n_features.
-    width : float, default 0.25
-        Sets `gamma` where that is None.
+    kernel, gamma, width, degree, coef0
+        The kernel and its settings, as in `KNFST`.
     false_alarm_rate : float or None, default 0.05
         The share of fresh known rows that `predict` flags. None sets no threshold, and is faster.
     n_landmarks : int or None, default None
         Approximate the fit on this many rows, in time linear in all rows.
     random_state : int, RandomState or None, default 0
         Seeds the choice of landmarks.
-    degree : int, default 3
-    coef0 : float, default 1
-        The settings of the "poly" kernel.
 
     Attributes
     ----------

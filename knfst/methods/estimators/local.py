@@ -18,21 +18,12 @@ class LocalKNFST(Detector):
     ----------
     n_neighbors : int, default 100
         How many rows of the largest kernel values to take. With all rows this is `KNFST`.
-    kernel : str or callable, default "rbf"
-        "rbf", "laplacian", "linear", "poly", "cosine", "hik", "exphik", "chi2", "precomputed", or
-        a function (X, Z) -> matrix.
-    gamma : float, "auto" or None, default None
-        The kernel's scale. None is 1 / (`width` × the median distance between training rows), and
-        "auto" is 1 / n_features.
-    width : float, default 0.25
-        Sets `gamma` where that is None.
+    kernel, gamma, width, degree, coef0
+        The kernel and its settings, as in `KNFST`.
     alpha : float, default 0
         The ridge, as a share of the mean k(x, x). 0 is the paper's method.
     false_alarm_rate : float or None, default 0.05
         The share of fresh known rows that `predict` flags. None sets no threshold, and is faster.
-    degree : int, default 3
-    coef0 : float, default 1
-        The settings of the "poly" kernel.
 
     Attributes
     ----------
