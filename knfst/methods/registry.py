@@ -24,6 +24,7 @@ class Method:
     shortcut: str | None = None  # leave-one-class-out without refits
     needs_rows: bool = False  # it cannot run on a dataset that is a kernel matrix
     needs_classes: bool = False  # it needs two known classes
+    scale_free: bool = False  # the columns' units do not matter to it
     classifies: bool = False  # it names the nearest class, as any method does with `per_class`
     matrices: float = 4  # n × n arrays held at once; with none, a grid shares no distances
     factors_one_class: bool = True  # if not, one known class needs no matrix and no factorisation
@@ -168,6 +169,7 @@ METHODS = {
         "baselines.forest:fit",
         {"max_samples": 256, "n_estimators": 100},
         {"max_samples": [64, 256, 1024]},
+        scale_free=True,
         needs_rows=True,
         matrices=0,
         cost="linear",

@@ -1,5 +1,6 @@
 """What all estimators share: the checks of their input, and its passing to a method."""
 
+import warnings
 from numbers import Integral
 from typing import Any
 
@@ -31,6 +32,9 @@ class Estimator(BaseEstimator):
 
     def _kernel_params(self) -> Point:
         return {name: getattr(self, name) for name in KERNEL_KEYS}
+
+    def _depends_on_units(self) -> bool:
+        return not (self.kernel == "precomputed" or callable(self.kernel))
 
     def _validated(self, X: Any, reset: bool) -> Features:
         if reset or not self._is_plain(X):
@@ -67,6 +71,8 @@ class Estimator(BaseEstimator):
             check_gram(X)
         if not (differ(X[1:], X[:-1]) if issparse(X) else X.min(axis=0) < X.max(axis=0)).any():
             raise FitError("All training rows are equal, so there is nothing to learn from them.")
+        if self._depends_on_units() and not issparse(X):
+            _warn_if_one_column_decides(X, getattr(self, "feature_names_in_", range(X.shape[1])))
         seed = params.get("random_state", 0)
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31)
@@ -95,3 +101,19 @@ class Estimator(BaseEstimator):
         tags.input_tags.pairwise = self.kernel == "precomputed"
         tags.input_tags.positive_only = kind is not None and kind.non_negative
         return tags
+
+
+def _warn_if_one_column_decides(X: np.ndarray, names: Any) -> None:
+    """The others' ranges count too, since a rare category has little variance but does matter."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        variances = X[:: 1 + len(X) // 2_000].var(axis=0)
+        widest = int(variances.argmax())
+        own, others = variances[widest], np.delete(variances, widest).sum()
+        if not own > 10 * others > 0 or own < 4 * np.delete(np.ptp(X, axis=0), widest).max() ** 2:
+            return
+    warnings.warn(
+        f"Column {names[widest]!r} spreads {np.sqrt(own / others):.3g} times as widely as all "
+        "others together, so it decides every distance. Standardise the columns, or use "
+        "knfst.fit, which does.",
+        stacklevel=2,
+    )

@@ -58,6 +58,9 @@ class BuiltInDetector(Detector):
         """The known class that the method takes each row for, also for rows that are novel."""
         return self._nearest_class(X, diagonal)
 
+    def _depends_on_units(self) -> bool:
+        return super()._depends_on_units() and not self._checked_method().scale_free
+
     def _classifies(self) -> bool:
         method = self._checked_method()
         return method.classifies or bool((method.defaults | self.params).get("per_class"))

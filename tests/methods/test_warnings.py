@@ -1,0 +1,42 @@
+"""What estimators say about input that would give misleading scores."""
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_digits, load_wine
+from sklearn.preprocessing import normalize, scale
+
+from knfst import KNFST, CompleteKNFST, KernelPCA, OneClassKNFST, make_detector
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+RNG = np.random.default_rng(0)
+WINE, KINDS = load_wine(return_X_y=True, as_frame=True)
+RARE = np.eye(3)[np.minimum(np.arange(200), 2)]
+
+
+@pytest.mark.parametrize("model", [KNFST(), CompleteKNFST(), KernelPCA(2), make_detector("knn")])
+def test_a_column_that_decides_every_distance_is_named(model):
+    with pytest.warns(UserWarning, match=r"'proline' spreads .* knfst\.fit"):
+        model.fit(WINE, KINDS)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        scale(WINE),
+        load_digits().data[:200],
+        normalize(RNG.normal(size=(200, 64)) * np.r_[8, np.ones(63)]),
+        normalize(RNG.poisson(0.1, (200, 300)) * np.r_[20, np.ones(299)]),
+        np.c_[RARE, np.arange(200) % 2],
+        np.c_[RARE, scale(RNG.normal(size=200))],
+        np.c_[np.ones(200), RNG.normal(size=200)],
+        RNG.normal(size=(200, 1)),
+    ],
+    ids=["scaled", "pixels", "embeddings", "words", "one-hot", "mixed", "constant", "single"],
+)
+def test_columns_on_one_scale_get_no_warning(rows):
+    assert make_detector("knn", false_alarm_rate=None).fit(rows).n_features_in_ == rows.shape[1]
+
+
+def test_units_do_not_matter_to_a_forest_or_a_kernel_matrix():
+    assert make_detector("iforest", n_estimators=2, false_alarm_rate=None).fit(WINE)
+    assert OneClassKNFST(kernel="precomputed").fit(np.diag([1e4, *range(1, 30)]))
