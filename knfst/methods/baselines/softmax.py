@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import issparse
+from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 
 from knfst.methods.core.model import Model, Scored
@@ -15,18 +16,28 @@ from knfst.methods.linalg.sparse import Features, row_norms
 
 
 @dataclass(frozen=True, eq=False)
+class Regression:
+    """The fitted arrays of a `LogisticRegression`, which released pickles hold in its place."""
+
+    weights: np.ndarray
+    offsets: np.ndarray
+
+    def predict_proba(self, X: Features) -> np.ndarray:
+        logits = X @ self.weights.T + self.offsets
+        return softmax(np.pad(logits, [(0, 0), (int(len(self.offsets) == 1), 0)]), axis=1)
+
+
+@dataclass(frozen=True, eq=False)
 class Softmax(Model):
     """The rows are scaled as a whole to a mean variance of 1, so `C` means the same in any unit."""
 
     centre: np.ndarray | None  # sparse rows stay where they are
     spread: float
-    regression: LogisticRegression
-
-    def scaled(self, X: Features) -> Features:
-        return (X if self.centre is None else dense(X) - self.centre) / self.spread
+    regression: Regression
 
     def score(self, queries: Queries) -> Scored:
-        return Scored.smallest(list(-self.regression.predict_proba(self.scaled(queries.values)).T))
+        X = queries.values if self.centre is None else dense(queries.values) - self.centre
+        return Scored.smallest(list(-self.regression.predict_proba(X / self.spread).T))
 
 
 def fit(training: Training, C: float) -> Softmax:
@@ -34,7 +45,7 @@ def fit(training: Training, C: float) -> Softmax:
         raise FitError("a classifier needs two known classes")
     X = training.values
     centre = None if issparse(X) else X.mean(axis=0)
-    variance = row_norms(X if centre is None else X - centre).mean() / X.shape[1]
-    model = Softmax(centre, float(np.sqrt(variance)) or 1.0, LogisticRegression(C=C, max_iter=1000))
-    model.regression.fit(model.scaled(X), training.codes)
-    return model
+    X = X if centre is None else X - centre
+    spread = float(np.sqrt(row_norms(X).mean() / X.shape[1])) or 1.0
+    fitted = LogisticRegression(C=C, max_iter=1000).fit(X / spread, training.codes)
+    return Softmax(centre, spread, Regression(fitted.coef_, fitted.intercept_))
