@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from knfst.methods.core.model import KernelModel, Scored
-from knfst.methods.core.neighbours import nearest_rows
+from knfst.methods.core.neighbours import ANY_OF_EQUALS, Ties, nearest_rows
 from knfst.methods.core.queries import Queries
 from knfst.methods.core.training import Training
 
@@ -34,9 +34,10 @@ class KthNeighbour(KernelModel):
 
     codes: np.ndarray
     k: int
+    ties: Ties = ANY_OF_EQUALS
 
     def score(self, queries: Queries) -> Scored:
-        neighbours, squared = nearest_rows(queries, self.rows, self.k)
+        neighbours, squared = nearest_rows(queries, self.rows, self.k, self.ties)
         return Scored(np.sqrt(squared[:, -1]), _commonest(self.codes[neighbours]))
 
 
@@ -45,7 +46,8 @@ def parzen(training: Training, **kernel: Any) -> Parzen:
 
 
 def kth_neighbour(training: Training, n_neighbors: int) -> KthNeighbour:
-    return KthNeighbour(training.euclidean_rows(), training.codes, min(n_neighbors, len(training)))
+    k, ties = min(n_neighbors, len(training)), Ties(training.precedence)
+    return KthNeighbour(training.euclidean_rows(), training.codes, k, ties)
 
 
 def _commonest(votes: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from knfst.methods.core.model import KernelModel, Scored
-from knfst.methods.core.neighbours import nearest_rows
+from knfst.methods.core.neighbours import ANY_OF_EQUALS, Ties, nearest_rows
 from knfst.methods.core.queries import Queries
 from knfst.methods.core.training import Training
 from knfst.methods.errors import FitError
@@ -22,9 +22,10 @@ class OutlierFactor(KernelModel):
     k: int
     radii: np.ndarray
     densities: np.ndarray
+    ties: Ties = ANY_OF_EQUALS
 
     def score(self, queries: Queries) -> Scored:
-        neighbours, squared = nearest_rows(queries, self.rows, self.k)
+        neighbours, squared = nearest_rows(queries, self.rows, self.k, self.ties)
         own = _density(np.sqrt(squared), self.radii[neighbours])
         return Scored((self.densities[neighbours] / own[:, None]).mean(axis=1))
 
@@ -33,8 +34,9 @@ def fit(training: Training, n_neighbors: int) -> OutlierFactor:
     if len(training) < 2:
         raise FitError("the local outlier factor needs two training rows")
     rows, k = training.euclidean_rows(), min(n_neighbors, len(training) - 1)
+    ties = Ties(training.precedence)
     # The nearest is the row itself or a copy, which has the same radius and density.
-    neighbours, squared = (M[:, 1:] for M in nearest_rows(training.held_out(), rows, k + 1))
+    neighbours, squared = (M[:, 1:] for M in nearest_rows(training.held_out(), rows, k + 1, ties))
     distances = np.sqrt(squared)
     radii = distances[:, -1]
     if crowded := int((radii <= 1e-7 * radii.max()).sum()):
@@ -43,7 +45,7 @@ def fit(training: Training, n_neighbors: int) -> OutlierFactor:
             "rows near them look novel. Raise n_neighbors, or remove the repeats.",
             stacklevel=2,
         )
-    return OutlierFactor(rows, k, radii, _density(distances, radii[neighbours]))
+    return OutlierFactor(rows, k, radii, _density(distances, radii[neighbours]), ties)
 
 
 def _density(distances: np.ndarray, radii: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from knfst.methods.complete.outside import Outside, fit_outside
 from knfst.methods.complete.trimming import suspects, with_clean_suspects
 from knfst.methods.core.landmarks import draw_landmarks
 from knfst.methods.core.model import KernelModel, LeftOut, Scored
-from knfst.methods.core.neighbours import Neighbours, joined, nearest_in, nearest_rows
+from knfst.methods.core.neighbours import Neighbours, Ties, joined, nearest_in, nearest_rows
 from knfst.methods.core.queries import Queries
 from knfst.methods.core.training import Training
 from knfst.methods.core.work import Point, SharedWork
@@ -30,6 +30,7 @@ class CompleteModel(KernelModel):
 
     terms: tuple[tuple[Inside | None, Outside], ...]
     n_neighbors: int
+    ties: Ties = Ties(rounded=True)
 
     def score(self, queries: Queries) -> Scored:
         novelty, by_class = np.zeros(len(queries)), []
@@ -47,15 +48,15 @@ class CompleteModel(KernelModel):
     ) -> tuple[Neighbours, np.ndarray | None]:
         """Each query's neighbours, and its coordinates inside the span."""
         if inside is None:
-            return nearest_rows(queries, rows, self.n_neighbors, rounded=True), None
+            return nearest_rows(queries, rows, self.n_neighbors, self.ties), None
         if inside.landmarks is not None:
-            neighbours = nearest_rows(queries, rows, self.n_neighbors, rounded=True)
+            neighbours = nearest_rows(queries, rows, self.n_neighbors, self.ties)
             return neighbours, queries.map(inside.landmarks, lambda K: matmul(K, inside.weights))
         # One pass over the distances serves both.
         found, coordinates, kernel = [], [], rows.decaying
         theirs = None if kernel else rows.own_diagonal()
         for block, D in queries.distances(rows):
-            found.append(nearest_in(D, self.n_neighbors, rounded=True))
+            found.append(nearest_in(D, self.n_neighbors, self.ties))
             K = kernel.from_pairwise(D) if kernel else (diagonal[block, None] + theirs - D) / 2
             coordinates.append(matmul(K, inside.weights))
         return joined(found), np.concatenate(coordinates)
@@ -96,7 +97,8 @@ def fit(
         inside, outside, scores = _terms(training, settings, alpha, n_neighbors, n_landmarks)
         terms.append((inside, outside))
         left_out += scores
-    model = CompleteModel(terms[0][1].rows, tuple(terms), min(n_neighbors, len(training)))
+    ties = Ties(training.precedence, rounded=True)
+    model = CompleteModel(terms[0][1].rows, tuple(terms), min(n_neighbors, len(training)), ties)
     scored = ~np.isnan(left_out)
     return replace(model, left_out=LeftOut(left_out[scored], training.codes[scored]))
 

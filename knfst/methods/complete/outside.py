@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 
 from knfst.methods.core.grouping import Codes, Rows
-from knfst.methods.core.neighbours import Neighbours, nearest_others
+from knfst.methods.core.neighbours import Neighbours, Ties, nearest_others
 from knfst.methods.core.training import Training
 from knfst.methods.errors import FitError
 from knfst.methods.kernels.neighbourhoods import computed, looked_up
@@ -92,7 +92,7 @@ def fit_outside(
     at_hand = training.precomputed or training.work.keeps_distances
     outside = Outside(rows, ridge, training.gram(rows) if at_hand else None, np.empty(0))
     k = min(n_neighbors, len(training) - 1)
-    neighbours = nearest_others(training, rows, k, groups, rounded=True)
+    neighbours = nearest_others(training, rows, k, groups, Ties(training.precedence, rounded=True))
     residuals = outside.residual(neighbours, diagonal)
     outside = replace(outside, residuals=residuals)
     outside = replace(outside, cap=float(np.quantile(outside.usual(neighbours), 0.75)))

@@ -4,6 +4,7 @@ import numpy as np
 
 from knfst.methods.core.grouping import Codes, members_of
 from knfst.methods.core.model import LeftOut
+from knfst.methods.core.neighbours import Ties
 from knfst.methods.core.training import Training
 from knfst.methods.linalg.sampling import evenly_spaced
 
@@ -24,7 +25,8 @@ def suspects(training: Training, share: float) -> np.ndarray:
             blocks = part.held_out().distances(part.euclidean_rows())
             # Position 0 is the row itself.
             radii = [np.partition(D, count + 1, axis=1)[:, count + 1].copy() for _, D in blocks]
-            suspected[members[np.argsort(np.concatenate(radii), kind="stable")[-count:]]] = True
+            nearer = Ties(part.precedence).smallest(np.concatenate(radii)[None], len(part) - count)
+            suspected[np.delete(members, nearer[0])] = True
     return suspected
 
 

@@ -1,5 +1,8 @@
 """The nearest training rows of each query."""
 
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 from scipy.sparse import issparse
 
@@ -14,33 +17,60 @@ Neighbours = tuple[Rows, np.ndarray]
 # With so many rows and so few columns, a k-d tree is faster than all distances.
 _TREE_ROWS, _TREE_COLUMNS = 20_000, 10
 _TREE_NORMS = {"sqeuclidean": 2, "cityblock": 1}
+# The bits of a float64 that single precision lacks.
+_LOW_BITS = 2**29 - 1
 
 
-def nearest_in(D: np.ndarray, k: int, rounded: bool = False) -> Neighbours:
-    """The columns of each row's k smallest distances, and those distances, in ascending order.
+@dataclass(frozen=True, eq=False)
+class Ties:
+    """How to choose among equally distant rows. Released pickles have no `precedence`.
 
-    `rounded` compares in single precision. Distances that are equal but for rounding, which BLAS
-    varies with the size of a batch, then tie, and a row gets the same neighbours in any batch.
+    With one, distances are compared in single precision, as they are with `rounded`. Those that
+    are equal but for rounding, which BLAS varies with the batch, then tie.
     """
-    found = np.empty((len(D), k), dtype=np.intp)
-    for strip, _ in strips(D.shape, upper=False):
-        with np.errstate(over="ignore"):
-            compared = D[strip].astype(np.float32) if rounded else D[strip]
-        found[strip] = np.argpartition(compared, k - 1, axis=1)[:, :k]
+
+    precedence: Rows | None = None
+    rounded: bool = False
+
+    @cached_property
+    def order(self) -> Rows | slice:
+        return slice(None) if self.precedence is None else np.argsort(self.precedence)
+
+    def smallest(self, D: np.ndarray, k: int) -> Rows:
+        if self.precedence is None:
+            with np.errstate(over="ignore"):
+                return np.argpartition(D.astype(np.float32) if self.rounded else D, k - 1)[:, :k]
+        # Distances sort as their bits do, and the precedence replaces those that are rounded off.
+        keys = np.abs(D).view(np.uint64)
+        keys += _LOW_BITS // 2
+        keys |= _LOW_BITS
+        keys -= (_LOW_BITS - self.precedence).astype(np.uint64)
+        keys.partition(k - 1)
+        return np.asarray(self.order)[np.sort(keys[:, :k]) & _LOW_BITS]
+
+
+ANY_OF_EQUALS = Ties()
+
+
+def nearest_in(D: np.ndarray, k: int, ties: Ties) -> Neighbours:
+    """The columns of each row's k smallest distances, and those distances, in ascending order."""
+    found = np.concatenate([ties.smallest(D[rows], k) for rows, _ in strips(D.shape, upper=False)])
     order = np.argsort(np.take_along_axis(D, found, axis=1), axis=1)
     found = np.take_along_axis(found, order, axis=1)
     return found, np.take_along_axis(D, found, axis=1)
 
 
-def nearest_rows(queries: Queries, rows: KernelRows, k: int, rounded: bool = False) -> Neighbours:
+def nearest_rows(
+    queries: Queries, rows: KernelRows, k: int, ties: Ties = ANY_OF_EQUALS
+) -> Neighbours:
     """The positions in `rows` of each query's k nearest, and their distances."""
-    return _from_tree(queries, rows, k) or joined(
-        [nearest_in(D, k, rounded) for _, D in queries.distances(rows)]
+    return _from_tree(queries, rows, k, ties) or joined(
+        [nearest_in(D, k, ties) for _, D in queries.distances(rows)]
     )
 
 
 def nearest_others(
-    training: Training, rows: KernelRows, k: int, groups: Codes | None, rounded: bool = False
+    training: Training, rows: KernelRows, k: int, groups: Codes | None, ties: Ties
 ) -> Neighbours:
     """For each training row, the k nearest but itself or, with `groups`, outside its group.
 
@@ -50,8 +80,8 @@ def nearest_others(
     if groups is not None:
         blocks = queries.distances(rows)
         masked = (np.where(groups[block, None] == groups, np.inf, D) for block, D in blocks)
-        return joined([nearest_in(D, k, rounded) for D in masked])
-    indices, distances = nearest_rows(queries, rows, k + 1, rounded)
+        return joined([nearest_in(D, k, ties) for D in masked])
+    indices, distances = nearest_rows(queries, rows, k + 1, ties)
     others = indices != own[:, None]
     others[others.all(axis=1), -1] = False  # its own copies have crowded the row out
     return indices[others].reshape(-1, k), distances[others].reshape(-1, k)
@@ -62,7 +92,7 @@ def joined(blocks: list[Neighbours]) -> Neighbours:
     return np.concatenate(indices), np.concatenate(distances)
 
 
-def _from_tree(queries: Queries, rows: KernelRows, k: int) -> Neighbours | None:
+def _from_tree(queries: Queries, rows: KernelRows, k: int, ties: Ties) -> Neighbours | None:
     kernel = rows.decaying
     if not (isinstance(rows, FeatureRows) and kernel and kernel.family in _TREE_NORMS):
         return None
@@ -71,9 +101,9 @@ def _from_tree(queries: Queries, rows: KernelRows, k: int) -> Neighbours | None:
     from scipy.spatial import KDTree  # slow to import, seldom needed
 
     kernel.check(queries.values)
-    norm, tree = _TREE_NORMS[kernel.family], KDTree(rows.values)
+    norm, tree = _TREE_NORMS[kernel.family], KDTree(rows.values[ties.order])
     lengths, found = tree.query(
         dense(queries.values), [*range(1, k + 1)], p=norm, workers=blas_threads()
     )
     # Where a distance overflows, the tree names a row past the last.
-    return np.minimum(found, len(rows) - 1), lengths**norm
+    return np.arange(len(rows))[ties.order].take(found, mode="clip"), lengths**norm

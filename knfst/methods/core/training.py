@@ -15,6 +15,7 @@ from knfst.methods.kernels.pairwise import pairwise
 from knfst.methods.kernels.rows import CallableKernel, FeatureRows, KernelRows, PrecomputedRows
 from knfst.methods.linalg.blocks import submatrix
 from knfst.methods.linalg.memory import require_memory
+from knfst.methods.linalg.sampling import row_ranks
 from knfst.methods.linalg.sparse import Features, as_features
 
 _ADVICE = "Lower max_train or max_test, or use n_landmarks, as the method knfst_nystrom does."
@@ -38,6 +39,8 @@ class Training:
     work: Work = field(default_factory=Work)
     # A part of the rows has the same `source`, and holds these positions in it.
     subset: Rows | None = None
+    # Model files of format 1 were fitted without a rule for ties, and must refit as they did.
+    breaks_ties: bool = True
     _medians: dict[str, float] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -54,6 +57,20 @@ class Training:
     @cached_property
     def values(self) -> Features:
         return self.source if self.subset is None else self.source[self.subset]
+
+    @cached_property
+    def order(self) -> Rows:
+        """The rows sorted by their values, class and group, and so by nothing accidental."""
+        if self.precomputed:
+            keys = self.source.sum(axis=1)[self.positions].astype(np.float32)
+        else:
+            keys = row_ranks(self.values)
+        return np.lexsort((self.codes if self.groups is None else self.groups, self.codes, keys))
+
+    @cached_property
+    def precedence(self) -> Rows | None:
+        """Each row's place in `order`. Of equally distant rows, the earlier is the nearer."""
+        return np.argsort(self.order) if self.breaks_ties else None
 
     def part(self, indices: Rows) -> "Training":
         """Some of the rows, to fit without a threshold. Kernel widths stay those of all rows."""
