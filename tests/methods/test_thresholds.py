@@ -181,3 +181,10 @@ def test_a_float32_kernel_matrix_of_rank_three_has_three_components(n):
     X = np.random.default_rng(0).normal(size=(n, 3)).astype(np.float32)
     for K in (X @ X.T, (X @ X.T).astype(float)):
         assert KernelPCA(kernel="precomputed").fit(K).n_components_ == 3
+
+
+def test_a_threshold_that_the_user_sets_acts():
+    model = make_detector("knn").fit(WINE[::2])
+    model.threshold_ = 2
+    assert model.offset_ == -2
+    assert ((model.predict(WINE[1::2]) == -1) == (model.novelty_score(WINE[1::2]) > 2)).all()

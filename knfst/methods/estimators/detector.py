@@ -23,7 +23,17 @@ class Detector(Estimator):
 
     false_alarm_rate: float | None
     classes_: np.ndarray
+    threshold_: float | None
     _model: Model
+
+    @property
+    def offset_(self) -> Any:
+        """The negative of `threshold_`. Setting either changes the verdicts."""
+        return None if self.threshold_ is None else -self.threshold_
+
+    @offset_.setter
+    def offset_(self, offset: float | None) -> None:
+        self.threshold_ = None if offset is None else -offset
 
     def novelty_score(self, X: Any, *, diagonal: Any = None) -> np.ndarray:
         """One score for each row: the higher, the more novel."""
@@ -106,8 +116,7 @@ class Detector(Estimator):
 
     def _adopt(self, model: Model, calibration: Calibration | None) -> Self:
         self._calibration = calibration
-        self.threshold_: Any = calibration and calibration.threshold
-        self.offset_: Any = calibration and -calibration.threshold
+        self.threshold_ = calibration.threshold if calibration else None
         classes = getattr(self, "classes_", np.zeros(1, dtype=int))
         self.class_false_alarm_rates_ = calibration and calibration.class_rates(classes)
         self._model = model

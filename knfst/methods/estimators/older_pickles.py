@@ -17,6 +17,9 @@ State = dict[str, Any]
 
 def upgraded(state: State) -> State:
     """The state with a model and, on feature rows, the rule for far rows."""
+    if "offset_" in state:  # it alone gave the verdicts, and the user may have set it
+        offset = state.pop("offset_")
+        state["threshold_"] = None if offset is None else -offset
     if "_rows" not in state:
         return state
     rows, model = state["_rows"], _model(state)
