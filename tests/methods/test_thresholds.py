@@ -19,6 +19,7 @@ from knfst import (
     OneClassKNFST,
     make_detector,
 )
+from knfst.methods.core.queries import Queries
 from knfst.methods.null_space.exact import fit_null_space
 from knfst.methods.registry import METHODS
 
@@ -188,3 +189,52 @@ def test_a_threshold_that_the_user_sets_acts():
     model.threshold_ = 2
     assert model.offset_ == -2
     assert ((model.predict(WINE[1::2]) == -1) == (model.novelty_score(WINE[1::2]) > 2)).all()
+
+
+def test_another_rate_gives_the_verdicts_of_a_fit_at_that_rate():
+    X, Z = np.random.default_rng(0).standard_t(3, size=(2, 400, 5))
+    usual, strict = (KNFST(false_alarm_rate=r).fit(X, np.arange(400) % 3) for r in (0.3, 0.01))
+    before = usual._calibration.judge(usual._model, Queries(Z))
+    after = usual._calibration.at_rate(0.01).judge(usual._model, Queries(Z))
+    assert (after.is_novel == (strict.predict(Z) == -1)).all()
+    assert after.is_far.sum() < before.is_far.sum()
+    moved = usual._calibration.at_threshold(strict.threshold_)
+    assert (moved.threshold, moved.false_alarm_rate) == (strict.threshold_, 4 / 401)
+    with pytest.raises(ValueError, match="finite"):
+        moved.at_threshold(np.nan)
+    with pytest.raises(ValueError, match="between 0 and 1"):
+        moved.at_rate(5)
+
+
+def test_known_rows_of_another_place_set_the_threshold_and_what_is_far():
+    X, known, fresh = np.random.default_rng(0).normal(size=(3, 600, 3))
+    fitted = make_detector("knn").fit(X)
+    assert (fitted.predict(fresh + 5) == -1).mean() > 0.95
+    there = fitted._calibration.on(fitted._model, map(Queries, np.split(known + 5, 3)))
+    assert 0.02 < there.judge(fitted._model, Queries(fresh + 5)).is_novel.mean() < 0.08
+    assert there.judge(fitted._model, Queries(fresh + 50)).is_far.all()
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("model", [*CLASSES, *BY_NAME], ids=repr)
+def test_recurring_patterns_are_known_and_a_new_one_is_flagged(model):
+    rng, patterns = np.random.default_rng(0), np.indices([2] * 4).reshape(4, -1).T
+    X = patterns[rng.integers(15, size=300)]
+    fitted = clone(model).fit(X, rng.integers(3, size=300))
+    assert (fitted.predict(X) == -1).mean() <= 0.05
+    assert fitted.predict(patterns[15:]) == -1
+
+
+@pytest.mark.parametrize("model", [KNFST(), make_detector("knn")], ids=repr)
+def test_measurements_that_were_entered_many_times_are_no_patterns(model):
+    X, Z = np.random.default_rng(0).normal(size=(2, 100, 5))
+    fitted = clone(model).fit(X.repeat(6, axis=0), np.arange(600) // 200)
+    assert (fitted.predict(Z) == -1).mean() < 0.12
+
+
+@pytest.mark.parametrize(
+    "model", [OneClassKNFST(), CompleteKNFST(), make_detector("knn")], ids=repr
+)
+def test_equal_left_out_scores_get_a_warning(model):
+    with pytest.warns(UserWarning, match="All 40 left-out scores are equal"):
+        clone(model).fit(np.eye(40))

@@ -2,7 +2,8 @@
 
 Under a decaying kernel every far row has the same kernel values, all zero, and KNFST can map that
 point beside a class's target. So a row is also flagged when its nearest training row is much
-farther away than the training rows' own nearest neighbours are.
+farther away than the training rows' own nearest neighbours are. Where the training rows are a few
+patterns that all recur, any other row is far.
 """
 
 from dataclasses import dataclass, replace
@@ -22,16 +23,24 @@ _MARGIN = 1.5**2
 # Those few are this share of the false-alarm rate, which bounds what the rule adds to the rate.
 _SHARE_OF_RATE = 0.1
 _COPY = 1e-12
+# Among recurring patterns, this share of the usual limit leaves room for rounding alone.
+_SAME_PATTERN = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
 class Reach:
-    """`groups` numbers the `rows`. `precomputed_limit` is needed where they hold no features."""
+    """`groups` numbers the `rows`. `precomputed_limit` is needed where they hold no features.
+
+    `unseen_share` of new known rows may equal no training row. `known_distances` are those of
+    further known rows to their nearest training rows.
+    """
 
     rows: KernelRows
     groups: Codes | None
     false_alarm_rate: float
     precomputed_limit: float | None = None
+    unseen_share: float = 1.0
+    known_distances: np.ndarray | None = None
 
     @classmethod
     def of(cls, rows: KernelRows, groups: Codes | None, rate: float, K: np.ndarray) -> "Reach":
@@ -47,20 +56,26 @@ class Reach:
 
     def excess(self, queries: Queries) -> np.ndarray:
         """Each row's distance to the nearest training row, over the limit: above 1 it is far."""
+        return self.nearest_distances(queries) / self._limit
+
+    def nearest_distances(self, queries: Queries) -> np.ndarray:
         needs_diagonal = not (isinstance(self.rows, FeatureRows) or self._is_normalised)
         if needs_diagonal and queries.given_diagonal is None:
             return np.zeros(len(queries))
         least = np.concatenate([D.min(axis=1) for _, D in self._distances(queries)])
-        return np.nan_to_num(least, nan=np.finfo(float).max) / self._limit
+        return np.nan_to_num(least, nan=np.finfo(float).max)
 
     @cached_property
     def _limit(self) -> float:
         """Measured at the first verdict, so that fits and updates do not pay for it."""
-        if self.precomputed_limit is not None:
-            return self.precomputed_limit
-        assert isinstance(self.rows, FeatureRows)
-        own = self._probes(distinct_rows(self.rows.values))
-        return self._measured_limit(Queries(self.rows.values[own]), own)
+        if (limit := self.precomputed_limit) is None:
+            assert isinstance(self.rows, FeatureRows)
+            own = self._probes(distinct_rows(self.rows.values))
+            limit = self._measured_limit(Queries(self.rows.values[own]), own)
+        if self.unseen_share <= self.false_alarm_rate:
+            limit *= _SAME_PATTERN
+        known = self.known_distances
+        return limit if known is None else max(limit, self._beyond(known))
 
     @cached_property
     def _is_normalised(self) -> bool:
@@ -85,5 +100,8 @@ class Reach:
             others = groups[own[block], None] != groups
             others &= _COPY * np.median(D, axis=1, keepdims=True) < D
             least.append(np.where(others, D, np.inf).min(axis=1))
+        return self._beyond(np.concatenate(least))
+
+    def _beyond(self, distances: np.ndarray) -> float:
         share = 1 - _SHARE_OF_RATE * self.false_alarm_rate
-        return _MARGIN * float(np.quantile(np.concatenate(least), share, method="inverted_cdf"))
+        return _MARGIN * float(np.quantile(distances, share, method="inverted_cdf"))

@@ -1,25 +1,30 @@
 """From a model's scores to verdicts, at a chosen false-alarm rate."""
 
 import warnings
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from math import ceil
 
 import numpy as np
 from scipy.special import bdtrc
 
+from knfst.methods.core.duplicates import unseen_share
+from knfst.methods.core.landmarks import CALIBRATION_ROWS
 from knfst.methods.core.model import KernelModel, LeftOut, Model, Scored
 from knfst.methods.core.queries import Queries
 from knfst.methods.core.reach import Reach
 from knfst.methods.core.training import Training
 from knfst.methods.errors import FitError
 from knfst.methods.linalg.checks import require_finite
-from knfst.methods.linalg.sampling import row_ranks
+from knfst.methods.linalg.sampling import evenly_spaced, row_ranks
+from knfst.methods.parameters import check_parameters
 
 _FOLDS = 20
 _ENOUGH_SCORES = 1_000
 # A class is remarked on when its rate is this many times the nominal one, and surely above it.
 _UNEVEN, _CHANCE = 3, 0.01
+# The share by which rounding can change a score, under a kernel matrix that is nearly singular.
+_ROUNDING = 1e-6
 
 
 def conformal_threshold(scores: np.ndarray, false_alarm_rate: float) -> float:
@@ -34,7 +39,7 @@ def conformal_threshold(scores: np.ndarray, false_alarm_rate: float) -> float:
             f"a rate near {1 / (n + 1):.2g}.",
             stacklevel=2,
         )
-    return float(np.sort(require_finite(scores))[min(rank, n) - 1])
+    return float(np.sort(scores)[min(rank, n) - 1])
 
 
 def scores_for(whole: Model, trial: Model, held_out: Queries) -> np.ndarray:
@@ -96,7 +101,42 @@ class Calibration:
 
     @classmethod
     def of(cls, left_out: LeftOut, reach: Reach) -> "Calibration":
-        return cls(conformal_threshold(left_out.scores, reach.false_alarm_rate), left_out, reach)
+        scores = require_finite(left_out.scores)
+        if np.ptp(scores) <= 1e-9 * np.abs(scores).max():
+            warnings.warn(
+                f"All {len(scores):,} left-out scores are equal, so they set no useful threshold. "
+                "Check that the features tell the rows apart.",
+                stacklevel=2,
+            )
+        return cls(conformal_threshold(scores, reach.false_alarm_rate), left_out, reach)
+
+    @property
+    def false_alarm_rate(self) -> float:
+        return self.reach.false_alarm_rate
+
+    def at_rate(self, false_alarm_rate: float) -> "Calibration":
+        """The threshold and the rule for far rows at another rate, from the same scores."""
+        check_parameters(false_alarm_rate=false_alarm_rate)
+        return self.of(self.left_out, replace(self.reach, false_alarm_rate=false_alarm_rate))
+
+    def at_threshold(self, threshold: float) -> "Calibration":
+        """Its rate is the one that the left-out scores imply, and the rule for far rows follows."""
+        if not np.isfinite(threshold):
+            raise ValueError(f"threshold must be a finite number, not {threshold!r}.")
+        scores = self.left_out.scores
+        rate = min(1 + int((scores > threshold).sum()), len(scores)) / (1 + len(scores))
+        return Calibration(threshold, self.left_out, replace(self.reach, false_alarm_rate=rate))
+
+    def on(self, model: Model, known: Iterable[Queries]) -> "Calibration":
+        """From blocks of known rows that `model` was not fitted on. Their like is no longer far."""
+        scores, codes, distances = [], [], []
+        for block in known:
+            scored = model.score(block)
+            scores.append(scored.novelty)
+            codes.append(np.zeros(len(block), int) if scored.nearest is None else scored.nearest)
+            distances.append(self.reach.nearest_distances(block))
+        reach = replace(self.reach, known_distances=np.concatenate(distances))
+        return self.of(LeftOut(np.concatenate(scores), np.concatenate(codes)), reach)
 
     def judge(self, model: Model, queries: Queries) -> Verdicts:
         """A score equal to the threshold is known. A far row gets the smallest p-value."""
@@ -131,10 +171,35 @@ def calibrate(model: Model, fit: Callable[[Training], Model], training: Training
     assert training.false_alarm_rate is not None
     if training.groups is not None and not np.ptp(training.groups):
         raise FitError("A threshold needs two groups, so that one can be left out.")
-    if isinstance(model, KernelModel):
+    unseen = unseen_share(training)
+    # A model may hold only some of the rows, and recurring patterns must all be found.
+    if isinstance(model, KernelModel) and unseen == 1:
         rows = model.rows
     else:
         rows = training.euclidean_rows().take(np.arange(len(training)))
     groups = None if training.groups is None else training.groups[rows.columns]
     reach = Reach.of(rows, groups, training.false_alarm_rate, training.source)
-    return Calibration.of(model.left_out or refitted_scores(model, fit, training), reach)
+    left_out = _with_duplicates(
+        model.left_out or refitted_scores(model, fit, training), model, training
+    )
+    return Calibration.of(left_out, replace(reach, unseen_share=unseen))
+
+
+def _with_duplicates(left_out: LeftOut, model: Model, training: Training) -> LeftOut:
+    """The left-out scores, unless their threshold would flag too many duplicates of training rows.
+
+    A row that recurs will come again, and then scores as it does under the whole model. That can
+    be higher than without it, such as for KNFST when the row has several labels.
+    """
+    ranks, rate = row_ranks(training.values), training.false_alarm_rate or 0
+    sample = evenly_spaced(np.lexsort((training.codes, ranks)), CALIBRATION_ROWS)
+    recurring = sample[np.bincount(ranks)[ranks[sample]] > 1]
+    if len(recurring) <= rate * len(sample):
+        return left_out
+    own = model.score(training.held_out(recurring)).novelty
+    own = own + _ROUNDING * np.abs(own)
+    if (own > np.quantile(left_out.scores, 1 - rate, method="higher")).sum() <= rate * len(sample):
+        return left_out
+    others = evenly_spaced(np.argsort(left_out.scores), len(sample) - len(recurring))
+    scores = np.r_[own, left_out.scores[others]]
+    return LeftOut(scores, np.r_[training.codes[recurring], left_out.codes[others]])
