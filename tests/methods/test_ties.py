@@ -12,6 +12,8 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 RNG = np.random.default_rng(0)
 X, Z = RNG.integers(3, size=(2, 120, 5)) / 0.7
 Y, SHUFFLED = RNG.integers(3, size=120), RNG.permutation(120)
+# A training row with two labels lies midway between their targets, and has no nearest class.
+NEW = Z[(Z[:, None] != X).any(axis=2).all(axis=1)]
 # scikit-learn draws rows by position, and its solvers stop within a tolerance.
 FROM_THE_LIBRARY = {"iforest", "ocsvm", "ovr_svm", "msp"}
 SMALLER = {"n_landmarks": 30, "n_neighbors": 9, "n_components": 9}
@@ -28,7 +30,7 @@ def assert_same_when_shuffled(model, *arrays):
     np.testing.assert_allclose(shuffled.novelty_score(Z), given.novelty_score(Z), 1e-5, 1e-6)
     assert shuffled.threshold_ == pytest.approx(given.threshold_, rel=1e-5)
     if hasattr(model, "predict_class") and len(arrays) > 1:
-        assert (shuffled.predict_class(Z) == given.predict_class(Z)).all()
+        assert (shuffled.predict_class(NEW) == given.predict_class(NEW)).all()
 
 
 @pytest.mark.parametrize("model", MODELS, ids=lambda model: model.method)

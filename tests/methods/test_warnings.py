@@ -39,4 +39,6 @@ def test_columns_on_one_scale_get_no_warning(rows):
 
 def test_units_do_not_matter_to_a_forest_or_a_kernel_matrix():
     assert make_detector("iforest", n_estimators=2, false_alarm_rate=None).fit(WINE)
-    assert OneClassKNFST(kernel="precomputed").fit(np.diag([1e4, *range(1, 30)]))
+    assert OneClassKNFST(kernel="precomputed", false_alarm_rate=None).fit(
+        np.diag([1e4, *range(1, 30)])
+    )

@@ -39,8 +39,9 @@ class Training:
     work: Work = field(default_factory=Work)
     # A part of the rows has the same `source`, and holds these positions in it.
     subset: Rows | None = None
-    # Model files of format 1 were fitted without a rule for ties, and must refit as they did.
-    breaks_ties: bool = True
+    # Whether `precedence` decides between equally distant rows. Model files of format 1 were
+    # fitted without it, and must refit as they did.
+    breaks_ties: bool = False
     _medians: dict[str, float] = field(default_factory=dict)
 
     def __len__(self) -> int:
