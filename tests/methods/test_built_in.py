@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 from sklearn.base import clone
+from sklearn.decomposition import PCA
 
 import knfst
 from knfst import KNFST, KNFSTCV, make_detector
@@ -62,11 +63,27 @@ def test_a_gaussian_process_raises_its_ridge_on_a_singular_matrix():
     assert np.isfinite(model.novelty_score(Z)).all()
 
 
-@pytest.mark.parametrize("name", ["mahalanobis", "pca", "ocsvm", "gp_mean", "kpca_per_class"])
+@pytest.mark.parametrize(
+    "name", ["mahalanobis", "pca", "hotelling", "ocsvm", "gp_mean", "kpca_per_class"]
+)
 def test_a_class_of_one_row_does_not_fail_a_per_class_method(name):
     model = make_detector(name, false_alarm_rate=None).fit(np.r_[X, [[9] * 5]], [*Y, 3])
     near, far = model.novelty_score([[9] * 5, [9, 9, 9, 9, -9]])
     assert near < far and model.predict_class([[9] * 5]) == [3]
+
+
+@pytest.mark.parametrize("params", [{"n_components": 2}, {"variance": 0.7}], ids=str)
+def test_hotelling_and_pca_are_t_squared_and_q(params, close):
+    pca = PCA(*params.values()).fit(X)
+    t_squared, q = (make_detector(name, **params).fit(X) for name in ("hotelling", "pca"))
+    close(t_squared.novelty_score(Z), (pca.transform(Z) ** 2 / pca.transform(X).var(0)).sum(1))
+    close(q.novelty_score(Z), ((Z - pca.inverse_transform(pca.transform(Z))) ** 2).sum(1))
+
+
+def test_hotelling_ignores_axes_without_variance(close):
+    model = make_detector("hotelling", n_components=50)
+    twice = model.fit(np.c_[X, X]).novelty_score(np.c_[Z, Z])
+    close(twice, model.fit(X).novelty_score(Z))
 
 
 def test_lof_warns_of_a_plateau():

@@ -1,6 +1,7 @@
 """Kernel contraction matching (De Melo Costa, Popineau, Rimmel and Doan, CIKM 2026).
 
-The score is ‖x - Σ wᵢxᵢ‖, with Gaussian weights wᵢ that sum to 1.
+The score is ‖x - Σ wᵢxᵢ‖, with Gaussian weights wᵢ that sum to 1. The bandwidth minimises its
+leave-one-out mean, where the authors minimise its mean square.
 """
 
 from dataclasses import dataclass, replace

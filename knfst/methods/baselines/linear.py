@@ -1,6 +1,6 @@
-"""Mahalanobis distances and linear PCA. One decomposition serves a whole grid."""
+"""Mahalanobis distances, linear PCA and T². One decomposition serves a whole grid."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -14,6 +14,9 @@ from knfst.methods.errors import FitError
 from knfst.methods.linalg.blocks import matmul, squared_norms
 from knfst.methods.linalg.checks import dense
 from knfst.methods.null_space.targets import nearest_target
+
+# An axis with less than this share of the variance is rounding noise.
+_NO_VARIANCE = 1e-20
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +40,11 @@ class Axes:
         centred = X - self.mean
         along = matmul(centred, self.directions.T) ** 2
         return along, np.maximum(squared_norms(centred) - along.sum(axis=1), 0)
+
+    def leading(self, variance: float, count: int | None) -> int:
+        """`count`, or else the number of axes that hold the share `variance`."""
+        held = np.cumsum(self.variances)
+        return count or int(np.searchsorted(held, variance * self.variances.sum())) + 1
 
     def shrunk(self, shrinkage: float, fallback: "Axes | None" = None) -> tuple[np.ndarray, float]:
         """The variances of (1 - s) covariance + s mean(variance) I: on the axes, and elsewhere.
@@ -125,14 +133,39 @@ def relative_mahalanobis(training: Training, shrinkage: float) -> RelativeDistan
     return RelativeDistance(within, *within.shrunk(shrinkage, overall), means, background)
 
 
-def pca(training: Training, variance: float, per_class: bool = False) -> Model:
-    """The squared distance to the leading axes that hold the share `variance`."""
+def pca(
+    training: Training,
+    variance: float = 1,
+    n_components: int | None = None,
+    per_class: bool = False,
+) -> Model:
+    """The squared distance to the leading axes, which process control calls Q."""
 
     def fit(part: Training) -> WeightedExtents:
         axes = axes_of(part)
-        count = np.searchsorted(np.cumsum(axes.variances), variance * axes.variances.sum()) + 1
         # With every direction kept, each error would be zero.
-        kept = min(count, len(axes.mean) - 1)
+        kept = min(axes.leading(variance, n_components), len(axes.mean) - 1)
         return WeightedExtents(axes, (np.arange(len(axes.variances)) >= kept).astype(float), 1.0)
+
+    return by_class(training, per_class, fit)
+
+
+def hotelling(
+    training: Training,
+    variance: float = 1,
+    n_components: int | None = None,
+    per_class: bool = False,
+) -> Model:
+    """T²: the squared extents along the leading axes, each over that axis's variance."""
+
+    def fit(part: Training) -> WeightedExtents:
+        axes = axes_of(part)
+        if not axes.variances.size:  # a class of one row takes the axes of all rows
+            axes = replace(axes_of(training), mean=axes.mean)
+        if not axes.variances.size:
+            raise FitError("all training rows are equal, so they have no principal axes")
+        kept = np.arange(len(axes.variances)) < axes.leading(variance, n_components)
+        kept &= axes.variances > _NO_VARIANCE * axes.variances.sum()
+        return WeightedExtents(axes, 1 / np.where(kept, axes.variances, np.inf), 0.0)
 
     return by_class(training, per_class, fit)

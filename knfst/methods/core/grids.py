@@ -46,6 +46,8 @@ def in_grid_order(grid: Mapping[str, Sequence[Any]]) -> list[Point]:
 
 def _without_effect(point: Point, n_classes: int, precomputed: bool) -> set[str]:
     unused = {"per_class"} if n_classes == 1 else {"strategy"}
+    if "n_components" in point:
+        unused.add("variance")
     if precomputed:
         return unused | {"kernels", *KERNEL_KEYS}
     name = point.get("kernel", "rbf")
