@@ -45,6 +45,7 @@ class Notation(TypedDict, total=False):
     id: str
     text: str
     decimal: str
+    has_thousands: bool  # some number has a mark between its thousands
     units: dict[str, str]
 
 
@@ -68,6 +69,8 @@ class Dataset:
     contaminated: bool = False  # its published division trains on anomalies on purpose
     card: Card = field(default_factory=Card)
     notation: Notation = field(default_factory=Notation)
+    files: np.ndarray | None = None  # each row's file, where several make one table
+    problems: np.ndarray | None = None  # of new rows: what is wrong with each, or ""
 
     def __len__(self) -> int:
         return len(self.labels)

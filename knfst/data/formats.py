@@ -5,12 +5,14 @@ import gzip
 import lzma
 import os
 import re
+import sys
 import tarfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path, PurePath
-from typing import IO, Any
+from typing import IO, Any, cast
 from zipfile import ZipFile, is_zipfile
 
 from knfst.data.errors import ReadError
@@ -38,6 +40,7 @@ FORMATS = {
 }
 COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
+STANDARD_INPUT = "-"
 MAX_VALUES = 10**9  # rows x columns, for the formats that can state many values in few bytes
 _XML_BYTES_PER_BYTE = 10  # a workbook's limit unpacked, against its limit as a file
 
@@ -83,6 +86,11 @@ def opened(path: Path, format: str | None, any_text: bool = False) -> Iterator[t
     """
     try:
         with ExitStack() as stack:
+            if str(path) == STANDARD_INPUT:
+                format, stream = format or "text", cast(IO[bytes], sys.stdin.buffer)
+                is_lines = format in ("text", "jsonl")
+                yield stream if is_lines else BytesIO(stream.read()), FORMATS[format]
+                return
             if path.is_dir():
                 if not any(format_named(name) == "parquet" for name in names_in(path)):
                     raise ReadError(

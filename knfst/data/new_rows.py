@@ -1,234 +1,162 @@
-"""Reading new rows as a model's training rows were read, for scoring."""
+"""Reading new rows from files, standard input or memory, for scoring."""
 
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias, TypedDict
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pandas.api.types import is_list_like
 
-from knfst.data.arrays.files import Variables, read_variables
-from knfst.data.arrays.reader import find_variable, names_of, numbers_of
-from knfst.data.dataset import Dataset, Notation
-from knfst.data.formats import FORMATS, format_named
-from knfst.data.payloads import Matrix, Payload, PixelRows, Table, Texts, numbered
-from knfst.data.specs import DatasetSpec
-from knfst.data.strings import string_array
-from knfst.data.tables import columns
-from knfst.data.tables.cells import ROW_NAMES, Cells, Column
-from knfst.data.tables.files import frame_cells, read_cells
+from knfst.data.arrays.files import read_variables
+from knfst.data.arrays.reader import find_variable, names_of
+from knfst.data.dataset import Dataset
+from knfst.data.formats import FORMATS, STANDARD_INPUT, format_named
+from knfst.data.layout import READER_KEYS, Layout, layout_of, needed_columns, overridden, payload_of
+from knfst.data.new_cells import Converter
+from knfst.data.tables.cells import Cells, tidy
+from knfst.data.tables.files import frame_cells, read_cells, record_cells
 from knfst.data.tables.header import Dialect
-from knfst.data.tables.reader import texts_of
 from knfst.errors import InputError
 
-Source: TypeAlias = str | Path | pd.DataFrame | np.ndarray
-_DIALECT = ("header_row", "separator", "encoding", "sheet")
-_SETTINGS = (*_DIALECT, "format", "missing", "letter_case", "rows")
+__all__ = [
+    "READER_KEYS",
+    "Layout",
+    "Source",
+    "layout_of",
+    "overridden",
+    "payload_of",
+    "read_new_rows",
+]
 
-
-class Layout(TypedDict):
-    """All that reading new rows needs, as plain JSON."""
-
-    kind: str
-    columns: list[str]
-    categories: dict[str, list[str]]
-    by_position: bool  # the columns had no names
-    image_shape: list[int] | None
-    notation: Notation
-    settings: dict[str, Any]  # the config's keys that bear on new files
-
-
-def layout_of(spec: DatasetSpec, dataset: Dataset) -> Layout:
-    options, payload = spec["options"], dataset.payload
-    names = numbered(payload.values.shape[1] if isinstance(payload, Matrix) else 0)
-    table = payload if isinstance(payload, Table) else Table(np.empty((0, len(names))))
-    is_table = "file_columns" in dataset.notation
-    return {
-        "kind": payload.kind,
-        "columns": table.columns,
-        "categories": table.categories,
-        "by_position": options.get("header") is False if is_table else table.columns == names,
-        "image_shape": payload.shape if isinstance(payload, PixelRows) else None,
-        "notation": dataset.notation,
-        "settings": {k: options[k] for k in _SETTINGS if options.get(k) is not None},
-    }
-
-
-def payload_of(values: np.ndarray, layout: Layout) -> Payload:
-    """Rows of numbers or texts, as the training rows were held."""
-    if layout["kind"] == "text":
-        return Texts(values)
-    if layout["image_shape"]:
-        return PixelRows(values, layout["image_shape"])
-    return Table(values, layout["columns"], layout["categories"])
+Source: TypeAlias = (
+    str | Path | pd.DataFrame | pd.Series | np.ndarray | Mapping[Any, Any] | Sequence[Any]
+)
+_DIALECT = ("header_row", "separator", "encoding", "sheet", "quotes")
+_NUMBERS = {float, int, np.float64, np.float32, np.int64, np.int32}
 
 
 def read_new_rows(source: Source, layout: Layout, block_rows: int = 10_000) -> Iterator[Dataset]:
     """The rows in blocks, with the training columns in their training order.
 
     Labels are "" where there are none, and ids count the rows from 0 where there are none. A new
-    category keeps its code from block to block.
+    category keeps its code from block to block. "-" is standard input, of which blocks of one row
+    come as their lines arrive.
     """
-    layout, start = Layout(**layout), 0
+    start, is_path = 0, isinstance(source, str | Path)
     try:
-        for block in _blocks(source, layout, block_rows):
+        for block in (_from_file if is_path else _from_memory)(source, layout, block_rows):
             ids = block.ids if len(block.ids) else np.arange(start, start + len(block)).astype(str)
             yield replace(block, ids=ids)
             start += len(block)
         if not start:
             raise InputError("it has no rows.")
     except (InputError, OSError) as error:
-        name = source if isinstance(source, (str, Path)) else "The new rows"
+        name = str(source) if is_path else "The new rows"
+        name = "Standard input" if name == STANDARD_INPUT else name
         raise InputError(f"{name}: {getattr(error, 'strerror', None) or error}") from None
 
 
-def _blocks(source: Source, layout: Layout, size: int) -> Iterator[Dataset]:
-    ids = np.empty(0)
-    if isinstance(source, (str, Path)):
-        path, settings = Path(source), layout["settings"]
-        format = format_named(path.name) or settings.get("format")
-        if not (format and FORMATS[format].holds_arrays):
-            dialect = Dialect(
-                _wanted(layout),
-                is_new=True,
-                has_text=layout["kind"] == "text",
-                header=False if layout["by_position"] else None,
-                **{key: settings[key] for key in _DIALECT if key in settings},
-            )
-            parts = read_cells(path, None if format_named(path.name) else format, dialect)
-            yield from _table_blocks(parts, layout, size, layout["by_position"])
-            return
-        source, ids = _from_variables(read_variables(path, format), layout)
-    if isinstance(source, pd.DataFrame):
-        unnamed = isinstance(source.columns, pd.RangeIndex) and "0" not in layout["columns"]
-        yield from _table_blocks(
-            iter([frame_cells(source)]), layout, size, unnamed or layout["by_position"]
-        )
+def _from_file(source: Any, layout: Layout, size: int) -> Iterator[Dataset]:
+    path, settings, overrides = Path(source), layout["settings"], layout.get("overrides", [])
+    format = None if "format" in overrides else format_named(path.name)
+    format = format or settings.get("format")
+    if format and FORMATS[format].holds_arrays:
+        arrays, id = read_variables(path, format), layout["notation"].get("id")
+        others = [name for name in arrays if name != id]
+        name = others[0] if len(others) == 1 else None
+        rows = arrays[name or find_variable(arrays, settings.get("rows"), ("x",), "rows")]
+        ids = names_of(arrays[id], "id", rows.shape[0]) if id in arrays else np.empty(0)
+        for at, block in enumerate(_from_array(rows, layout, size)):
+            yield replace(block, ids=ids[at * size : (at + 1) * size])
         return
-    rows = source if hasattr(source, "toarray") else np.asarray(source)
-    if rows.ndim < 2 and layout["kind"] != "text":
-        raise InputError(f"it must have a row for each case, and has shape {rows.shape}.")
-    for start in range(0, rows.shape[0], size):
-        part = (rows.tocsr() if hasattr(rows, "tocsr") else rows)[start : start + size]
-        if layout["categories"] or layout["kind"] == "text" or part.dtype.kind not in "biuf":
-            cells = frame_cells(pd.DataFrame(part.reshape(len(part), -1)))
-            cells.place = lambda row, start=start: f"row {start + row + 1}"  # type: ignore[misc]
-            block = _dataset(cells, layout, by_position=True)
-        else:
-            block = _from_numbers(numbers_of(part, "it"), layout)
-        yield replace(block, ids=ids[start : start + size])
-
-
-def _from_variables(arrays: Variables, layout: Layout) -> tuple[Any, np.ndarray]:
-    id, given = layout["notation"].get("id"), layout["settings"].get("rows")
-    others = [name for name in arrays if name != id]
-    name = others[0] if len(others) == 1 else find_variable(arrays, given, ("x",), "rows")
-    ids = names_of(arrays[id], "id", arrays[name].shape[0]) if id in arrays else np.empty(0)
-    return arrays[name], ids
-
-
-def _from_numbers(values: np.ndarray, layout: Layout) -> Dataset:
-    values = values.reshape(len(values), -1)
-    if values.shape[1] != len(layout["columns"]):
-        raise _wrong_width(values.shape[1], layout)
-    if len(codes := columns.Gaps(layout["settings"].get("missing")).numbers):
-        values = np.where(np.isin(values, codes), np.nan, values)
-    return Dataset(payload_of(values, layout), np.full(len(values), ""))
-
-
-def _table_blocks(
-    parts: Iterator[Cells], layout: Layout, size: int, by_position: bool
-) -> Iterator[Dataset]:
-    is_first = True
-    for cells in parts:
-        if is_first and len(cells.table):
-            layout["notation"], is_first = _with_own_mark(cells, layout, by_position), False
-        for start in range(0, n := len(cells.table), size):
-            part = cells if n <= size else cells.take(np.arange(start, min(start + size, n)))
-            yield _dataset(part, layout, by_position)
-
-
-def _with_own_mark(cells: Cells, layout: Layout, by_position: bool) -> Notation:
-    """The training notation, with another decimal mark if the start of the file proves one."""
-    own, notation = _matched(cells, layout, by_position), layout["notation"]
-    numeric = [cells.column(own[n]) for n in layout["columns"] if n not in layout["categories"]]
-    gaps, usual = columns.Gaps(layout["settings"].get("missing")), notation.get("decimal", ".")
-    return notation | {"decimal": columns.decimal_mark(numeric, gaps, None, usual)}
-
-
-def _wanted(layout: Layout) -> list[str]:
-    return [layout["notation"]["text"]] if layout["kind"] == "text" else layout["columns"]
-
-
-def _matched(cells: Cells, layout: Layout, by_position: bool) -> dict[str, str]:
-    """The new file's name for each training column that it has."""
-    notation, wanted = layout["notation"], _wanted(layout)
-    written = notation.get("file_columns", wanted)
-    if cells.is_sparse or not by_position:
-        found = {name: cells.find(name) for name in [*wanted, *written]}
-        absent = [name for name in wanted if not found[name]]
-        if absent and not cells.is_sparse:
-            raise InputError(
-                f"it lacks {len(absent)} of the model's columns: {', '.join(absent)[:400]}. "
-                f"It has: {', '.join(cells.names)[:400]}."
-            )
-        return {name: name for name in wanted} | {k: own for k, own in found.items() if own}
-    names = [name for name in cells.names if name != ROW_NAMES]
-    if set(names) == set(wanted):  # a data frame with the positions as names, in any order
-        return {name: name for name in wanted}
-    unlabelled = [name for name in written if name != notation.get("label")]
-    orders = {len(order): order for order in (unlabelled, written, wanted)}
-    whole, shorter = orders.get(len(names)), orders.get(len(names) - 1)
-    if shorter and cells.has_empty_end:  # a separator may end each line
-        if whole and any(whole.index(name) != shorter.index(name) for name in wanted):
-            raise InputError(
-                "its last column is empty, which leaves open which column is which. Remove the "
-                "separator that ends each line, or write the gaps as NA."
-            )
-        whole = whole or shorter
-    if not whole:
-        raise _wrong_width(len(names), layout)
-    return dict(zip(whole, names, strict=False))
-
-
-def _wrong_width(width: int, layout: Layout) -> InputError:
-    needed = len(_wanted(layout))
-    written = len(layout["notation"].get("file_columns", [])) or needed
-    other = f", or the training file's {written} with or without the label" * (written != needed)
-    return InputError(f"it has {width} columns, and needs the model's {needed}{other}.")
-
-
-def _dataset(cells: Cells, layout: Layout, by_position: bool) -> Dataset:
-    notation, settings, n = layout["notation"], layout["settings"], len(cells.table)
-    own, gaps = _matched(cells, layout, by_position), columns.Gaps(settings.get("missing"))
-
-    def names(role: Any, otherwise: np.ndarray) -> np.ndarray:
-        if role not in own:
-            return otherwise
-        column = cells.column(own[role])
-        return column.spread(string_array(column.names.tolist()))
-
-    def numbers(name: str, column: Column) -> np.ndarray:
-        if name in categories:
-            keep_case = settings.get("letter_case") == "keep"
-            codes, categories[name] = columns.as_codes(
-                column, gaps, keep_case, known=categories[name]
-            )
-            return codes
-        unit = notation.get("units", {}).get(name, "")
-        read = columns.as_numbers(column, gaps, notation.get("decimal", "."), unit)
-        assert read is not None  # with a unit given, words are an error
-        return read[0]
-
-    categories, values = dict(layout["categories"]), np.empty((n, len(layout["columns"])))
-    for at, name in enumerate(layout["columns"]):
-        values[:, at] = numbers(name, cells.column(own[name]))
-    if "text" in notation:
-        values = texts_of(cells.column(own[notation["text"]]))
-    layout["categories"] = categories
-    labels, ids = (
-        names(notation.get("label"), np.full(n, "")),
-        names(notation.get("id"), np.empty(0)),
+    dialect = Dialect(
+        needed_columns(layout),
+        is_new=True,
+        is_live=size == 1 and str(path) == STANDARD_INPUT,
+        has_text=layout["kind"] == "text",
+        overrides=overrides,
+        percent=[name for name, unit in layout["notation"].get("units", {}).items() if unit == "%"],
+        header=False if layout["by_position"] else None,
+        **{key: settings[key] for key in _DIALECT if key in settings},
     )
-    return Dataset(payload_of(values, layout), labels, ids)
+    converter, empty = Converter(layout, layout["by_position"]), 0
+    for cells in read_cells(path, format, dialect):
+        yield from converter.blocks(cells, size)
+        empty = cells.empty_lines
+    if empty:
+        warnings.warn(f"Empty lines, which are not counted as rows: {empty:,}.", stacklevel=2)
+
+
+def _from_memory(source: Any, layout: Layout, size: int) -> Iterator[Dataset]:
+    needed = needed_columns(layout)
+    if isinstance(source, pd.Series):
+        is_row = len(needed) > 1 or needed[0] in source.index
+        if is_row and isinstance(source.index, pd.RangeIndex):
+            source = source.to_frame().T
+        else:
+            source = source.to_dict() if is_row else source.to_frame(needed[0])
+    if isinstance(source, Mapping):
+        source = _frame_of(source) if _holds_columns(source, needed) else [source]
+    is_list = isinstance(source, list | tuple)
+    if is_list and all(isinstance(row, Mapping) for row in source):
+        if len(source) == 1 and all(name in source[0] for name in needed):
+            yield _one_row(source[0], layout)
+        elif source:
+            yield from Converter(layout, layout["by_position"]).blocks(record_cells(source), size)
+    elif isinstance(source, pd.DataFrame):
+        unnamed = isinstance(source.columns, pd.RangeIndex) and "0" not in needed
+        converter = Converter(layout, unnamed or layout["by_position"])
+        yield from converter.blocks(frame_cells(source), size)
+    else:
+        yield from _from_array(source, layout, size)
+
+
+def _holds_columns(source: Mapping[Any, Any], needed: list[str]) -> bool:
+    """Whether a dict holds columns, and not one row. That row's cells may be vectors."""
+    if (first := needed[0]) in source:
+        return bool(is_list_like(source[first]))
+    if first.endswith("[0]") and first[:-3] in source:
+        return np.asarray(source[first[:-3]], object).ndim > 1
+    return all(is_list_like(cell) and not isinstance(cell, Mapping) for cell in source.values())
+
+
+def _frame_of(columns: Mapping[Any, Any]) -> pd.DataFrame:
+    try:
+        listed = {k: list(v) if isinstance(v, np.ndarray) else v for k, v in columns.items()}
+        return pd.DataFrame(listed, dtype=object)
+    except ValueError:
+        raise InputError("its columns are not all of one length.") from None
+
+
+def _one_row(row: Mapping[Any, Any], layout: Layout) -> Dataset:
+    """Plain numbers bypass the table's columns, each of which costs more than scoring it."""
+    converter = Converter(layout, by_position=False)
+    numbers = {name: row[name] for name in converter.numeric if type(row[name]) in _NUMBERS}
+    others = {name: cell for name, cell in row.items() if name not in numbers}
+    texts = [None if pd.isna(cell) is True else str(cell) for cell in others.values()]
+    arrays = [pa.array([text], pa.string()) for text in [*texts, None]]
+    return converter.block(Cells(pa.table(arrays, [*map(tidy, others), ""])), numbers)
+
+
+def _from_array(rows: Any, layout: Layout, size: int) -> Iterator[Dataset]:
+    is_text, is_sparse = layout["kind"] == "text", hasattr(rows, "tocsr")
+    try:
+        rows = rows.tocsr() if is_sparse else np.asarray(rows, object if is_text else None)
+    except ValueError:
+        raise InputError("its rows are not all of one length.") from None
+    if rows.ndim < 2 - is_text:
+        raise InputError(f"it must have a row for each case, and has shape {rows.shape}.")
+    if rows.dtype.kind == "c":
+        raise InputError(f"it must hold real numbers, not {rows.dtype}.")
+    converter = Converter(layout, by_position=True)
+    for start in range(0, rows.shape[0], size):
+        part = rows[start : start + size]
+        part = part.toarray() if is_sparse else part.reshape(len(part), -1)
+        if layout["categories"] or is_text or part.dtype.kind not in "biuf":
+            yield from converter.blocks(frame_cells(pd.DataFrame(part)), size)
+        else:
+            yield converter.of_numbers(part)

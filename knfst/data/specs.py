@@ -25,7 +25,7 @@ OPTIONS = {
     TABLE: (
         *("label", "id", "group", "split", "time", "text", "drop", "categorical", "missing"),
         *("letter_case", "format", "header", "header_row", "separator", "decimal", "encoding"),
-        "sheet",
+        *("sheet", "quotes"),
     ),
     ARRAYS: ("label", "labels", "rows", "kernel", "id", "group", "split", "time", "format"),
     IMAGES: ("group", "id", "split", "skip", "class_depth", "max_gigabytes"),

@@ -9,7 +9,7 @@ import pandas as pd
 from knfst.data.dataset import Dataset
 from knfst.data.errors import ReadError
 from knfst.data.tables.cells import Cells, tidy
-from knfst.data.tables.columns import Gaps, as_numbers, decimal_mark
+from knfst.data.tables.columns import Missing, as_numbers, decimal_mark
 from knfst.data.tables.files import read_cells
 from knfst.data.tables.header import Dialect
 from knfst.errors import InputError
@@ -67,7 +67,7 @@ def _read(path: Path) -> Cells:
 def _lines(cells: Cells, name: str, protocol: str, ids: list[str]) -> pd.DataFrame:
     """The `split`, `id`, dataset's `row` (or -1) and `score` of the lines that count."""
     places = [cells.column(str(cells.find(key))) for key in COLUMNS[:2]]
-    datasets, protocols = (column.spread(column.texts.to_numpy(object)) for column in places)
+    datasets, protocols = (column.row_texts() for column in places)
     if not len(own := np.flatnonzero((datasets == name) & (protocols == protocol))):
         held = dict.fromkeys(map("/".join, zip(datasets, protocols, strict=True)))
         raise InputError(
@@ -88,12 +88,16 @@ def _lines(cells: Cells, name: str, protocol: str, ids: list[str]) -> pd.DataFra
 
 
 def _numbers(cells: Cells) -> np.ndarray:
-    column, gaps = cells.column(str(cells.find("score"))), Gaps()
+    column, missing = cells.column(str(cells.find("score"))), Missing()
+    advice = "Each score must be a finite number, such as 0.25."
     try:
-        parsed = as_numbers(column, gaps, decimal_mark([column], gaps, cells.separator), unit="")
+        parsed = as_numbers(column, missing, decimal_mark([column], missing, cells.separator))
     except ReadError as error:
-        raise ReadError(error.cause, "Each score must be a finite number, such as 0.25.") from None
-    assert parsed is not None
+        raise ReadError(error.cause, advice) from None
+    if parsed is None or parsed[1]:
+        texts = missing.removed(column.texts)
+        odd = texts[pd.to_numeric(texts, errors="coerce").isna()]
+        raise ReadError(f"{column.quote(odd)} is not a number.", advice)
     return parsed[0]
 
 

@@ -74,7 +74,10 @@ def test_strays_are_counted_and_copies_found(tmp_path, packing):
         2,
         1,
     ]
-    assert dataset.card["dropped"] == ["Stray or skipped files: 3."]
+    assert dataset.card["dropped"] == [
+        "Stray or skipped files: 3.",
+        "Duplicates, which drawn splits leave out: 1.",
+    ]
 
 
 def test_train_and_test_folders_are_a_division(tmp_path):

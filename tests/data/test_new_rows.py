@@ -1,13 +1,20 @@
+import io
 import json
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from openpyxl import Workbook
+from PIL import Image
 
+from knfst.data.images.reader import read_new_images
 from knfst.data.load import paths_of, read_dataset
-from knfst.data.new_rows import layout_of, read_new_rows
+from knfst.data.new_rows import layout_of, overridden, read_new_rows
 from knfst.data.specs import resolve_dataset
 from knfst.errors import InputError
 
@@ -78,9 +85,8 @@ def test_a_new_category_keeps_its_code_between_blocks(train, new):
     ("text", "cause"),
     [
         ("mass;shift;lot\n1;day;7\n", "lacks 1 of the model's columns: price"),
-        ("mass;shift;price;lot\nheavy;day;3;7\n", "'heavy'.*'mass', line 2.*not a number"),
-        ("mass;shift;price;lot\n1.5;day;3,5;7\n", "mixes decimal marks"),
-        ("mass;shift;price;lot\n1;day;$3;7\n", r"'\$3'.*in '€'"),
+        ("mass;shift;price;lot;mass\n1;day;3;7;2\n", "two different columns are called 'mass'"),
+        ("mass,shift,price,lot\n2.100,day,3,7\n", "'2.100'.*`--decimal`"),
         ("mass;shift;price;lot\n", "no rows"),
         ("1;day;3;7\n", "no header line"),
     ],
@@ -162,3 +168,179 @@ def test_a_row_reads_the_same_whatever_rows_are_with_it(train, new, rows):
         ]
 
     assert named(new(text, layout, block_rows=1)) == named(new(text, layout))
+
+
+PARTS = "serial,length,weight,state\nA,1.5,20,ok\nB,2.5,30,ok\n"
+NAN = np.nan
+
+
+@pytest.fixture
+def parts(train):
+    return train(PARTS, label="state", id="serial")[0]
+
+
+@pytest.mark.parametrize("form", ["csv", "jsonl", "xlsx", "frame", "dicts", "dict", "array"])
+@pytest.mark.parametrize(
+    ("cell", "problem"),
+    [
+        ("error", "weight is 'error', which is no number"),
+        ("3 kg", "weight is '3 kg', which is no number"),
+        (1e154, "weight is 1e+154, which is too large to use"),
+        (-np.inf, "weight is infinite"),
+    ],
+)
+def test_a_bad_cell_is_its_rows_problem(parts, new, tmp_path, form, cell, problem):
+    rows = [{"length": 1.25, "weight": w} for w in (2.125, cell, None)]
+    frame, path = pd.DataFrame(rows), tmp_path / f"new.{form}"
+    save = {"csv": frame.to_csv, "xlsx": frame.to_excel}.get(form)
+    save(path) if save else path.write_text("\n".join(map(json.dumps, rows)))
+    sources = {"frame": [frame], "dicts": [rows], "dict": rows, "array": [frame.to_numpy()]}
+    blocks = [block for source in sources.get(form, [path]) for block in new(source, parts, 1)]
+    values = np.concatenate([block.values for block in blocks])
+    np.testing.assert_array_equal(values, [[1.25, 2.125], [1.25, NAN], [1.25, NAN]])
+    said = [None if block.problems is None else block.problems.item() for block in blocks]
+    assert said == [None, problem, None]
+
+
+def test_the_callers_array_is_left_as_it_was(parts, new):
+    new(rows := np.array([[1, np.inf]]), parts)
+    assert np.isinf(rows[0, 1])
+
+
+def test_another_unit_or_a_stray_mark_is_a_problem(train, new):
+    layout, _ = train(TRAINING, **ROLES)
+    (block,) = new("mass;shift;price;lot\n1,5;day;$3;7\n2.5;day;3,5 €;7\n", layout)
+    assert list(block.problems) == [
+        "price is '$3', which is no number in €",
+        "mass is '2.5', which is no number",
+    ]
+
+
+@pytest.mark.parametrize("block_rows", [1, 100])
+def test_a_ragged_line_is_one_row_and_empty_lines_are_counted(parts, new, block_rows):
+    with pytest.warns(UserWarning, match="Empty lines.*: 2"):
+        blocks = new("serial,length,weight\nA,1\n,,\n,,\nB,1,2\nC,1,2,3\n\n", parts, block_rows)
+    said = [p for b in blocks for p in (b.problems if b.problems is not None else [""])]
+    assert said == [
+        "line 2 has 2 cells, and line 1 has 3",
+        "",
+        "line 6 has 4 cells, and line 1 has 3",
+    ]
+    assert [id for block in blocks for id in block.ids] == ["A", "B", "C"]
+    values = np.concatenate([block.values for block in blocks])
+    np.testing.assert_array_equal(values, [[NAN, NAN], [1, 2], [NAN, NAN]])
+
+
+def test_a_broken_line_of_json_is_one_row(parts, new):
+    (block,) = new('{"length": 1\n{"length": 1, "weight": 2}\n', parts, name="new.jsonl")
+    assert "no JSON" in block.problems[0] and block.values[1].tolist() == [1, 2]
+
+
+def test_a_broken_image_is_one_row(tmp_path):
+    Image.new("RGB", (4, 4)).save(tmp_path / "a.png")
+    (tmp_path / "b_mask.png").write_text("<html>")
+    (block,) = read_new_images(tmp_path, 10)
+    assert list(block.problems) == ["", "'b_mask.png' cannot be read: it is no image"]
+    assert block.values[0] and block.values[1] == b""
+
+
+ROW = {"serial": 1234567890123456789, "weight": 7, "length": 1.5, "note": ["a"]}
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        ROW,
+        {key.upper(): cell for key, cell in ROW.items()},
+        pd.Series(ROW),
+        [ROW, {"weight": 1, "length": 1}],
+        {key: [cell, None] for key, cell in ROW.items()},
+        "serial,weight,length\n1234567890123456789,7,1.5\n,1,1\n",
+    ],
+)
+def test_any_form_of_a_row_gives_its_values_and_its_id_as_written(parts, new, source):
+    (block,) = new(source, parts)
+    assert (block.values[0].tolist(), block.ids[0]) == ([1.5, 7], "1234567890123456789")
+
+
+def test_texts_may_come_as_a_list_a_series_or_a_dict(train, new):
+    layout, _ = train("q\nHello\nBye\n", text="q")
+    for source in (["a b", "c"], pd.Series(["a b", "c"]), {"q": ["a b", "c"]}):
+        assert list(new(source, layout)[0].values) == ["a b", "c"]
+    assert list(new({"q": "a b"}, layout)[0].values) == ["a b"]
+
+
+@pytest.mark.parametrize(
+    ("known", "cells", "codes"),
+    [
+        (["007", "012"], [7, 12, 8], [0, 1, 2]),
+        (["12", "7"], ["007", "7.00", "70"], [1, 1, 2]),
+        (["1.30", "2.5"], np.float32([1.3, 2.5, 1.31]), [0, 1, 2]),
+        (["1.2999999523162842", "2"], ["1.3", "2", "3"], [0, 1, 2]),
+        (["False", "True"], [1, 0, 2], [1, 0, 2]),
+        (["0", "1"], [True, False, True], [1, 0, 1]),
+        (["007", "7"], ["7", "007", "07"], [1, 0, 2]),
+        (["1234567890123456788", "5"], [1234567890123456789, 5, 5], [2, 1, 1]),
+    ],
+)
+def test_categories_match_by_value(train, new, known, cells, codes):
+    layout, _ = train("c\n" + "\n".join(known), categorical=["c"])
+    frame = pd.DataFrame({"c": cells})
+    for source in (frame, frame.to_csv(index=False), frame.to_numpy()):
+        assert new(source, layout)[0].values[:, 0].tolist() == codes
+    assert new({"c": cells[0]}, layout)[0].values.item() == codes[0]
+
+
+def test_excels_percent_cells_match_a_column_in_percent(train, new, tmp_path):
+    layout, _ = train("scrap,share\n34.9%,0.5\n27.0%,0.25\n")
+    book = Workbook()
+    for row in (["scrap", "share"], [0.311, 0.5], [29.5, "#DIV/0!"]):
+        book.active.append(row)
+    book.active["A2"].number_format = book.active["B2"].number_format = "0.0%"
+    book.save(tmp_path / "new.xlsx")
+    (block,) = new(tmp_path / "new.xlsx", layout)
+    np.testing.assert_array_equal(block.values, [[31.1, 0.5], [29.5, NAN]])
+    assert block.problems[1] == "share is '#DIV/0!', which is no number"
+
+
+def test_the_training_files_settings_stay_until_they_are_overridden(train, new):
+    text = "mass;site\n3,112;Köln\n1,5;Linz\n"
+    layout, _ = train(lambda path: path.write_text(text, "cp1252"), encoding="cp1252")
+    assert new(text, layout)[0].categories["site"][-1] == "KÃ¶ln"
+    mended = overridden(layout, encoding="utf-8", decimal=".", missing=-9, sheet=None)
+    values = new("mass,site\n2.100,Köln\n-9,Linz\n", mended)[0].values
+    np.testing.assert_array_equal(values, [[2.1, 0], [NAN, 1]])
+    assert new(text, overridden(layout, format="text"), name="new.xlsx")[0].values[1, 0] == 1.5
+    with pytest.raises(InputError, match=r"^The keyword 'decimals' is unknown. Did you mean 'dec"):
+        overridden(layout, decimals=".")
+    with pytest.raises(InputError, match="decimal: ';' is not one of"):
+        overridden(layout, decimal=";")
+
+
+def test_thousands_are_read_as_in_training_also_by_a_released_layout(train, new):
+    layout, _ = train("price;mass\n1.200;1,5\n900;2\n")
+    assert new("price;mass\n2.100;3\n", layout)[0].values.tolist() == [[2100, 3]]
+    del layout["notation"]["has_thousands"]
+    assert new("price;mass\n2.100;3\n", layout)[0].values.tolist() == [[2100, 3]]
+
+
+@pytest.mark.parametrize(
+    ("format", "top", "line"),
+    [(None, "Parts\nlength;weight\n", "{};2\n"), ("jsonl", "", '{{"length": {}, "weight": 2}}\n')],
+)
+def test_standard_input_gives_each_line_as_it_arrives(parts, monkeypatch, format, top, line):
+    reading, writing = os.pipe()
+    blocks = read_new_rows("-", overridden(parts, format=format), 1)
+    with os.fdopen(reading) as stdin, ThreadPoolExecutor() as pool, os.fdopen(writing, "w") as pipe:
+        monkeypatch.setattr(sys, "stdin", stdin)
+        pipe.write(top)
+        for length in range(3):
+            print(line.format(length), end="", file=pipe, flush=True)
+            assert pool.submit(next, blocks).result(10).values.tolist() == [[length, 2]]
+        blocks.close()
+        assert not stdin.closed
+
+
+def test_standard_input_is_read_in_blocks(parts, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(PARTS.encode())))
+    assert list(next(read_new_rows("-", parts)).ids) == ["A", "B"]

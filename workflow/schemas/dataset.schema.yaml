@@ -52,6 +52,8 @@ properties:
   header: {description: Whether a line names the columns., type: boolean}
   letter_case: {description: Whether letter case tells labels, groups and categories apart., enum: [keep, ignore]}
   separator: {description: "One character, such as ';' or '\\t'.", type: string, pattern: '^([^"\r\n]|\\t)$'}
+  quotes: {description: "Whether quotation marks enclose cells; if false, they are ordinary characters.", type: boolean}
+  time_format: {description: "How the times are written, as a strptime pattern such as '%d/%m/%Y %H:%M'.", type: string}
   decimal: {description: The decimal mark., enum: [".", ","]}
   encoding: {description: "Such as utf-8, cp1252 or utf-16.", type: string}
   header_row: {description: "The header's line, counted from 1.", type: integer, minimum: 1}

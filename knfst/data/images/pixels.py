@@ -12,8 +12,8 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from knfst.data.dataset import Dataset
+from knfst.data.errors import ReadError
 from knfst.data.payloads import PixelRows
-from knfst.errors import InputError
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".ppm", ".pgm")
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "TIFF", "WEBP", "PPM")
@@ -31,7 +31,7 @@ def decode(content: bytes, name: str = "An image") -> np.ndarray:
         return image
     except Exception as error:  # each format's decoder has errors of its own
         cause = "it is no image" if isinstance(error, Image.UnidentifiedImageError) else error
-        raise InputError(f"{name!r} cannot be read: {cause}. Delete it, or `skip` it.") from None
+        raise ReadError(f"{name!r} cannot be read: {cause}.", "Delete it, or `skip` it.") from None
 
 
 def _decoded(content: bytes) -> np.ndarray:

@@ -13,6 +13,7 @@ from PIL import ImageOps
 from tqdm import tqdm
 
 from knfst.data.dataset import Dataset
+from knfst.data.errors import ReadError
 from knfst.data.images import folders
 from knfst.data.images.masks import SAMPLE, are_photos, is_mask, masks_among
 from knfst.data.images.members import read_members
@@ -24,6 +25,7 @@ THUMBNAIL = (48, 48)
 MAX_NEW_GIGABYTES = 1000  # new images are never all in memory
 _BLOCK_BYTES = 2**28
 Files = dict[PurePosixPath, bytes]
+NewFiles = dict[PurePosixPath, bytes | str]  # an image, or why it cannot be read
 
 
 def read_images(
@@ -77,11 +79,14 @@ def read_images(
 
 
 def read_new_images(path: Path, block_rows: int, skip: Sequence[str] = ()) -> Iterator[Dataset]:
-    """Blocks of the images in any folder or archive, or one image. Their paths are their ids."""
+    """Blocks of the images in any folder or archive, or one image. Their paths are their ids.
+
+    An image that cannot be read has empty bytes, and a problem.
+    """
     if path.suffix.lower() in SUFFIXES and path.is_file():
-        yield _unlabelled({PurePosixPath(path.name): path.read_bytes()})
+        yield _unlabelled({PurePosixPath(path.name): _checked(path.name, path.read_bytes())})
         return
-    block: Files = {}
+    block: NewFiles = {}
     size = count = 0
     for name, content in _without_masks(path, skip):
         block[name], size, count = content, size + len(content), count + 1
@@ -94,12 +99,15 @@ def read_new_images(path: Path, block_rows: int, skip: Sequence[str] = ()) -> It
         raise InputError(f"it has no images ({', '.join(SUFFIXES)}).")
 
 
-def _without_masks(path: Path, skip: Sequence[str]) -> Iterator[tuple[PurePosixPath, bytes]]:
+def _without_masks(path: Path, skip: Sequence[str]) -> Iterator[tuple[PurePosixPath, bytes | str]]:
     """Images that may be masks are held back until the others have shown what they are."""
     masks: Files = {}
     sample: Files = {}
     for name, content in read_members(path, lambda name: _wanted(name, skip), MAX_NEW_GIGABYTES):
         if content is None:
+            continue
+        if isinstance(problem := _checked(name.name, content), str):
+            yield name, problem
             continue
         if is_mask(name, content):
             masks[name] = content
@@ -113,9 +121,23 @@ def _without_masks(path: Path, skip: Sequence[str]) -> Iterator[tuple[PurePosixP
         yield from masks.items()
 
 
-def _unlabelled(files: Files) -> Dataset:
-    ids = np.array([str(name) for name in files])
-    return Dataset(ImageFiles.of(files.values()), np.full(len(files), ""), ids)
+def _checked(name: str, content: bytes) -> bytes | str:
+    try:
+        decode(content, name)
+    except ReadError as error:
+        return error.cause.rstrip(".")
+    return content
+
+
+def _unlabelled(files: NewFiles) -> Dataset:
+    contents = (each if isinstance(each, bytes) else b"" for each in files.values())
+    problems = [each if isinstance(each, str) else "" for each in files.values()]
+    return Dataset(
+        ImageFiles.of(contents),
+        np.full(len(files), ""),
+        np.array([str(name) for name in files]),
+        problems=np.array(problems, object) if any(problems) else None,
+    )
 
 
 def _files(

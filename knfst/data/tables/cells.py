@@ -1,7 +1,9 @@
 """A table's cells under their column names: text, except where the format has numbers."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -24,6 +26,11 @@ def key_of(name: Any) -> str:
     return tidy(str(name).replace("_", " ").replace("-", " ")).casefold()
 
 
+def as_name(text: str) -> str:
+    """A spreadsheet's 3.0 is the name 3."""
+    return text[:-2] if re.fullmatch(r"-?\d+[.,]0", text) else text
+
+
 @dataclass
 class Column:
     name: str
@@ -40,15 +47,21 @@ class Column:
         return encoded.dictionary, encoded.indices.to_numpy()
 
     @cached_property
-    def texts(self) -> pd.Series:
+    def distinct(self) -> list[str]:
         """Each different cell once, with plain spaces and minus signs. An empty cell is ""."""
         cells = ("" if cell is None else tidy(cell) for cell in self._encoded[0].to_pylist())
-        return pd.Series([cell.replace("\u2212", "-") for cell in cells], dtype="string[pyarrow]")
+        return [cell.replace("\u2212", "-") for cell in cells]
+
+    @cached_property
+    def texts(self) -> pd.Series:
+        return pd.Series(self.distinct, dtype="string[pyarrow]")
 
     @property
     def names(self) -> pd.Series:
-        """`texts` where they name something. A spreadsheet's 3.0 is the name 3."""
-        return self.texts.str.replace(r"^(-?\d+)[.,]0$", r"\1", regex=True)
+        return pd.Series(map(as_name, self.distinct), dtype="string[pyarrow]")
+
+    def row_texts(self) -> np.ndarray:
+        return self.spread(np.array(self.distinct, object))
 
     def spread(self, values: Any) -> np.ndarray:
         """A value for each row, from one for each of `texts`."""
@@ -71,7 +84,9 @@ class Cells:
     is_sparse: bool = False  # a column that the file does not mention is all zeros
     has_empty_end: bool = False  # the last column is empty in the file's first lines
     faults: dict[str, str] = field(default_factory=dict)  # why a column cannot be used
+    problems: dict[int, str] = field(default_factory=dict)  # why a new row cannot be used
     dropped: list[str] = field(default_factory=list)
+    empty_lines: int = 0  # so far
 
     @cached_property
     def names(self) -> dict[str, str]:
@@ -103,7 +118,9 @@ class Cells:
         return Column(name, self._columns[name], self.place)
 
     def take(self, rows: np.ndarray) -> "Cells":
-        return replace(self, table=self.table.take(rows), place=lambda row: self.place(rows[row]))
+        problems = {at: self.problems[r] for at, r in enumerate(rows) if r in self.problems}
+        table = self.table.take(rows)
+        return replace(self, table=table, place=lambda at: self.place(rows[at]), problems=problems)
 
 
 def table_of(columns: Iterable[tuple[Any, pd.Series]]) -> pa.Table:
@@ -115,7 +132,6 @@ def table_of(columns: Iterable[tuple[Any, pd.Series]]) -> pa.Table:
 def _arrays(name: str, column: pd.Series) -> Sequence[tuple[str, pa.Array]]:
     if isinstance(column.dtype, pd.CategoricalDtype):
         column = column.astype(object)
-    column = column.infer_objects()
     if column.dtype.kind in "iuf":
         numbers = pa.array(column.astype(float) if column.dtype.kind == "f" else column)
         return [(name, numbers)]
@@ -132,7 +148,8 @@ def _arrays(name: str, column: pd.Series) -> Sequence[tuple[str, pa.Array]]:
                 (f"{name}[{at}]", pa.array(x, from_pandas=True)) for at, x in enumerate(vectors.T)
             ]
     if pd.api.types.infer_dtype(filled) in ("integer", "floating", "mixed-integer-float"):
-        return [(name, pa.array(column.astype(float)))]
+        with suppress(pa.ArrowException, OverflowError):  # long ids must keep their digits
+            return [(name, pa.array(cells, from_pandas=True))]
     texts = (
         cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell) for cell in cells
     )

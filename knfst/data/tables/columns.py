@@ -13,12 +13,11 @@ import pyarrow.compute as pc
 
 from knfst.data.errors import ReadError
 from knfst.data.tables.cells import Column
-from knfst.errors import InputError
 
 DASHES = ("-", "--", "–", "—")
 MISSING = ("na", "n/a", "#n/a", "nan", "null", "?", *DASHES)
 MAX_CATEGORIES = 1000
-_OTHER_MARK = {".": ",", ",": "."}
+OTHER_MARK = {".": ",", ",": "."}
 # A number with a unit, a currency, a percent sign or a bound.
 _NUMBER_LIKE = r"(?i)[^\pL\d]{0,3}(?:(?:usd|eur|gbp|chf) ?)?-?\d[\d.,' ]*(?:e[-+]?\d+)?[^\d]{0,8}"
 _WITH_UNIT = (
@@ -35,8 +34,8 @@ _DATE = (
 
 
 @dataclass(frozen=True)
-class Gaps:
-    """The values that mark a gap: words in any letter case, and numbers by their value."""
+class Missing:
+    """The values that count as missing: words in any letter case, and numbers by their value."""
 
     given: Sequence[str | float] | None = None
 
@@ -50,24 +49,27 @@ class Gaps:
         with np.errstate(over="ignore"):  # a file may hold them in single precision
             return np.concatenate([numbers, numbers.astype(np.float32)])
 
+    def has(self, text: str) -> bool:
+        return text.lower() in self.words or bool(
+            self.given and self.removed(pd.Series([text])).empty
+        )
+
     def removed(self, texts: pd.Series) -> pd.Series:
-        is_gap = texts.str.lower().isin(self.words).to_numpy(bool)
+        is_missing = texts.str.lower().isin(self.words).to_numpy(bool)
         if len(self.numbers):
             values = pd.to_numeric(texts.astype(object), errors="coerce").to_numpy(float)
-            is_gap = is_gap | np.isin(values, self.numbers)
-        return texts[~is_gap]
+            is_missing = is_missing | np.isin(values, self.numbers)
+        return texts[~is_missing]
 
 
-def decimal_mark(
-    columns: Sequence[Column], gaps: Gaps, separator: str | None, usual: str | None = None
-) -> str:
-    """The mark that the cells prove, or else the `usual`. 1,234 and 1.234 alone prove nothing."""
+def decimal_mark(columns: Sequence[Column], missing: Missing, separator: str | None) -> str:
+    """The mark that the cells prove. 1,234 and 1.234 alone prove nothing."""
     doubts: dict[str, str] = {}
 
     def proofs(mark: str) -> Iterator[str]:
-        for column in (each for each in columns if each.is_text and _contains(each, mark)):
-            texts, _ = _without_unit(gaps.removed(column.texts))
-            fits, fits_other = (texts.str.fullmatch(_pattern(m)) for m in (mark, _OTHER_MARK[mark]))
+        for column in (each for each in columns if each.is_text and contains(each, mark)):
+            texts, _ = without_unit(missing.removed(column.texts))
+            fits, fits_other = (texts.str.fullmatch(pattern(m)) for m in (mark, OTHER_MARK[mark]))
             marked = texts.str.contains(mark, regex=False)
             if not (fits | fits_other).all():
                 continue
@@ -79,7 +81,7 @@ def decimal_mark(
                 doubts[f"not {mark}"] = column.quote(proof)
 
     comma = next(proofs(","), None)
-    if not (comma or doubts or separator == ";" or usual == ","):
+    if not (comma or doubts or separator == ";"):
         return "."
     point = next(proofs("."), None) or doubts.get("not ,")
     comma = comma or doubts.get("not .")
@@ -88,73 +90,70 @@ def decimal_mark(
             f"it mixes decimal marks: {point}, and {comma}.",
             "Use one, or list a column of codes under `categorical`.",
         )
-    if usual and not (comma or point):
-        return usual
     if doubts and not (comma or point):
         doubt = next(iter(doubts.values()))
         raise ReadError(f"{doubt} can be a fraction or thousands.", "Set `decimal` to '.' or ','.")
     return "," if comma else "."
 
 
-def as_numbers(
-    column: Column, gaps: Gaps, decimal: str, unit: str | None = None
-) -> tuple[np.ndarray, str] | None:
-    """The cells as numbers, and their unit; None if they are plainly words.
-
-    `unit` is given for new rows, which must be numbers in that unit.
-    """
-    values, found = plain_numbers(column, gaps, decimal), ""
+def as_numbers(column: Column, missing: Missing, decimal: str) -> tuple[np.ndarray, str] | None:
+    """The cells as numbers, and their unit; None if they are plainly words."""
+    values, unit = plain_numbers(column, missing, decimal), ""
     if values is None:
-        written = gaps.removed(column.texts)
-        if unit is None and len(written) and not written.str.contains(r"\d").any():
+        written = missing.removed(column.texts)
+        if len(written) and not written.str.contains(r"\d").any():
             return None
-        texts, found = _without_unit(written, unit)
-        fits = texts.str.fullmatch(_pattern(decimal))
-        if not fits.all():
-            _require_words(column, written, written[~fits], decimal, unit)
+        texts, unit = without_unit(written)
+        if (numbers := parsed(texts, decimal)).isna().any():
+            _require_words(column, written, written[numbers.isna()], decimal)
             return None
-        bare = texts.str.replace(f"[{_OTHER_MARK[decimal]} '’]", "", regex=True)
-        numbers = bare.str.replace(",", ".").astype(object).astype(float)
         values = column.spread(numbers.reindex(column.texts.index))
-    if len(gaps.numbers):
-        values = np.where(np.isin(values, gaps.numbers), np.nan, values)
+    if len(missing.numbers):
+        values = np.where(np.isin(values, missing.numbers), np.nan, values)
     if (infinite := np.isinf(values)).any():
         raise ReadError(
             f"column {column.name!r} is infinite in {column.place(int(infinite.argmax()))}.",
             "Mend it, or list 'inf' under `missing`.",
         )
-    return values, found
+    return values, unit
 
 
-def plain_numbers(column: Column, gaps: Gaps, decimal: str) -> np.ndarray | None:
-    """The cells as Arrow reads them, if they are all plain numbers or gaps."""
+def parsed(texts: pd.Series, decimal: str) -> pd.Series:
+    """NaN for a text that is no number."""
+    fitting = texts[texts.str.fullmatch(pattern(decimal))]
+    bare = fitting.str.replace(f"[{OTHER_MARK[decimal]} '’]", "", regex=True)
+    return bare.str.replace(",", ".").astype(object).astype(float).reindex(texts.index)
+
+
+def plain_numbers(column: Column, missing: Missing, decimal: str) -> np.ndarray | None:
+    """The cells as Arrow reads them, if they are all plain numbers or missing."""
     cells = column.cells
     if column.is_text and decimal == ",":
-        if _contains(column, "."):
+        if contains(column, "."):
             return None
         cells = pc.replace_substring(cells, ",", ".")
     with suppress(pa.ArrowInvalid):
         return np.asarray(cells.cast(pa.float64(), safe=False))
     cells = pc.ascii_trim_whitespace(cells)
-    is_gap = pc.is_in(pc.ascii_lower(cells), pa.array(gaps.words))
+    is_missing = pc.is_in(pc.ascii_lower(cells), pa.array(missing.words))
     with suppress(pa.ArrowInvalid):
-        return np.asarray(pc.if_else(is_gap, None, cells).cast(pa.float64()))
+        return np.asarray(pc.if_else(is_missing, None, cells).cast(pa.float64()))
     return None
 
 
-def _contains(column: Column, mark: str) -> bool:
+def contains(column: Column, mark: str) -> bool:
     """The bytes are far quicker to search than the cells, but can include rows sliced away."""
     contents = (bytes(chunk.buffers()[-1] or b"") for chunk in column.cells.chunks)
     is_possible = any(mark.encode() in content for content in contents)
     return is_possible and bool(pc.any(pc.match_substring(column.cells, mark)).as_py())
 
 
-def _pattern(decimal: str) -> str:
-    groups = rf"[1-9]\d{{0,2}}(?:[{_OTHER_MARK[decimal]} '’]\d{{3}})+"
+def pattern(decimal: str) -> str:
+    groups = rf"[1-9]\d{{0,2}}(?:[{OTHER_MARK[decimal]} '’]\d{{3}})+"
     return rf"[-+]?(?:(?:\d+|{groups})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?"
 
 
-def _without_unit(texts: pd.Series, unit: str | None = None) -> tuple[pd.Series, str]:
+def without_unit(texts: pd.Series, unit: str | None = None) -> tuple[pd.Series, str]:
     """The texts without the one unit that all of them have, or without the `unit` given."""
     if unit == "":
         return texts, unit
@@ -168,54 +167,38 @@ def _without_unit(texts: pd.Series, unit: str | None = None) -> tuple[pd.Series,
     return (texts.mask(units == unit, sign + number) if unit else texts), unit
 
 
-def _require_words(
-    column: Column, texts: pd.Series, odd: pd.Series, decimal: str, unit: str | None
-) -> None:
-    what = f"a number{f' in {unit!r}' if unit else ''} with the decimal mark {decimal!r}"
-    if unit is not None:
-        raise ReadError(f"{column.quote(odd)} is not {what}.")
+def _require_words(column: Column, texts: pd.Series, odd: pd.Series, decimal: str) -> None:
     if (is_date := texts.str.fullmatch(_DATE)).mean() >= 0.5:
-        raise InputError(
-            f"{column.quote(texts[is_date])} is a date. Name the column as `time` to train on "
-            "earlier rows and test on later ones, or as `group`, or list it under `drop`."
+        raise ReadError(
+            f"{column.quote(texts[is_date])} is a date.",
+            "Name the column as `time` or `group`, or list it under `drop`.",
         )
     if (texts.str.fullmatch(_NUMBER_LIKE) | ~texts.index.isin(odd.index)).mean() >= 0.5:
         units = odd.str.replace(r"[-+\d.,' ]", "", regex=True)
         if len(odd) == len(texts) and units.nunique() > 1:  # the first unit is not the fault
             odd = odd[units != units.mode()[0]]
-        raise InputError(
-            f"{column.quote(odd)} is not {what}, in a column that looks numeric. Give all its "
-            "cells one unit or none, list the value under `missing`, or list the column under "
-            "`categorical` or `drop`."
+        raise ReadError(
+            f"{column.quote(odd)} is not a number with the decimal mark {decimal!r}, in a column "
+            "that looks numeric.",
+            "Give all its cells one unit or none, list the value under `missing`, or list the "
+            "column under `categorical` or `drop`.",
         )
 
 
+def spelling(text: str, keep_case: bool) -> str:
+    return text if keep_case else unicodedata.normalize("NFKC", text).casefold()
+
+
 def as_codes(
-    column: Column,
-    gaps: Gaps,
-    keep_case: bool,
-    declared: bool = True,
-    known: Sequence[str] | None = None,
+    column: Column, missing: Missing, keep_case: bool, declared: bool
 ) -> tuple[np.ndarray, list[str]]:
-    """A code for each cell, and each code's name. Categories beyond the `known` come last."""
-
-    def key(text: str) -> str:
-        return text if keep_case else unicodedata.normalize("NFKC", text).casefold()
-
-    cells = column.texts
-    if declared:  # it may hold numbers, which a spreadsheet writes as 3 or 3.0
-        cells = cells.where(cells.isin(known or ()), column.names)
-    texts = gaps.removed(cells)
+    """A code for each cell, and each code's name. A `declared` column may hold numbers."""
+    cells = column.names if declared else column.texts
+    texts, keys = missing.removed(cells), cells.map(lambda text: spelling(text, keep_case))
     # Beside a plus, or beside a single other value, a dash says something.
-    is_sign = gaps.given is None and (
-        len(set(map(key, texts))) == 1 or texts.str.fullmatch(r"[-+/±]+").any()
-    )
-    meant = [name for name in DASHES if (is_sign if known is None else name in known)]
-    texts = cells[cells.index.isin(texts.index) | cells.isin(meant)]
-    keys = list(map(key, texts))
-    spellings = dict(zip(keys[::-1], texts.tolist()[::-1], strict=True))
-    names = {key(name): name for name in known or ()}
-    names |= {each: spellings[each] for each in sorted(spellings) if each not in names}
-    code_of = {each: code for code, each in enumerate(names)}
-    codes = pd.Series([code_of[each] for each in keys], texts.index, float)
-    return column.spread(codes.reindex(column.texts.index)), list(names.values())
+    is_sign = keys[texts.index].nunique() == 1 or texts.str.fullmatch(r"[-+/±]+").any()
+    if is_sign and missing.given is None:
+        texts = cells[cells.index.isin(texts.index) | cells.isin(DASHES)]
+    _, first, codes = np.unique(keys[texts.index].to_numpy(object), True, True)
+    by_cell = pd.Series(codes, texts.index, float).reindex(cells.index)
+    return column.spread(by_cell), texts.iloc[first].tolist()

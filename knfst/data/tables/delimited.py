@@ -4,10 +4,11 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
@@ -34,15 +35,23 @@ _CHARACTERS_AT_ONCE = 2**22
 
 def read_text(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
     """New rows come in pieces, and a dataset's rows whole."""
-    with io.TextIOWrapper(stream, dialect.encoding) as text:
+    text = io.TextIOWrapper(stream, dialect.encoding)
+    try:
         yield from _pieces(text, dialect)
+    finally:
+        if not stream.closed:
+            text.detach()  # standard input must stay open
 
 
 def _pieces(text: IO[str], dialect: Dialect) -> Iterator[Cells]:
-    top = [line.removeprefix("\ufeff") for line in islice(text, dialect.top_lines)]
+    top: list[str] = []
+    for line in islice(text, dialect.top_lines):
+        top.append(line.removeprefix("\ufeff"))
+        if dialect.is_live and _shows_a_row(top, dialect):
+            break
     mark, header, first_lines = _separator_and_header(top, dialect)
     done = first_lines[header.rows_from - 1][0] if header.rows_from else 0
-    body, width = Body(header), len(header.names)
+    body, width = Body(header, dialect.is_new), len(header.names)
     has_empty_end = not any(filled(row[width - 1 :]) for _, row in first_lines[header.rows_from :])
     tables, numbers = [_table([], header)], [np.empty(0, int)]
 
@@ -50,12 +59,12 @@ def _pieces(text: IO[str], dialect: Dialect) -> Iterator[Cells]:
         whole = body.cells(pa.concat_tables(tables), np.concatenate(numbers))
         return replace(whole, separator=mark, has_empty_end=has_empty_end)
 
-    lines = top[done:]
-    while lines := lines + text.readlines(_CHARACTERS_AT_ONCE):
-        if (table := _regular(lines, mark, header)) is not None:
+    lines = top[done:] + ([] if dialect.is_live else text.readlines(_CHARACTERS_AT_ONCE))
+    while lines := (lines or text.readlines(1 if dialect.is_live else _CHARACTERS_AT_ONCE)):
+        if (table := _regular(lines, mark, header, dialect.quotes)) is not None:
             numbers.append(np.arange(done, done := done + len(lines)) + 1)
         else:
-            split = _split(lines, mark, done, text, width, dialect.has_text)
+            split = _split(lines, mark, dialect, done, text, width)
             rows = dict(body.rows(split))
             table, done = _table(list(rows.values()), header), body.last_line
             numbers.append(np.array(list(rows), int))
@@ -66,14 +75,23 @@ def _pieces(text: IO[str], dialect: Dialect) -> Iterator[Cells]:
     yield cells()
 
 
+def _shows_a_row(top: list[str], dialect: Dialect) -> bool:
+    with suppress(InputError):
+        _, header, lines = _separator_and_header(top, dialect)
+        if dialect.header is False:  # a line without digits may be a header
+            return len(top) > 1 or bool(re.search(r"\d", top[0]))
+        return 2 * header.matches > len(dialect.names) and len(lines) > header.rows_from
+    return False
+
+
 def _separator_and_header(top: list[str], dialect: Dialect) -> tuple[str, Header, list[Line]]:
     given = [dialect.separator.replace("\\t", "\t")] if dialect.separator else []
-    marks = given if given and not dialect.is_new else [*given, *SEPARATORS]
+    marks = given if dialect.binding("separator") else [*given, *SEPARATORS]
     marks = [m for m in marks if m in (*given, ",") or any(m in line for line in top)]
     readings, errors = {}, []
     for mark in marks:
         try:
-            readings[mark] = list(_split(top, mark))
+            readings[mark] = list(_split(top, mark, dialect))
         except InputError as error:  # under a wrong mark, a long line is one overlong cell
             errors.append(error)
     headers = {m: found for m in readings if (found := find_header(readings[m], dialect))}
@@ -92,14 +110,14 @@ def _separator_and_header(top: list[str], dialect: Dialect) -> tuple[str, Header
         header = headers[mark]
         if not header.matches:
             return header.merit
-        return header.matches, mark != BLANKS, len(header.names), mark == ","
+        return header.matches, mark in given, mark != BLANKS, len(header.names), mark == ","
 
     mark = max(headers, key=merit)
     quoted = mark != "," or top[-1].startswith('"')
     return mark, confirmed(headers[mark], readings[mark], dialect, quoted), readings[mark]
 
 
-def _regular(lines: list[str], mark: str, header: Header) -> pa.Table | None:
+def _regular(lines: list[str], mark: str, header: Header, quotes: bool) -> pa.Table | None:
     """The lines as Arrow parses them, if each is plainly one row. That is the usual case."""
     text, names = "".join(lines), list(map(str, range(len(header.names))))
     if mark == BLANKS or not mark.isascii() or lines[-1].count('"') % 2:
@@ -113,7 +131,7 @@ def _regular(lines: list[str], mark: str, header: Header) -> pa.Table | None:
             pyarrow.csv.ReadOptions(
                 use_threads=False, block_size=len(content) + 1, column_names=names
             ),
-            pyarrow.csv.ParseOptions(delimiter=mark),
+            pyarrow.csv.ParseOptions(delimiter=mark, quote_char=quotes and '"'),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()), check_utf8=False
             ),
@@ -131,10 +149,10 @@ def _regular(lines: list[str], mark: str, header: Header) -> pa.Table | None:
 def _split(
     lines: list[str],
     mark: str,
+    dialect: Dialect,
     done: int = 0,
     rest: Iterable[str] = (),
     width: int = 0,
-    has_text: bool = False,
 ) -> Iterator[Line]:
     """The rows that start in `lines`, which follow `done` others; the last may reach into `rest`.
 
@@ -144,16 +162,17 @@ def _split(
     text: Iterable[str] = chain(lines, rest)
     if mark == BLANKS:
         text = (line.replace("\t", " ").strip() + "\n" for line in text)
-    rows_of = partial(csv.reader, delimiter=mark, skipinitialspace=True)
+    quoting: Any = csv.QUOTE_MINIMAL if dialect.quotes else csv.QUOTE_NONE
+    rows_of = partial(csv.reader, delimiter=mark, skipinitialspace=True, quoting=quoting)
     reader = rows_of(text)
     while (before := reader.line_num) < len(lines):
         try:
             row = next(reader)
-            if has_text and before + 1 < reader.line_num <= len(lines):
+            if dialect.has_text and before + 1 < reader.line_num <= len(lines):
                 next(rows_of(lines[before : reader.line_num], strict=True))
         except csv.Error as error:
             raise InputError(f"line {done + before + 1}: {error}. Is a quote left open?") from None
-        is_checked = width > 1 and not has_text and reader.line_num > before + 1
+        is_checked = width > 1 and not dialect.has_text and reader.line_num > before + 1
         if is_checked and max(cell.partition("\n")[2].count(mark) for cell in row) >= width - 1:
             raise InputError(
                 f"a quote that opens in line {done + before + 1} runs on over other rows."

@@ -3,9 +3,10 @@
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
@@ -61,19 +62,35 @@ def read_parquet(source: IO[bytes] | Path, dialect: Dialect) -> Iterator[Cells]:
     yield cells
 
 
+def record_cells(records: Sequence[Mapping[Any, Any]]) -> Cells:
+    """Nested records give names such as a.b."""
+
+    def flat(record: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+        for key, cell in record.items():
+            name = f"{prefix}{key}"
+            yield from flat(cell, f"{name}.") if isinstance(cell, dict) else [(name, cell)]
+
+    return frame_cells(pd.DataFrame([dict(flat(record)) for record in records], dtype=object))
+
+
 def read_json(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
-    """An object on each line, or one list of objects. Nested objects give names such as a.b."""
-    text, records = _text(stream, dialect), []
-    is_list = text.lstrip().startswith("[")
-    for number, line in enumerate([text] if is_list else text.split("\n")):
-        try:
-            records += [json.loads(line)] if line.strip() else []
-        except json.JSONDecodeError as error:
-            raise InputError(f"line {number + error.lineno} is no JSON: {error.msg}.") from None
-    records = records[0] if is_list and len(records) == 1 else records
-    if not all(isinstance(record, dict) for record in records):
-        raise InputError("each row must be a JSON object, with the column names as its keys.")
-    yield frame_cells(pd.json_normalize(records))
+    """An object on each line, or one list of objects."""
+    for piece in map(io.BytesIO, stream) if dialect.is_live else [stream]:
+        text, records, problems = _text(piece, dialect), list[Any](), dict[int, str]()
+        is_list = text.lstrip().startswith("[")
+        for number, line in enumerate([text] if is_list else text.split("\n")):
+            try:
+                records += [json.loads(line)] if line.strip() else []
+            except json.JSONDecodeError as error:
+                if is_list or not dialect.is_new:
+                    cause = f"line {number + error.lineno} is no JSON: {error.msg}."
+                    raise InputError(cause) from None
+                problems[len(records)] = f"its line is no JSON: {error.msg}"
+                records.append(dict.fromkeys(dialect.names))
+        records = records[0] if is_list and len(records) == 1 else records
+        if not all(isinstance(record, dict) for record in records):
+            raise InputError("each row must be a JSON object, with the column names as its keys.")
+        yield replace(record_cells(records), problems=problems)
 
 
 def read_arff(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
@@ -104,5 +121,4 @@ def read_libsvm(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
 
 
 def _text(stream: IO[bytes], dialect: Dialect) -> str:
-    with io.TextIOWrapper(stream, dialect.encoding) as file:
-        return file.read().removeprefix("\ufeff")
+    return io.TextIOWrapper(io.BytesIO(stream.read()), dialect.encoding).read().lstrip("\ufeff")

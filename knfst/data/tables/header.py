@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from statistics import median_high
 from typing import Any
@@ -25,17 +25,25 @@ _NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Dialect:
-    """How to read a table's file. All but the first four are keys of the config."""
+    """How to read a table's file. The fields from `header` on are keys of the config."""
 
     names: Sequence[str]  # the header is the first line that has most of these
     needs_names: bool = True  # otherwise a file without them is judged by its shape
     is_new: bool = False  # rows to score, whose file the config did not describe
+    is_live: bool = False  # each new row is wanted as soon as it arrives
     has_text: bool = False
+    overrides: Sequence[str] = ()  # the keys that were given for the new rows
+    percent: Sequence[str] = ()  # the columns that were in % in training
     header: bool | None = None
     header_row: int | None = None
     separator: str | None = None
     encoding: str = "utf-8-sig"
     sheet: str | None = None
+    quotes: bool = True
+
+    def binding(self, key: str) -> Any:
+        """The setting, unless it is the training file's, which a new file need not follow."""
+        return getattr(self, key) if key in self.overrides or not self.is_new else None
 
     @property
     def top_lines(self) -> int:
@@ -60,8 +68,9 @@ class Header:
 class Body:
     """The lines below a header. It counts those that hold no row."""
 
-    def __init__(self, header: Header) -> None:
-        self.header, self.last_line = header, 0
+    def __init__(self, header: Header, is_new: bool) -> None:
+        self.header, self.is_new, self.last_line, self.empty = header, is_new, 0, 0
+        self.ragged: dict[int, str] = {}
         self.counts = Counter({"Lines above the table": header.line - 1})
 
     def rows(self, lines: Iterable[Line]) -> Iterator[Line]:
@@ -71,21 +80,23 @@ class Body:
                 yield self.last_line, row
             elif _is_empty(row):
                 self.counts["Empty lines"] += 1
+                self.empty += len(row) > 1 or width == 1
             elif (self.header.matches or self.header.is_plain) and filled(row) == filled(names):
                 self.counts["Repeated headers"] += 1
-            elif len(row) < width or filled(row[width:]):
-                raise ReadError(
-                    f"line {self.last_line} has {len(row)} cell{'s' * (len(row) > 1)}, and "
-                    f"line {self.header.line} has {width}.",
-                    "Mend or delete that line, quote cells that hold the separator, or check "
-                    "`separator`.",
-                )
             else:
-                yield self.last_line, row[:width]
+                if len(row) < width or filled(row[width:]):
+                    own = f"line {self.last_line} has {len(row)} cell{'s' * (len(row) > 1)}"
+                    self.ragged[self.last_line] = f"{own}, and line {self.header.line} has {width}"
+                if self.ragged and not self.is_new:
+                    advice = "Mend that line, quote cells with the separator, or set `separator`."
+                    raise ReadError(f"{self.ragged[self.last_line]}.", advice)
+                yield self.last_line, (row + [""] * width)[:width]
 
     def cells(self, table: pa.Table, numbers: np.ndarray) -> Cells:
         dropped = [f"{what}: {count}." for what, count in self.counts.items() if count]
-        return Cells(table, lambda row: f"line {numbers[row]}", dropped=dropped)
+        problems = {int(numbers.searchsorted(n)): self.ragged.pop(n) for n in list(self.ragged)}
+        cells = Cells(table, lambda row: f"line {numbers[row]}", dropped=dropped)
+        return replace(cells, problems=problems, empty_lines=self.empty)
 
 
 def filled(row: Sequence[Any]) -> list[str]:
@@ -97,7 +108,7 @@ def find_header(lines: Lines, dialect: Dialect) -> Header | None:
     if dialect.header is False:
         return _numbered(lines, dialect)
     keys, found = set(map(key_of, dialect.names)), []
-    within = [line for line in lines if dialect.is_new or dialect.header_row in (None, line[0])]
+    within = [line for line in lines if dialect.binding("header_row") in (None, line[0])]
     for number, row in within[: (dialect.header_row or 0) + HEADER_WITHIN] if keys else ():
         names = filled(row)
         if len(names) > 1 or dialect.is_new or not dialect.needs_names:
@@ -167,7 +178,7 @@ def confirmed(header: Header, lines: Lines, dialect: Dialect, quoted: bool = Fal
 
 
 def _numbered(lines: Lines, dialect: Dialect) -> Header | None:
-    if not (line := _first_line(lines)):
+    if not (line := _first_line(lines[dialect.binding("header_row") :])):
         return None
     start = lines.index(line)
     below = [row for _, row in lines[start:] if not _is_empty(row)]

@@ -13,7 +13,7 @@ from knfst.data.payloads import Payload, Table, Texts
 from knfst.data.strings import string_array
 from knfst.data.tables import columns
 from knfst.data.tables.cells import ROW_NAMES, Cells, Column
-from knfst.data.tables.columns import MAX_CATEGORIES, MISSING, Gaps
+from knfst.data.tables.columns import MAX_CATEGORIES, MISSING, Missing
 from knfst.data.tables.header import Dialect
 from knfst.data.tables.joined import read_joined
 from knfst.data.tables.times import as_times
@@ -38,7 +38,7 @@ def read_table(
     names = [given["label"]] if "label" in given else [*given.values(), *drop, *categorical]
     dialect = Dialect(names, "label" in given, has_text="text" in given, **settings)
     cells, division = read_joined(paths, format, dialect)
-    file_columns, dropped, gaps = list(cells.names), cells.dropped, Gaps(missing)
+    file_columns, dropped, absent = list(cells.names), cells.dropped, Missing(missing)
     if ROW_NAMES in cells.names:
         given.setdefault("id", ROW_NAMES)
     roles = {key: _name(cells, name, key) for key, name in given.items()}
@@ -48,7 +48,7 @@ def read_table(
 
     labels, is_labelled = np.full(n := len(cells.table), UNLABELLED), np.ones(n, bool)
     if "label" in roles:
-        labels, is_labelled = _labels(cells.column(roles["label"]), gaps, letter_case)
+        labels, is_labelled = _labels(cells.column(roles["label"]), absent, letter_case)
         if roles["label"] not in declared:
             _require_classes(roles["label"], labels[is_labelled])
     if not is_labelled.all():
@@ -59,13 +59,15 @@ def read_table(
     notation: Any = {key: roles[key] for key in ("label", "id", "text") if key in roles}
     if "text" in roles:
         dropped += [f"Columns beside the text: {', '.join(candidates)}."] * bool(candidates)
-        payload = Texts(texts_of(cells.column(roles["text"])))
+        payload = Texts(cells.column(roles["text"]).row_texts())
     else:
         features = [cells.column(name) for name in candidates]
         undeclared = [column for column in features if column.name not in declared]
-        decimal = decimal or columns.decimal_mark(undeclared, gaps, cells.separator)
-        payload, units = _features(features, declared, gaps, decimal, letter_case == "keep")
-        notation |= Notation(decimal=decimal, units=units)
+        decimal = decimal or columns.decimal_mark(undeclared, absent, cells.separator)
+        payload, units = _features(features, declared, absent, decimal, letter_case == "keep")
+        numeric = (c for c in undeclared if c.is_text and c.name not in payload.categories)
+        has_thousands = any(columns.contains(c, columns.OTHER_MARK[decimal]) for c in numeric)
+        notation |= Notation(decimal=decimal, units=units, has_thousands=has_thousands)
         if blank := sorted(set(candidates) - set(payload.columns), key=candidates.index):
             dropped.append(f"Empty columns: {', '.join(blank)}.")
         if units:
@@ -83,14 +85,10 @@ def read_table(
         ids=named.get("id", np.empty(0)),
         groups=named.get("group"),
         divisions=division,
-        times=as_times(cells.column(time), gaps, decimal or ".") if time else None,
+        times=as_times(cells.column(time), absent, decimal or ".") if time else None,
         card=Card(dropped=dropped, remarks=remarks),
         notation=notation | {"file_columns": file_columns},
     )
-
-
-def texts_of(column: Column) -> np.ndarray:
-    return column.spread(column.texts.to_numpy(object))
 
 
 def _name(cells: Cells, name: Any, key: str) -> str:
@@ -142,13 +140,15 @@ def _complete(column: Column, key: str, fold_case: bool) -> np.ndarray:
     return column.spread(string_array([name.casefold() if fold_case else name for name in names]))
 
 
-def _labels(column: Column, gaps: Gaps, letter_case: str | None) -> tuple[np.ndarray, np.ndarray]:
+def _labels(
+    column: Column, absent: Missing, letter_case: str | None
+) -> tuple[np.ndarray, np.ndarray]:
     """Each row's label, and whether it has one."""
-    labels = Gaps(gaps.given or ()).removed(column.names) if len(column.cells) else pd.Series()
+    labels = Missing(absent.given or ()).removed(column.names) if len(column.cells) else pd.Series()
     if labels.empty:
         raise InputError(f"it has no rows with a label in the column {column.name!r}.")
     doubtful = labels[labels.str.lower().isin(MISSING)]
-    if gaps.given is None and len(doubtful):
+    if absent.given is None and len(doubtful):
         raise InputError(
             f"the label {doubtful.iloc[0]!r} in {column.where(doubtful)} can be a class or "
             "missing. List it under `missing` to drop such rows, or give a list without it."
@@ -176,16 +176,16 @@ def _require_classes(name: str, labels: np.ndarray) -> None:
 
 
 def _features(
-    features: list[Column], declared: set[str], gaps: Gaps, decimal: str, keep_case: bool
+    features: list[Column], declared: set[str], absent: Missing, decimal: str, keep_case: bool
 ) -> tuple[Table, dict[str, str]]:
     """The columns that hold anything, as numbers or as codes of categories, and their units."""
     values = np.empty((len(features[0].cells) if features else 0, len(features)))
     names, units, categories = list[str](), dict[str, str](), dict[str, list[str]]()
     for column in features:
         name = column.name
-        read = None if name in declared else columns.as_numbers(column, gaps, decimal)
+        read = None if name in declared else columns.as_numbers(column, absent, decimal)
         if read is None:
-            numbers, found = columns.as_codes(column, gaps, keep_case, name in declared)
+            numbers, found = columns.as_codes(column, absent, keep_case, name in declared)
             _check_categories(name, found, numbers, name in declared)
             categories |= {name: found} if found else {}
         else:

@@ -8,17 +8,17 @@ import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
 from knfst.data.tables.cells import Column
-from knfst.data.tables.columns import Gaps, plain_numbers
+from knfst.data.tables.columns import Missing, plain_numbers
 from knfst.errors import InputError
 
 
-def as_times(column: Column, gaps: Gaps, decimal: str) -> np.ndarray:
+def as_times(column: Column, missing: Missing, decimal: str) -> np.ndarray:
     """Numbers as they are, and dates as seconds since 1970."""
-    times = plain_numbers(column, gaps, decimal)
+    times = plain_numbers(column, missing, decimal)
     if times is None:
-        texts = gaps.removed(column.texts)
+        texts = missing.removed(column.texts)
         times = column.spread(_seconds(column, texts).reindex(column.texts.index))
-    if (gap := ~np.isfinite(times) | np.isin(times, gaps.numbers)).any():
+    if (gap := ~np.isfinite(times) | np.isin(times, missing.numbers)).any():
         raise InputError(f"the `time` column is empty in {column.place(int(gap.argmax()))}.")
     return times
 

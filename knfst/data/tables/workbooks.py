@@ -1,14 +1,16 @@
 """Excel workbooks."""
 
+import re
 from collections.abc import Iterator
-from typing import IO
+from dataclasses import replace
+from typing import IO, Any
 from zipfile import is_zipfile
 
 import numpy as np
 import pandas as pd
 
 from knfst.data.errors import ReadError
-from knfst.data.tables.cells import Cells, table_of
+from knfst.data.tables.cells import Cells, key_of, table_of
 from knfst.data.tables.header import Body, Dialect, confirmed, find_header, no_header
 from knfst.errors import InputError
 
@@ -18,7 +20,7 @@ def read_excel(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
     stream.seek(0)
     with pd.ExcelFile(stream, "openpyxl" if is_xml else "calamine") as book:
         names = list(map(str, book.sheet_names))
-        if dialect.sheet not in (None, *names) and not dialect.is_new:
+        if dialect.binding("sheet") not in (None, *names):
             raise InputError(
                 f"it has no `sheet` {dialect.sheet!r}. Its sheets: {', '.join(names)}."
             )
@@ -36,30 +38,41 @@ def read_excel(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
         raise ReadError(
             f"the sheets {', '.join([name, *others])} all have a table.", "Set `sheet`."
         )
-    body = Body(header := confirmed(headers[name], tops[name], dialect))
+    body = Body(header := confirmed(headers[name], tops[name], dialect), dialect.is_new)
     rows = dict(body.rows(sheets[name][header.rows_from :]))
-    frame = pd.DataFrame(list(rows.values()), columns=range(len(header.names)), dtype=object)
-    frame = frame.mask(frame == "")
-    table = table_of(zip(header.names, (column for _, column in frame.items()), strict=True))
-    cells = body.cells(table, np.array(list(rows)))
-    if is_xml and rows and frame.isna().any(axis=None):
-        for line, at in _uncomputed(stream, name):
-            if line in rows and at < len(header.names):
-                cells.faults.setdefault(
+    faults: dict[str, str] = {}
+    percent = [key_of(column) in map(key_of, dialect.percent) for column in header.names]
+    if is_xml and (any(percent) or any("" in row for row in rows.values())):
+        for line, at, written, stored in _details(stream, name):
+            if line not in rows or at >= len(header.names):
+                continue
+            is_uncomputed = stored.value is None and stored.data_type == "n"
+            if dialect.is_new and (is_uncomputed or stored.data_type == "e"):
+                rows[line][at] = str(stored.value or written.value)
+            elif is_uncomputed:
+                faults.setdefault(
                     header.names[at],
                     f"column {header.names[at]!r} has a formula without a stored value in line "
-                    f"{line}. Open and save the file in a spreadsheet program, or list the column "
-                    "under `drop`.",
+                    f"{line}. Save the file in a spreadsheet program, or `drop` the column.",
                 )
-    yield cells
+            elif percent[at] and stored.data_type == "n" and _is_percent(stored.number_format):
+                rows[line][at] = round(100 * stored.value, 12)
+    frame = pd.DataFrame(list(rows.values()), columns=range(len(header.names)), dtype=object)
+    columns = (column for _, column in frame.mask(frame == "").items())
+    table = table_of(zip(header.names, columns, strict=True))
+    yield replace(body.cells(table, np.array(list(rows))), faults=faults)
 
 
-def _uncomputed(stream: IO[bytes], sheet: str) -> Iterator[tuple[int, int]]:
-    """The line and column position of each formula that no program has computed."""
+def _details(stream: IO[bytes], sheet: str) -> Iterator[tuple[int, int, Any, Any]]:
+    """Each filled cell's line and position, with its formula and with its stored value."""
     from openpyxl import load_workbook
 
     books = (load_workbook(stream, read_only=True, data_only=flag) for flag in (False, True))
     for rows in zip(*(book[sheet].iter_rows() for book in books), strict=True):
         for written, stored in zip(*rows, strict=True):
-            if written.data_type == "f" and stored.value is None and stored.data_type == "n":
-                yield written.row, written.column - 1
+            if written.value is not None:
+                yield written.row, written.column - 1, written, stored
+
+
+def _is_percent(number_format: str) -> bool:
+    return "%" in re.sub(r'".*?"|\\.', "", number_format)  # a quoted sign scales nothing
