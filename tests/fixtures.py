@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -6,7 +7,7 @@ import pytest
 
 from knfst.audit.checks import audit
 from knfst.data.load import load_dataset
-from knfst.evaluation.inputs import learned_inputs
+from knfst.evaluation.inputs import split_features
 from knfst.jobs.fit import evaluate
 from knfst.planning.config import read_config
 from knfst.protocols.draw import draw_splits
@@ -49,13 +50,12 @@ def run_method():
         plan = configured(
             datasets=[{"name": "digits", "features": [feature]}], methods=[method], **config
         )
-        inputs = learned_inputs(dataset, plan.features["digits"][feature])
+        inputs = partial(split_features, dataset, plan.features["digits"][feature], seed=0)
         record, scores = evaluate(
             dataset,
             inputs,
             dict(enumerate(splits)),
             *plan.methods.values(),
-            0,
             5,
             config.get("false_alarm_rate"),
         )

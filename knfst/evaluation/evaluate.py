@@ -1,28 +1,30 @@
 """A method's grid on some splits of a dataset."""
 
+from collections.abc import Callable
+from functools import partial
 from time import process_time
 
 import numpy as np
 
 from knfst.data.dataset import Dataset
 from knfst.data.payloads import KernelMatrix
-from knfst.evaluation.fitting import fit_function, training_of
-from knfst.evaluation.grid import Outcome, apply_threshold, run_grid
-from knfst.evaluation.inputs import Inputs, split_seed
+from knfst.evaluation.fitting import fit_function
+from knfst.evaluation.grid import Outcome, run_grid
+from knfst.evaluation.items import Items, calibrated, training_of
 from knfst.evaluation.measures import Recorder, ScoreColumns
 from knfst.evaluation.record import FitRecord
-from knfst.methods.core.model import Scored
-from knfst.methods.core.selection import FEWEST_CLASSES, Attempt
+from knfst.features.parts import Learned, Parts
+from knfst.methods.core.model import Fit, Scored
+from knfst.methods.core.selection import FEWEST_CLASSES, Attempt, attempted
 from knfst.methods.spec import MethodSpec
 from knfst.protocols.splits import Split
 
 
 def evaluate(
     dataset: Dataset,
-    inputs: Inputs,
+    inputs: Callable[[int, Split], tuple[Learned, Parts]],
     splits: dict[int, Split],
     method: MethodSpec,
-    seed: int,
     max_held_out: int,
     false_alarm_rate: float | None = None,
 ) -> tuple[FitRecord, ScoreColumns]:
@@ -35,14 +37,13 @@ def evaluate(
         for number, split in splits.items():
             if reasons[number]:
                 continue
-            own_seed = split_seed(seed, number)
-            train, test = inputs(number, split, own_seed)
-            training = training_of(dataset, train, split.codes, own_seed, split.train)
-            own = dataset.values[split.test, split.test] if training.precomputed else None
-            queries, start = training.queries(test, own), process_time()
-            grid = run_grid(method, fit, training, max_held_out, queries)
+            learned, test = inputs(number, split)
+            codes, start = np.zeros(len(dataset), dtype=int), process_time()
+            codes[split.train] = split.codes
+            grid = run_grid(method, fit, training_of(learned, codes), max_held_out, test)
             if false_alarm_rate and grid.headline.scored:
-                apply_threshold(grid.headline, fit, training, queries, false_alarm_rate)
+                bound = partial(fit, **grid.headline.point)
+                _apply_threshold(grid.headline, learned, codes, bound, test, false_alarm_rate)
             recorder.record["cpu_seconds"] += process_time() - start
             recorder.add_split(number, split, grid.outcomes, grid.default, grid.selected)
     return recorder.results()
@@ -58,6 +59,22 @@ def evaluate_scores(
         selected = 0 if len(split.classes) >= FEWEST_CLASSES else None
         recorder.add_split(number, split, [outcome], 0, selected)
     return recorder.results()
+
+
+def _apply_threshold(
+    outcome: Outcome, learned: Learned, codes: np.ndarray, fit: Fit, test: Parts, rate: float
+) -> None:
+    """Fit the point as a deployed model would be, and note which rows that flags."""
+    with attempted() as attempt:
+        model, calibration = calibrated(learned, codes, fit, rate)
+        items = Items(test, training_of(learned, codes))
+        is_above = items.score(model)[0].novelty > calibration.threshold
+        outcome.flagged, outcome.threshold = (
+            is_above | items.are_far(calibration),
+            calibration.threshold,
+        )
+    remarks = outcome.attempt.remarks
+    remarks += [f"threshold: {remark}" for remark in attempt.remarks if remark not in remarks]
 
 
 def _unsuitable(method: MethodSpec, dataset: Dataset, split: Split) -> str | None:

@@ -2,23 +2,21 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import partial
 from time import perf_counter
 
 import numpy as np
 
+from knfst.evaluation.items import Items
+from knfst.features.parts import Parts
 from knfst.methods.core.grids import grid_points
 from knfst.methods.core.model import Fit, Scored
-from knfst.methods.core.queries import Queries
 from knfst.methods.core.selection import (
     FEWEST_CLASSES,
     Attempt,
     Validation,
     attempted,
     best_point,
-    finite_scores,
 )
-from knfst.methods.core.threshold import calibrate
 from knfst.methods.core.training import Training
 from knfst.methods.core.work import Point, SharedWork
 from knfst.methods.spec import MethodSpec
@@ -36,7 +34,10 @@ class Outcome:
     score_seconds: float | None = None
     validation_auc: float | None = None
     select_seconds: float | None = None
-    flagged: np.ndarray | None = None  # by the point's own threshold
+    part_scores: np.ndarray | None = None
+    wait: int = 0  # as in `Parts`
+    threshold: float | None = None
+    flagged: np.ndarray | None = None  # by that threshold, or as far from all training rows
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ def run_grid(
     fit: Fit,
     training: Training,
     max_held_out: int,
-    test: Queries | None = None,
+    test: Parts | None = None,
     progress: Callable[[list[Point]], Iterable[Point]] = iter,
 ) -> Grid:
     """Select a point without the `test` rows. If there are any, every point scores them too."""
@@ -66,10 +67,10 @@ def run_grid(
     shortcut = resolve(method["shortcut"]) if method["shortcut"] else None
     training = replace(training, work=work)
     validation = Validation(training, fit, shortcut, max_held_out)
-    rows = test and training.queries(test.values, test.given_diagonal)
+    items = test and Items(test, training)
     selectable, outcomes = training.n_classes >= FEWEST_CLASSES, []
     for point in progress(points):
-        outcome = _tested(fit, training, rows, work, point) if rows else Outcome(point, Attempt())
+        outcome = _tested(fit, items, work, point) if items else Outcome(point, Attempt())
         outcomes.append(outcome)
         # Validate a failed point too, since a failure on test rows must not affect the choice.
         if selectable and len(points) > 1:
@@ -83,25 +84,12 @@ def run_grid(
     return Grid(outcomes, default, best_point(aucs, default) if selectable else None)
 
 
-def apply_threshold(
-    outcome: Outcome, fit: Fit, training: Training, test: Queries, false_alarm_rate: float
-) -> None:
-    """Fit the point as its estimator would, threshold included, and note which rows it flags."""
-    training = replace(training, false_alarm_rate=false_alarm_rate)
-    bound = partial(fit, **outcome.point)
+def _tested(fit: Fit, test: Items, work: SharedWork, point: Point) -> Outcome:
     with attempted() as attempt:
-        model = bound(training)
-        outcome.flagged = calibrate(model, bound, training).judge(model, test).is_novel
-    remarks = outcome.attempt.remarks
-    remarks += [f"threshold: {remark}" for remark in attempt.remarks if remark not in remarks]
-
-
-def _tested(fit: Fit, training: Training, test: Queries, work: SharedWork, point: Point) -> Outcome:
-    with attempted() as attempt:
-        outcome = Outcome(point, attempt)
+        outcome = Outcome(point, attempt, wait=test.parts.wait)
         with work.timed() as fitting:
-            model = fit(training, **point)
+            model = fit(test.training, **point)
         with work.timed() as scoring:
-            outcome.scored = finite_scores(model, test)
+            outcome.scored, outcome.part_scores = test.score(model)
         outcome.fit_seconds, outcome.score_seconds = fitting.seconds(), scoring.seconds(fitting)
     return outcome

@@ -1,17 +1,13 @@
 """A split's training and test features, learned from its training rows."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from knfst.data.dataset import Dataset
-from knfst.features.pipeline import Pipeline
+from knfst.features.parts import Known, Learned, Parts
+from knfst.features.pipeline import learn
 from knfst.features.specs import FeatureSpec
-from knfst.methods.linalg.sparse import Features
+from knfst.methods.core.grouping import Rows
 from knfst.protocols.splits import Split
-
-# inputs(number, split, seed) gives the features of that split's training rows and test rows.
-Inputs = Callable[[int, Split, int], tuple[Features, Features]]
 
 
 def split_seed(seed: int, number: int) -> int:
@@ -19,21 +15,30 @@ def split_seed(seed: int, number: int) -> int:
     return int(np.random.SeedSequence([seed, number]).generate_state(1)[0] >> 1)
 
 
-def learned_inputs(
-    dataset: Dataset, feature: FeatureSpec, descriptors: str | None = None
-) -> Inputs:
-    values = np.load(descriptors, mmap_mode="r") if descriptors else None
+def split_features(
+    dataset: Dataset,
+    feature: FeatureSpec,
+    number: int,
+    split: Split,
+    seed: int,
+    descriptors: str | None = None,
+    matrices: str | None = None,
+) -> tuple[Learned, Parts]:
+    """The feature as the split's training rows teach it, and the parts of its test rows."""
+    values = np.load(descriptors, mmap_mode="r") if descriptors else dataset.values
+    known = Known(dataset, values, split.train, split.readable, split_seed(seed, number))
+    learned = _Stored(known, feature, matrices, number) if matrices else learn(feature, known)
+    return learned, learned.parts(dataset, values, split.test)
 
-    def inputs(number: int, split: Split, seed: int) -> tuple[Features, Features]:
-        pipeline = Pipeline(feature, dataset, seed, values, train=split.train)
-        return pipeline.matrix, pipeline.of_rows(split.test)
 
-    return inputs
+class _Stored(Learned):
+    """The features of a split's two sides, as an earlier job stored them."""
 
-
-def stored_inputs(matrices: str) -> Inputs:
-    def inputs(number: int, split: Split, seed: int) -> tuple[Features, Features]:
+    def __init__(self, known: Known, feature: FeatureSpec, matrices: str, number: int) -> None:
+        super().__init__(known, feature["learn"])
         with np.load(matrices) as archive:
-            return archive[f"train_{number}"], archive[f"test_{number}"]
+            self.matrix, self._test = archive[f"train_{number}"], archive[f"test_{number}"]
+        self.owners = known.train
 
-    return inputs
+    def parts(self, dataset: Dataset, values: np.ndarray, rows: Rows) -> Parts:
+        return Parts([self._test])

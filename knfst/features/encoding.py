@@ -1,4 +1,4 @@
-"""A table's columns as numbers without gaps, and its categories as one-hot columns."""
+"""A table's columns as numbers with none missing, and its categories as one-hot columns."""
 
 from functools import cached_property
 
@@ -6,7 +6,7 @@ import numpy as np
 
 
 class Encoding:
-    """The numbers, with gaps at the training median, and then the one-hot columns.
+    """The numbers, with missing values at the training median, and then the one-hot columns.
 
     One-hot columns are not scaled, or a rare category would outweigh all else.
     """
@@ -23,6 +23,12 @@ class Encoding:
         columns = zip(self.categories, values.T[self.coded], strict=True)
         return np.hstack([numbers, *(known.transform(codes) for known, codes in columns)])
 
+    @property
+    def sources(self) -> np.ndarray:
+        """For each column of `transform`, the table's column that it comes from."""
+        uncoded = np.delete(np.arange(len(self.numbers.empty) + len(self.coded)), self.coded)
+        return np.r_[uncoded, np.repeat(self.coded, [len(each.seen) for each in self.categories])]
+
     def _uncoded(self, values: np.ndarray) -> np.ndarray:
         return (
             values[:, np.delete(np.arange(values.shape[1]), self.coded)]
@@ -32,7 +38,7 @@ class Encoding:
 
 
 class Numbers:
-    """Fills gaps and, with `scale`, standardises. A column that training lacks is all zeros."""
+    """Fills what is missing and, with `scale`, standardises. An empty training column is zero."""
 
     def __init__(self, train: np.ndarray, scale: bool) -> None:
         self.train, self.scale = train, scale
@@ -51,7 +57,7 @@ class Numbers:
 
     @cached_property
     def medians(self) -> np.ndarray:
-        """Taken at the first gap, since most data has none and sorting costs more than the rest."""
+        """Taken only once a value is missing, since sorting costs more than all the rest."""
         return np.nanmedian(np.where(self.empty, 0.0, self.train.astype(float)), axis=0)
 
     def _filled(self, values: np.ndarray) -> np.ndarray:
@@ -63,7 +69,7 @@ class Numbers:
 
 
 class Categories:
-    """One column for each category in training. A gap takes the commonest."""
+    """One column for each category in training. A missing value takes the commonest."""
 
     def __init__(self, train: np.ndarray) -> None:
         self.seen, counts = np.unique(train[~np.isnan(train)], return_counts=True)
@@ -82,7 +88,7 @@ class Categories:
 
 
 def constant_columns(rows: np.ndarray) -> np.ndarray:
-    """Marks the columns whose values differ by no more than rounding. Gaps are passed over."""
+    """Marks the columns whose values differ by no more than rounding. NaN is passed over."""
     low, high = (bound.reduce(rows, axis=0).astype(float) for bound in (np.fmin, np.fmax))
     size, span = np.maximum(np.abs(low), np.abs(high)), high - low
     constant = ~(span > 1e-12 * size)

@@ -1,7 +1,7 @@
 """Any feature, learned from training rows, for those rows and for any others."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Protocol
 
 import numpy as np
@@ -10,8 +10,10 @@ from knfst.data.dataset import Dataset
 from knfst.data.images.pixels import grey_levels, own_range
 from knfst.data.payloads import KernelMatrix, PixelRows, Table
 from knfst.features.batches import Describer, described, make_describer
-from knfst.features.specs import FeatureSpec
+from knfst.features.parts import Known, Learned, Parts
+from knfst.features.specs import FeatureSpec, Step
 from knfst.features.weights import Weights, fetch_weights
+from knfst.methods.core.grouping import Rows
 from knfst.methods.linalg.sparse import Features
 from knfst.references import resolve
 
@@ -33,8 +35,40 @@ class _KernelColumns:
         return values.take(self.train, axis=1).astype(float)
 
 
+class Whole(Learned):
+    """A feature under which each item is one row."""
+
+    def __init__(self, known: Known, step: Step) -> None:
+        super().__init__(known, step)
+        payload = known.dataset.payload
+        self.fitted: Fitted = _KernelColumns(known.train)
+        if not isinstance(payload, KernelMatrix):
+            codes = payload.categorical if isinstance(payload, Table) else None
+            learn = partial(resolve(step["function"]), categorical=codes, seed=known.seed)
+            self.fitted = learn(known.values, known.train, **step["options"])
+        self.matrix, self.owners = self._rows(known.values, known.train), known.train
+
+    def parts(self, dataset: Dataset, values: np.ndarray, rows: Rows) -> Parts:
+        is_kernel = isinstance(dataset.payload, KernelMatrix)
+        return Parts([self._rows(values, rows)], diagonal=values[rows, rows] if is_kernel else None)
+
+    def _rows(self, values: np.ndarray, rows: Rows) -> Features:
+        """Without loading the descriptors of all images at once."""
+        if values.ndim < 3:
+            return self.fitted.transform(values[rows])
+        blocks = np.array_split(rows, len(rows) // _DESCRIBED_AT_ONCE + 1)
+        return np.concatenate([self.fitted.transform(values[block]) for block in blocks])
+
+
+def learn(spec: FeatureSpec, known: Known) -> Learned:
+    learned: Learned = (resolve(spec["learn"]["function"]) if spec["parts"] else Whole)(
+        known, spec["learn"]
+    )
+    return learned
+
+
 class Pipeline:
-    """Learns the feature `spec` from the rows `train` of a dataset, or from all of them.
+    """Describes a dataset, learns the feature `spec` from all its rows, and takes new ones.
 
     `values` are the dataset's rows once described, and `matrix` is what a method is fitted on.
     Given earlier `values`, it does not describe the dataset again, or need its images.
@@ -47,26 +81,27 @@ class Pipeline:
         seed: int,
         values: np.ndarray | None = None,
         threads: int = 1,
-        train: np.ndarray | None = None,
     ) -> None:
         self.spec, self.threads, self._payload = spec, threads, dataset.payload
         if values is None and spec["describe"]:
             self._describer.check(dataset)
         self.values = self.describe(dataset) if values is None else values
-        train = np.arange(len(dataset)) if train is None else train
-        self.fitted = self._learned(train, seed)
-        self.matrix = self.of_rows(train)
+        rows = np.arange(len(dataset))
+        self.learned = learn(spec, Known(dataset, self.values, rows, rows, seed))
+        self.matrix = self.learned.matrix
 
-    def of_rows(self, rows: np.ndarray) -> Features:
-        """The features of the dataset's own rows, without loading all their patches at once."""
-        if self.values.ndim < 3:
-            return self.fitted.transform(self.values[rows])
-        blocks = np.array_split(rows, len(rows) // _DESCRIBED_AT_ONCE + 1)
-        return np.concatenate([self.fitted.transform(self.values[block]) for block in blocks])
+    @property
+    def fitted(self) -> Fitted:
+        assert isinstance(self.learned, Whole)
+        return self.learned.fitted
+
+    def parts(self, block: Dataset) -> Parts:
+        return self.learned.parts(block, self.describe(block), np.arange(len(block)))
 
     def transform(self, block: Dataset) -> Features:
-        """The features of new rows, each independent of the others."""
-        return self.fitted.transform(self.describe(block))
+        """The features of new rows, under a feature that gives one row for each."""
+        (rows,) = self.parts(block).blocks
+        return rows
 
     def describe(self, block: Dataset) -> np.ndarray:
         if not self.spec["describe"]:
@@ -92,11 +127,3 @@ class Pipeline:
         """New rows of pixels take the black and white of the dataset's."""
         own = self._payload.values
         return (0, 255) if own.dtype == np.uint8 else tuple(own_range(own))
-
-    def _learned(self, train: np.ndarray, seed: int) -> Fitted:
-        if isinstance(self._payload, KernelMatrix):
-            return _KernelColumns(train)
-        codes = self._payload.categorical if isinstance(self._payload, Table) else None
-        learn, options = resolve(self.spec["learn"]["function"]), self.spec["learn"]["options"]
-        fitted: Fitted = learn(self.values, train, categorical=codes, seed=seed, **options)
-        return fitted

@@ -22,6 +22,7 @@ class FeatureSpec(TypedDict):
     name: str
     describe: Step | None
     learn: Step
+    parts: bool
     stored: bool
     model: str | None
     revision: str | None
@@ -39,9 +40,11 @@ class Feature:
     learn_options: Options = field(default_factory=dict)
     describe: str | None = None
     describe_options: Options = field(default_factory=dict)
+    parts: bool = False  # an item becomes many rows, and `learn` names a class of `Learned`
     stored: bool = False  # too costly to learn again for each method
     model: str | None = None
     takes: str = "numbers"  # or "images", or "text"
+    ordered: bool = False  # it needs rows that are in time order
 
 
 def _network(summary: str, model: str) -> Feature:
@@ -65,6 +68,20 @@ FEATURES = {
         "scalers:pca",
         {"n_components": 50, "standardise": False},
         stored=True,
+    ),
+    "trend": Feature(
+        "For ordered rows: each column's recent means, whitened",
+        "series:Trend",
+        {"means": [1, 8], "shrinkage": 0.003, "max_rows": 2000},
+        parts=True,
+        ordered=True,
+    ),
+    "window": Feature(
+        "For ordered rows: windows of consecutive rows, whitened",
+        "series:Window",
+        {"length": 64, "stride": 8, "shrinkage": 1, "max_rows": 2000},
+        parts=True,
+        ordered=True,
     ),
     "pixels": Feature(
         "Images, shrunk to a square",
@@ -106,7 +123,7 @@ FEATURES = {
 }
 
 
-def resolve_feature(entry: str | Entry, holds: str | None) -> FeatureSpec:
+def resolve_feature(entry: str | Entry, holds: str | None, ordered: bool = True) -> FeatureSpec:
     """`holds` is "files" or "rows" for a dataset of images, "text", or None for a table."""
     entry = {"name": entry} if isinstance(entry, str) else entry
     where = f"features: {entry['name']}"
@@ -117,6 +134,11 @@ def resolve_feature(entry: str | Entry, holds: str | None) -> FeatureSpec:
         need = "a `text` column" if feature.takes == "text" else feature.takes
         suited = ", ".join(name for name, other in FEATURES.items() if other.takes in offered)
         raise InputError(f"{where}: it needs {need}. For this dataset, use one of {suited}.")
+    if feature.ordered and (holds or not ordered):
+        raise InputError(
+            f"{where}: it reads a row's past, so it needs a table whose rows are in time order. "
+            "Name the column of times with `time`, or set `ordered: true`."
+        )
     # A scaler needs numbers, which for image files are their pixels.
     source = FEATURES["pixels"] if holds == "files" and not feature.describe else feature
     valid = ["name", "feature", *feature.learn_options, *source.describe_options]
@@ -125,6 +147,9 @@ def resolve_feature(entry: str | Entry, holds: str | None) -> FeatureSpec:
     black, white = entry.get("value_range", (0, 1))
     if not -inf < black < white < inf:
         raise InputError(f"{where}: `value_range` is the value of black, and then a higher one.")
+    sizes = feature.learn_options | entry
+    if sizes.get("stride", 0) > sizes.get("length", 0):
+        raise InputError(f"{where}: a `stride` above `length` would leave rows in no window.")
 
     def step(function: str, defaults: Options) -> Step:
         options = {key: entry.get(key, value) for key, value in defaults.items()}
@@ -134,6 +159,7 @@ def resolve_feature(entry: str | Entry, holds: str | None) -> FeatureSpec:
         "name": entry["name"],
         "describe": step(source.describe, source.describe_options) if source.describe else None,
         "learn": step(feature.learn, feature.learn_options),
+        "parts": feature.parts,
         "stored": feature.stored,
         "model": entry.get("model", feature.model),
         "revision": entry.get("revision"),

@@ -23,6 +23,7 @@ from knfst.planning.config import Settings
 from knfst.planning.given import config_of
 from knfst.planning.listing import collect_task, fit_files
 from knfst.planning.plan import Plan
+from knfst.references import Options
 from knfst.results import layout
 from knfst.results.reading import Results
 
@@ -133,7 +134,7 @@ class _Run:
     def _divided(self, job: Job) -> tuple[str, str]:
         return self.file(layout.ROWS, job), self.file(layout.SPLITS, job)
 
-    def _features(self, job: Job) -> dict[str, str | None]:
+    def _features(self, job: Job) -> Options:
         """The file that a fit takes its features from, made if no earlier fit needed it."""
         plan = self.plan
         if self.config.methods[job["method"]]["scores"]:

@@ -1,7 +1,7 @@
 """Learning a costly feature once, for all methods to read."""
 
 from knfst.data.dataset import Dataset
-from knfst.evaluation.inputs import learned_inputs, split_seed
+from knfst.evaluation.inputs import split_features
 from knfst.files import write_arrays
 from knfst.planning.tasks import Batch, LearningTask
 from knfst.protocols.splits import load_splits
@@ -16,9 +16,10 @@ def store_features(
     descriptors: str | None = None,
 ) -> None:
     """For each split of the batch."""
-    inputs = learned_inputs(Dataset.load(dataset), task["feature"], descriptors)
-    arrays = dict[str, object]()
+    rows, arrays = Dataset.load(dataset), dict[str, object]()
     for number, split in load_splits(splits, *batch).items():
-        train, test = inputs(number, split, split_seed(task["seed"], number))
-        arrays |= {f"train_{number}": train, f"test_{number}": test}
+        learned, test = split_features(
+            rows, task["feature"], number, split, task["seed"], descriptors
+        )
+        arrays |= {f"train_{number}": learned.matrix, f"test_{number}": next(iter(test.blocks))}
     write_arrays(matrices, arrays)

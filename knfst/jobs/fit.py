@@ -1,11 +1,13 @@
 """One job: a method's grid on a batch of splits, written as metrics and scores."""
 
+from functools import partial
+
 import numpy as np
 
 from knfst.data.dataset import Dataset
 from knfst.data.strings import storable
 from knfst.evaluation.evaluate import evaluate, evaluate_scores
-from knfst.evaluation.inputs import learned_inputs, stored_inputs
+from knfst.evaluation.inputs import split_features
 from knfst.evaluation.machine import describe_machine
 from knfst.files import write_arrays, write_json
 from knfst.planning.tasks import Batch, FitTask
@@ -28,12 +30,15 @@ def fit(
         with np.load(imported) as archive:
             record, columns = evaluate_scores(rows, own, {at: archive[str(at)] for at in own})
     else:
-        inputs = (
-            stored_inputs(matrices)
-            if matrices
-            else learned_inputs(rows, task["feature"], descriptors)
+        inputs = partial(
+            split_features,
+            rows,
+            task["feature"],
+            seed=task["seed"],
+            descriptors=descriptors,
+            matrices=matrices,
         )
-        settings = task["seed"], task["max_held_out"], task["false_alarm_rate"]
-        record, columns = evaluate(rows, inputs, own, task["method"], *settings)
+        settings = task["method"], task["max_held_out"], task["false_alarm_rate"]
+        record, columns = evaluate(rows, inputs, own, *settings)
     write_arrays(scores, {name: storable(column) for name, column in columns.items()})
     write_json(metrics, {**record, "machine": describe_machine()})

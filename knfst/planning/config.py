@@ -205,7 +205,13 @@ def read_config(raw: Entry, files: Sequence[str | Path] = ()) -> Config:
 def _features(dataset: DatasetSpec) -> dict[str, FeatureSpec]:
     where = f"datasets: {dataset['name']}: features"
     entries = _checked(dataset["features"], "feature", where)
-    return _named([resolve_feature(entry, dataset["holds"]) for entry in entries], where)
+    return _named([feature_for(entry, dataset) for entry in entries], where)
+
+
+def feature_for(entry: str | Entry, dataset: DatasetSpec) -> FeatureSpec:
+    feature = resolve_feature(entry, dataset["holds"], dataset["time"])
+    # The threshold of ordered rows learns the features again, so stored ones would not do.
+    return {**feature, "stored": feature["stored"] and not dataset["time"]}
 
 
 def _checked(entries: list[Any], part: str, where: str | None = None) -> list[Any]:

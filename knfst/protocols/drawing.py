@@ -1,6 +1,7 @@
 """Drawing one split, once a protocol has said which rows are known."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import cast
 
 import numpy as np
@@ -56,7 +57,7 @@ class Drawing:
         split = self.by_class(nested_rows(classes, self.sweep, rng), test, testable)
         if split.novel.all():
             raise InputError("no test row is of a class known at this point. Raise max_test.")
-        return split
+        return self._reading(split, trainable & np.isin(self.dataset.labels, split.classes))
 
     def with_normal(self, repeat: int, rng: np.random.Generator) -> Split:
         members = np.flatnonzero(~self.anomalous)
@@ -80,7 +81,7 @@ class Drawing:
             anomalies = sample(available, wanted, rng)
         test = self._test_rows(testable, self.anomalous, rng)
         train = nested_mixture(normal, anomalies, self.contamination, self.sweep, rng)
-        return self.by_anomaly(train, test, testable)
+        return self._reading(self.by_anomaly(train, test, testable), trainable & ~self.anomalous)
 
     def by_class(self, train: Rows, test: Rows, testable: Mask) -> Split:
         """The split in which the classes that training lacks are novel."""
@@ -92,6 +93,12 @@ class Drawing:
         """The split in which all training rows pass as normal, and the anomalies are novel."""
         classes, share = np.array([NORMAL]), _share(self.anomalous, testable)
         return Split(train, np.zeros_like(train), classes, test, self.anomalous[test], share)
+
+    def _reading(self, split: Split, known: Mask) -> Split:
+        """A sampled row of a run still has its whole past."""
+        if self.dataset.times is None:
+            return split
+        return replace(split, readable=np.union1d(split.train, np.flatnonzero(known)))
 
     def _sides(
         self, members: Sequence[Rows], repeat: int, rng: np.random.Generator

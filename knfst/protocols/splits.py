@@ -1,7 +1,7 @@
 """What a split is, how it is stored, and how rows are drawn for one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from math import isnan, nan
 from pathlib import Path
 
@@ -25,17 +25,19 @@ class Split:
     test: Rows
     novel: Mask
     novel_share: float = nan  # among all rows that could be tested, before `max_test`
+    readable: Rows = field(default_factory=lambda: np.empty(0, np.intp))  # `train` before any cap
 
     def __post_init__(self) -> None:
         share = np.mean(self.novel) if isnan(self.novel_share) else self.novel_share
         object.__setattr__(self, "novel_share", float(share))
+        object.__setattr__(self, "readable", self.readable if len(self.readable) else self.train)
 
 
 def save_splits(path: str | Path, splits: Sequence[Split]) -> None:
     arrays = {
-        f"{field.name}_{number}": getattr(split, field.name)
+        f"{each.name}_{number}": getattr(split, each.name)
         for number, split in enumerate(splits)
-        for field in fields(Split)
+        for each in fields(Split)
     }
     write_arrays(path, arrays | {"count": len(splits)}, compressed=False)
 
@@ -44,7 +46,7 @@ def load_splits(path: str | Path, batch: int = 0, batches: int = 1) -> dict[int,
     """The splits of one batch, by their numbers."""
     with np.load(path) as archive:
         return {
-            number: Split(*(archive[f"{field.name}_{number}"] for field in fields(Split)))
+            number: Split(*(archive[f"{each.name}_{number}"] for each in fields(Split)))
             for number in range(batch, int(archive["count"]), batches)
         }
 

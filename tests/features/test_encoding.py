@@ -1,5 +1,3 @@
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 from knfst.data.dataset import Dataset
 from knfst.data.payloads import Table
-from knfst.evaluation.inputs import learned_inputs
+from knfst.features.pipeline import Pipeline
 from knfst.features.specs import resolve_feature
 
 
@@ -19,8 +17,8 @@ def sides(feature, train, test, categorical=None):
         Table(values, categories={str(at + 1): [] for at in np.flatnonzero(categorical)}),
         np.zeros(len(values)),
     )
-    split = SimpleNamespace(train=np.arange(len(train)), test=np.arange(len(train), len(values)))
-    return learned_inputs(dataset, resolve_feature(feature, None))(0, split, 0)
+    pipeline = Pipeline(resolve_feature(feature, None), dataset.take(np.arange(len(train))), 0)
+    return pipeline.matrix, pipeline.transform(dataset.take(np.arange(len(train), len(values))))
 
 
 def fifth_neighbour_auc(novel, train, test):

@@ -15,7 +15,7 @@ from knfst.data.images.reader import read_new_images
 from knfst.data.load import load_dataset
 from knfst.data.payloads import ImageFiles
 from knfst.errors import InputError
-from knfst.evaluation.inputs import learned_inputs
+from knfst.evaluation.inputs import split_features
 from knfst.features.gradients import gradient_maps
 from knfst.features.pipeline import Pipeline
 from knfst.features.sift import sift_grid
@@ -127,13 +127,13 @@ def test_new_images_get_the_features_of_the_benchmark(entry, stripes, tmp_path):
     feature = resolve_feature(entry, "files")
     stripes.save(tmp_path / "all.npz")
     describe(str(tmp_path / "all.npz"), feature["describe"], 1, str(tmp_path / "values.npy"))
-    inputs = learned_inputs(stripes, feature, str(tmp_path / "values.npy"))
-    halves = SimpleNamespace(train=np.arange(12), test=np.arange(12, 24))
-    train, test = inputs(0, halves, seed=5)
+    halves = SimpleNamespace(train=np.arange(12), readable=np.arange(12), test=np.arange(12, 24))
+    learned, parts = split_features(stripes, feature, 0, halves, 0, str(tmp_path / "values.npy"))
+    train, (test,), seed = learned.matrix, parts.blocks, learned.known.seed
 
-    first = Pipeline(feature, next(read_new_images(tmp_path / "photos/0", 12)), seed=5)
+    first = Pipeline(feature, next(read_new_images(tmp_path / "photos/0", 12)), seed=seed)
     no_images = Dataset(ImageFiles.of([b""] * 12), np.full(12, ""))
-    loaded = Pipeline(feature, no_images, seed=5, values=first.values)
+    loaded = Pipeline(feature, no_images, seed=seed, values=first.values)
     blocks = [loaded.transform(block) for block in read_new_images(tmp_path / "photos/1", 5)]
     np.testing.assert_allclose(first.matrix, train, atol=1e-12)
     np.testing.assert_allclose(np.concatenate(blocks), test, atol=1e-12)

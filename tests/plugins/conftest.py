@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -5,7 +6,7 @@ import pytest
 
 from knfst.data.load import load_dataset
 from knfst.evaluation.evaluate import evaluate
-from knfst.evaluation.inputs import learned_inputs
+from knfst.evaluation.inputs import split_features
 from knfst.planning.config import read_config
 from knfst.protocols.draw import draw_splits
 
@@ -31,11 +32,13 @@ class Wine:
         config = read_config({"datasets": ["wine"], "protocols": [{"name": protocol} | settings]})
         self.dataset = load_dataset("wine")
         self.splits, _ = draw_splits(self.dataset, "wine", config.protocols[protocol], 0)
-        self.inputs = learned_inputs(self.dataset, config.features["wine"]["standard"])
+        self.inputs = partial(
+            split_features, self.dataset, config.features["wine"]["standard"], seed=0
+        )
 
     def run(self, method, numbers=None, false_alarm_rate=None):
         splits = {at: self.splits[at] for at in numbers or range(len(self.splits))}
-        record, scores = evaluate(self.dataset, self.inputs, splits, method, 0, 5, false_alarm_rate)
+        record, scores = evaluate(self.dataset, self.inputs, splits, method, 5, false_alarm_rate)
         return pd.DataFrame(record["rows"]), pd.DataFrame(scores), record["findings"]
 
 

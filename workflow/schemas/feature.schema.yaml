@@ -22,3 +22,13 @@ properties:
     minItems: 2
     maxItems: 2
   ngrams: {description: The most words in a row that count as one term., type: integer, minimum: 1, maximum: 5}
+  means:
+    description: A list of how many rows each mean is taken over.
+    type: array
+    items: {type: integer, minimum: 1, maximum: 10000}
+    minItems: 1
+    uniqueItems: true
+  length: {description: The rows in a window., type: integer, minimum: 2, maximum: 10000}
+  stride: {description: The rows from one scored window to the next., type: integer, minimum: 1}
+  shrinkage: {description: "Added to each variance, as a share of their mean.", type: number, exclusiveMinimum: 0}
+  max_rows: {description: "The most parts that train, or null for all.", type: [integer, "null"], minimum: 2}

@@ -1,0 +1,211 @@
+"""Features of ordered rows, which stack a run's past: `trend` and `window`.
+
+Both standardise each column, stack, and whiten the stacked rows. The whitening keeps each
+coordinate with its own column, so a column's share of the squares says which sensor is to blame.
+"""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from knfst.data.dataset import Dataset
+from knfst.data.payloads import Table
+from knfst.data.series.timeline import Timeline, run_names
+from knfst.errors import InputError
+from knfst.features.encoding import Encoding
+from knfst.features.parts import Known, Learned, Parts
+from knfst.features.specs import Step
+from knfst.methods.core.grouping import Rows, members_of
+from knfst.methods.linalg.sampling import evenly_spaced
+from knfst.protocols.splits import capped_sizes
+
+_VALUES_AT_ONCE = 2**22
+# past(lag) gives the standardised row that lies so far before each end, and whether there is one.
+Past = Callable[[int], tuple[np.ndarray, np.ndarray]]
+
+
+class Series(Learned):
+    """A part is named by its end: the place of its last row in a `Timeline`."""
+
+    def __init__(self, known: Known, step: Step) -> None:
+        super().__init__(known, step)
+        dataset, self.options = known.dataset, step["options"]
+        assert dataset.times is not None and isinstance(dataset.payload, Table)
+        self.usual_step = Timeline.of(dataset).only(known.readable).usual_step(dataset.times)
+        line = Timeline.of(dataset, self.usual_step).only(known.readable)
+        values, trains = _carried_forward(known.values, line), np.isin(line.rows, known.train)
+        self.encoding = Encoding(values[trains], dataset.payload.categorical, scale=True)
+        ends = self._training_ends(line, trains)
+        stacked, self.owners = self._stacked(values, line.age, ends), line.rows[ends]
+        if not np.ptp(stacked, axis=0).any():
+            raise InputError("every column is constant in training, so there is nothing to learn.")
+        self.whiten = _Whitening.of(stacked, self.options["shrinkage"])
+        self.matrix = self.whiten(stacked)
+
+    @property
+    @abstractmethod
+    def length(self) -> int:
+        """How many rows a part reads."""
+
+    @abstractmethod
+    def stack(self, past: Past) -> np.ndarray: ...
+
+    @abstractmethod
+    def parts_at(self, values: np.ndarray, age: Rows, places: Rows) -> Parts:
+        """Those that score some `places` of rows that are sorted, and carried forward."""
+
+    def parts(self, dataset: Dataset, values: np.ndarray, rows: Rows) -> Parts:
+        line = Timeline.of(dataset, self.usual_step)
+        return self.parts_at(_carried_forward(values, line), line.age, line.places(rows))
+
+    def left_out(self, rows: Rows) -> tuple[Self, Parts]:
+        """They read no test row either, or that would move the threshold."""
+        known, fewer = self.known, type(self)(self.known.without(rows), self.step)
+        line = Timeline.of(known.dataset, self.usual_step).only(known.readable)
+        places = line.places(self.scored_among(rows))
+        return fewer, fewer.parts_at(_carried_forward(known.values, line), line.age, places)
+
+    def blocks(self, values: np.ndarray, age: Rows, ends: Rows) -> "_Blocks | list[np.ndarray]":
+        size = max(1, _VALUES_AT_ONCE // self.matrix.shape[1])
+        blocks = _Blocks(lambda at: self.whiten(self._stacked(values, age, at)), ends, size)
+        return list(blocks) if len(ends) <= size else blocks
+
+    def blame(self, parts: Parts) -> np.ndarray:
+        """For each item, the sum of squares that each column of the table gives."""
+        sources = self.encoding.sources
+        of_column = sources[:, None] == np.arange(sources.max() + 1)
+        squares = (np.square(block).reshape(len(block), -1, len(sources)) for block in parts.blocks)
+        return parts.gathered(each.sum(axis=1) @ of_column for each in squares)
+
+    def _training_ends(self, line: Timeline, trains: np.ndarray) -> Rows:
+        """Of each class, evenly spaced rows that have a whole past."""
+        places = np.flatnonzero(trains)
+        names, codes = np.unique(self.known.dataset.labels[line.rows[places]], return_inverse=True)
+        ends = [places[own][line.age[places[own]] >= self.length - 1] for own in members_of(codes)]
+        for code, name in enumerate(names):
+            if len(ends[code]) < 2:
+                longest = line.age[places[codes == code]].max() + 1
+                raise InputError(
+                    f"each part reads {self.length} rows in a row, and the longest stretch of "
+                    f"training rows{f' of {str(name)!r}' * (len(names) > 1)} is too short, with "
+                    f"{longest}. Train on longer runs, or "
+                    "lower the feature's `length` or `means`."
+                )
+        sizes = capped_sizes(list(map(len, ends)), self.options["max_rows"], floor=2)
+        return np.sort(np.concatenate(list(map(evenly_spaced, ends, sizes))))
+
+    def _stacked(self, values: np.ndarray, age: Rows, ends: Rows) -> np.ndarray:
+        def past(lag: int) -> tuple[np.ndarray, np.ndarray]:
+            earlier = ends - np.minimum(lag, age[ends])
+            return self.encoding.transform(values[earlier]), lag <= age[ends]
+
+        return self.stack(past)
+
+
+class Trend(Series):
+    """For each m of `means`, the mean of the last m rows, or of as many as the run has yet."""
+
+    @property
+    def length(self) -> int:
+        return int(max(self.options["means"]))
+
+    def stack(self, past: Past) -> np.ndarray:
+        means, total, count = {}, np.zeros((1, 1)), np.zeros((1, 1))
+        for lag in range(self.length):
+            rows, exists = past(lag)
+            total, count = total + rows * exists[:, None], count + exists[:, None]
+            if lag + 1 in self.options["means"]:
+                means[lag + 1] = total / count
+        return np.hstack([means[m] for m in self.options["means"]])
+
+    def parts_at(self, values: np.ndarray, age: Rows, places: Rows) -> Parts:
+        return Parts(self.blocks(values, age, places))
+
+
+class Window(Series):
+    """`length` rows in a row. A row's score is the mean over the windows that cover it."""
+
+    @property
+    def length(self) -> int:
+        return int(self.options["length"])
+
+    def stack(self, past: Past) -> np.ndarray:
+        """What remains of a run after a break may be short. Its first row then repeats."""
+        return np.hstack([past(lag)[0] for lag in reversed(range(self.length))])
+
+    def parts(self, dataset: Dataset, values: np.ndarray, rows: Rows) -> Parts:
+        names, counts = np.unique(runs := run_names(dataset), return_counts=True)
+        if len(short := np.flatnonzero((counts < self.length) & np.isin(names, runs[rows]))):
+            name, count = str(names[short[0]]), counts[short[0]]
+            raise InputError(
+                f"the run{f' {name!r}' * bool(name)} has {count} rows, and a window takes "
+                f"{self.length}. Give longer runs, or lower the feature's `length`."
+            )
+        return super().parts(dataset, values, rows)
+
+    def parts_at(self, values: np.ndarray, age: Rows, places: Rows) -> Parts:
+        """Windows start at a run's first row and at every `stride`-th, and one ends at its last."""
+        beyond = age - (self.length - 1)
+        is_last = np.r_[age[1:] == 0, True]
+        ends = np.flatnonzero(is_last | ((beyond >= 0) & (beyond % self.options["stride"] == 0)))
+        starts = ends - np.minimum(self.length - 1, age[ends])
+        wanted = np.sort(places)
+        covers = np.searchsorted(wanted, starts) < np.searchsorted(wanted, ends, "right")
+        ends, starts = ends[covers], starts[covers]
+        spans = np.searchsorted(ends, places), np.searchsorted(starts, places, "right")
+        return Parts(self.blocks(values, age, ends), partial(_means, *spans), self.length - 1)
+
+
+@dataclass(frozen=True)
+class _Blocks:
+    make: Callable[[Rows], np.ndarray]
+    ends: Rows
+    size: int
+
+    def __iter__(self) -> Iterator[np.ndarray]:
+        starts = range(0, len(self.ends), self.size)
+        return (self.make(self.ends[start : start + self.size]) for start in starts)
+
+
+@dataclass(frozen=True, eq=False)
+class _Whitening:
+    """V (Λ + shrinkage × mean(Λ))^-½ Vᵀ. `rest` scales the directions that training lacks."""
+
+    centre: np.ndarray
+    axes: np.ndarray
+    scales: np.ndarray
+    rest: float
+
+    @classmethod
+    def of(cls, rows: np.ndarray, shrinkage: float) -> "_Whitening":
+        _, lengths, axes = np.linalg.svd(rows - rows.mean(axis=0), full_matrices=False)
+        variances = lengths**2 / (len(rows) - 1)
+        floor = shrinkage * variances.sum() / rows.shape[1]
+        return cls(rows.mean(axis=0), axes, (variances + floor) ** -0.5, floor**-0.5)
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        centred = rows - self.centre
+        within = (centred @ self.axes.T * (self.scales - self.rest)) @ self.axes
+        return np.asarray(self.rest * centred + within)
+
+
+def _carried_forward(values: np.ndarray, line: Timeline) -> np.ndarray:
+    """The rows in order. A missing value takes its run's last one, if there is one yet."""
+    ordered = values[line.rows].astype(float, copy=False)
+    places = np.arange(len(ordered))
+    for column in np.flatnonzero(np.isnan(ordered).any(axis=0)):
+        has_value = ~np.isnan(ordered[:, column]) | (line.age == 0)
+        ordered[:, column] = ordered[np.maximum.accumulate(places * has_value), column]
+    return ordered
+
+
+def _means(firsts: Rows, stops: Rows, values: np.ndarray) -> np.ndarray:
+    """Of each slice. A cumulative sum would let one huge score drown all later ones."""
+    total, counts = np.zeros((len(firsts), *values.shape[1:])), stops - firsts
+    for offset in range(counts.max()):
+        total[counts > offset] += values[firsts[counts > offset] + offset]
+    return np.asarray((total.T / counts).T)
