@@ -62,5 +62,14 @@ PROTOCOLS = {
             needs="division",
             likeness=4,
         ),
+        Protocol(
+            "each_run",
+            "Each run has its own model, from its first rows, and its other rows are tested.",
+            ("train_rows", "max_train"),
+            needs="anomalies",
+            likeness=2,
+            one_known_class=True,
+            by_default=False,
+        ),
     )
 }

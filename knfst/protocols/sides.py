@@ -7,6 +7,7 @@ import numpy as np
 
 from knfst.data.dataset import TEST, TRAIN, Dataset
 from knfst.data.payloads import first_equal
+from knfst.data.series.timeline import run_names
 from knfst.errors import InputError
 from knfst.methods.core.grouping import claim_groups
 from knfst.protocols.splits import Mask, Rows
@@ -117,10 +118,12 @@ class Sides:
 def _require_time_order(dataset: Dataset) -> None:
     if dataset.times is None or dataset.divisions is None:
         return
+    runs = first_equal(run_names(dataset))
     for division in dataset.divisions:
-        last = dataset.times[division == TRAIN].max(initial=-np.inf)
-        if early := int((dataset.times[division == TEST] < last).sum()):
+        last, trains = np.full(len(dataset), -np.inf), division == TRAIN
+        np.maximum.at(last, runs[trains], dataset.times[trains])
+        if early := int(((dataset.times < last[runs]) & (division == TEST)).sum()):
             raise InputError(
-                f"{early} test rows of its own division come before its last training row by "
+                f"{early} test rows of its own division come before a training row of their run by "
                 "`time`. Keep one of the two divisions, and list the other's column under `drop`."
             )

@@ -22,6 +22,7 @@ class Settings(TypedDict, total=False):
     contamination: float
     anomaly_fraction: float | None
     contaminated: bool | None
+    train_rows: int | str | None
 
 
 class Sweep(TypedDict):

@@ -98,3 +98,8 @@ properties:
     description: Whether labelled anomalies on a division's training side are trained on.
     type: [boolean, "null"]
     default: null
+  train_rows:
+    description: How many of each run's first rows train, or a pattern that finds that in its name.
+    type: [integer, string, "null"]
+    minimum: 2
+    default: null
