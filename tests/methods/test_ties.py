@@ -50,8 +50,9 @@ def test_nor_in_a_tree(monkeypatch):
 
 
 @pytest.mark.parametrize("unit", [1e-200, 1, 1e200])
-def test_the_nearest_are_those_of_a_sort_by_distance_and_precedence(unit):
-    steps = RNG.integers(9, size=(30, 120))
-    found, _ = nearest_in(unit * steps * (1 + 1e-15 * RNG.normal(size=120)), 20, Ties(SHUFFLED))
-    expected = np.argsort(1000 * steps + SHUFFLED)[:, :20]
+@pytest.mark.parametrize(("k", "levels"), [(20, 9), (2, 2), (2, 100), (1, 10_000)])
+def test_the_nearest_are_those_of_a_sort_by_distance_and_precedence(unit, k, levels):
+    steps = RNG.integers(levels, size=(300, 120))
+    found, _ = nearest_in(unit * steps * (1 + 1e-15 * RNG.normal(size=120)), k, Ties(SHUFFLED))
+    expected = np.argsort(1000 * steps + SHUFFLED)[:, :k]
     np.testing.assert_array_equal(np.sort(found), np.sort(expected))

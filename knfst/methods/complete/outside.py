@@ -16,7 +16,7 @@ from knfst.methods.core.training import Training
 from knfst.methods.errors import FitError
 from knfst.methods.kernels.neighbourhoods import computed, looked_up
 from knfst.methods.kernels.rows import KernelRows
-from knfst.methods.linalg.blocks import blas, slices, squared_norms
+from knfst.methods.linalg.blocks import in_threads, slices, squared_norms
 from knfst.methods.linalg.checks import indefinite, require_finite
 
 # Neighbours can be copies of each other, so the ridge is never less than this.
@@ -57,10 +57,10 @@ class Outside:
         else:
             products = diagonal[:, None] + self.rows.own_diagonal()[indices] - distances
             values, taken_out = np.where(present, products / 2, 0), np.zeros(len(indices))
-        explained = np.empty(len(indices))
-        with blas().limit(limits=1):  # threads only slow down problems this small
-            for batch in slices(len(indices), max(1, _BATCH_VALUES // indices.shape[1] ** 2)):
-                explained[batch] = self._explained(indices[batch], values[batch], present[batch])
+        batches = slices(len(indices), max(1, _BATCH_VALUES // indices.shape[1] ** 2))
+        explained = np.concatenate(
+            in_threads(lambda at: self._explained(indices[at], values[at], present[at]), batches)
+        )
         share = np.maximum(explained / (diagonal + self.ridge), np.finfo(float).tiny)
         return np.maximum(taken_out - np.log(share), np.finfo(float).eps)
 

@@ -10,7 +10,7 @@ from knfst.methods.core.grouping import Codes, Rows
 from knfst.methods.core.queries import Queries
 from knfst.methods.core.training import Training
 from knfst.methods.kernels.rows import FeatureRows, KernelRows
-from knfst.methods.linalg.blocks import blas_threads, strips
+from knfst.methods.linalg.blocks import blas_threads, in_threads, slices
 from knfst.methods.linalg.checks import dense
 
 Neighbours = tuple[Rows, np.ndarray]
@@ -19,6 +19,8 @@ _TREE_ROWS, _TREE_COLUMNS = 20_000, 10
 _TREE_NORMS = {"sqeuclidean": 2, "cityblock": 1}
 # The bits of a float64 that single precision lacks.
 _LOW_BITS = 2**29 - 1
+_LARGEST = 1e308
+_SEARCHED_VALUES = 2**20
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,12 +42,32 @@ class Ties:
         if self.precedence is None:
             with np.errstate(over="ignore"):
                 return np.argpartition(D.astype(np.float32) if self.rounded else D, k - 1)[:, :k]
-        # Distances sort as their bits do, and the precedence replaces those that are rounded off.
-        keys = np.abs(D).view(np.uint64)
+        (m, n), size = D.shape, int(np.sqrt(D.shape[1] / k))
+        if size < 4:
+            return self._first(D, self.precedence, k)
+        # Deal the columns into sets. Unless the next set ties with them, only the k sets with the
+        # smallest minima need a search, and the columns that were left over.
+        count, found = n // size, np.empty((m, k), dtype=np.intp)
+        minima = np.fmin.reduce(D[:, : size * count].reshape(m, size, count), axis=1)
+        least = np.partition(minima, k)
+        bound = least[:, :k].max(axis=1, keepdims=True) * (1 + 2.0**-21)
+        clear = least[:, k] > bound[:, 0]
+        rows, sets = np.nonzero((minima <= bound) & clear[:, None])
+        dealt = (sets.reshape(-1, 1, k) + count * np.arange(size)[:, None]).reshape(-1, size * k)
+        columns = np.hstack([dealt, np.tile(np.arange(size * count, n), (len(dealt), 1))])
+        found[clear] = self._first(
+            D.take(n * rows[::k, None] + columns), self.precedence[columns], k
+        )
+        found[~clear] = self._first(D[~clear], self.precedence, k)
+        return found
+
+    def _first(self, D: np.ndarray, precedence: Rows, k: int) -> Rows:
+        """Distances sort as their bits do, and the precedence replaces the bits rounded off."""
+        keys = np.fmin(np.abs(D), _LARGEST).view(np.int64)
         keys += _LOW_BITS // 2
-        keys |= _LOW_BITS
-        keys -= (_LOW_BITS - self.precedence).astype(np.uint64)
-        keys.partition(k - 1)
+        keys &= ~_LOW_BITS
+        keys |= precedence
+        keys.view(np.float64).partition(k - 1)  # several times faster than on integers
         return np.asarray(self.order)[np.sort(keys[:, :k]) & _LOW_BITS]
 
 
@@ -54,7 +76,8 @@ ANY_OF_EQUALS = Ties()
 
 def nearest_in(D: np.ndarray, k: int, ties: Ties) -> Neighbours:
     """The columns of each row's k smallest distances, and those distances, in ascending order."""
-    found = np.concatenate([ties.smallest(D[rows], k) for rows, _ in strips(D.shape, upper=False)])
+    parts = slices(len(D), 1 + _SEARCHED_VALUES // D.shape[1])
+    found = np.concatenate(in_threads(lambda rows: ties.smallest(D[rows], k), parts))
     order = np.argsort(np.take_along_axis(D, found, axis=1), axis=1)
     found = np.take_along_axis(found, order, axis=1)
     return found, np.take_along_axis(D, found, axis=1)
@@ -64,9 +87,15 @@ def nearest_rows(
     queries: Queries, rows: KernelRows, k: int, ties: Ties = ANY_OF_EQUALS
 ) -> Neighbours:
     """The positions in `rows` of each query's k nearest, and their distances."""
-    return _from_tree(queries, rows, k, ties) or joined(
-        [nearest_in(D, k, ties) for _, D in queries.distances(rows)]
-    )
+    if found := _from_tree(queries, rows, k, ties):
+        return found
+    if queries.kept or not (isinstance(rows, FeatureRows) and (kernel := rows.decaying)):
+        return joined([nearest_in(D, k, ties) for _, D in queries.distances(rows)])
+    # Blocks this small are searched while they are still in the cache.
+    kernel.check(queries.values)
+    blocks = slices(len(queries), int(np.clip(_SEARCHED_VALUES // len(rows), 128, 512)))
+    columns, X = rows.prepared, queries.values
+    return joined(in_threads(lambda at: nearest_in(columns.against(X[at]), k, ties), blocks))
 
 
 def nearest_others(

@@ -9,6 +9,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.sparse import issparse
 
+from knfst.methods.kernels.manhattan import fill_manhattan
 from knfst.methods.kernels.rows import FeatureRows, KernelRows
 from knfst.methods.linalg.blocks import slices
 
@@ -57,11 +58,9 @@ def _squared_euclidean(points: np.ndarray) -> np.ndarray:
 
 
 def _cityblock(points: np.ndarray) -> np.ndarray:
-    from scipy.spatial.distance import pdist  # slow to import, seldom needed
-
-    k = points.shape[1]
-    distances = np.zeros((len(points), k, k))
-    distances[:, ~np.tri(k, dtype=bool)] = [pdist(own, "cityblock") for own in points]
+    distances = np.empty((*points.shape[:2], points.shape[1]))
+    for own, D in zip(np.ascontiguousarray(points, dtype=np.float64), distances, strict=True):
+        fill_manhattan(own, own, D)
     return distances
 
 

@@ -3,15 +3,15 @@
 A family takes the columns' rows Z, and prepares them once for any number of calls.
 """
 
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 
 import numpy as np
 from scipy.sparse import diags_array, issparse
 
 from knfst.methods.errors import FitError
+from knfst.methods.kernels.manhattan import fill_manhattan
 from knfst.methods.linalg.blocks import (
-    blas_threads,
+    in_threads,
     matmul,
     mirror_upper,
     slices,
@@ -21,7 +21,7 @@ from knfst.methods.linalg.blocks import (
 from knfst.methods.linalg.checks import dense
 from knfst.methods.linalg.sparse import Features, like, row_norms, sparse_products
 
-_TILE_VALUES = 2**15
+_TILE_VALUES = 2**16
 
 
 def refuse_negative(name: str, X: Features) -> None:
@@ -109,34 +109,31 @@ class Tiled(Family):
     """Distances that BLAS cannot compute, a few rows of Z at a time, on BLAS's thread budget."""
 
     @staticmethod
-    def distance(X: Features, Z: Features) -> np.ndarray:
+    def fill(X: Features, Z: Features, D: np.ndarray, columns: slice) -> None:
         raise NotImplementedError
 
     def _matrix(self, X: Features | None) -> np.ndarray:
         Z, first = self.Z, self.Z if X is None else X
-        D = np.zeros((first.shape[0], Z.shape[0]))
+        D = (np.zeros if X is None else np.empty)((first.shape[0], Z.shape[0]))
 
-        def fill(columns: slice) -> None:
+        def tile(columns: slice) -> None:
             rows = slice(columns.stop if X is None else None)
-            D[rows, columns] = self.distance(first[rows], Z[columns])
+            self.fill(first[rows], Z[columns], D[rows], columns)
 
-        size = 256 if issparse(Z) else int(np.clip(_TILE_VALUES // Z.shape[1], 16, 256))
-        with ThreadPoolExecutor(blas_threads()) as pool:
-            list(pool.map(fill, slices(Z.shape[0], size)))
+        size = 256 if issparse(Z) else 16 * int(np.clip(_TILE_VALUES // Z.shape[1] // 16, 2, 32))
+        in_threads(tile, slices(Z.shape[0], size))
         return D
 
 
 class Cityblock(Tiled):
     @staticmethod
-    def distance(X: Features, Z: Features) -> np.ndarray:
-        # Both libraries are slow to import, and seldom needed.
+    def fill(X: Features, Z: Features, D: np.ndarray, columns: slice) -> None:
         if issparse(Z):
-            from sklearn.metrics.pairwise import manhattan_distances
+            from sklearn.metrics.pairwise import manhattan_distances  # slow to import
 
-            return manhattan_distances(X, Z)
-        from scipy.spatial.distance import cdist
-
-        return cdist(X, Z, "cityblock")
+            D[:, columns] = manhattan_distances(X, Z)
+        else:
+            fill_manhattan(X, Z, D, columns.start)
 
 
 class Intersection(Cityblock):
@@ -156,10 +153,10 @@ class ChiSquared(Tiled):
         return np.require(dense(X), requirements=["C", "W"])
 
     @staticmethod
-    def distance(X: Features, Z: Features) -> np.ndarray:
+    def fill(X: Features, Z: Features, D: np.ndarray, columns: slice) -> None:
         from sklearn.metrics.pairwise import additive_chi2_kernel
 
-        return -additive_chi2_kernel(X, Z)
+        D[:, columns] = -additive_chi2_kernel(X, Z)
 
 
 FAMILIES: dict[str, type[Family]] = {

@@ -1,7 +1,10 @@
 """Dense matrix work in pieces that bound memory and keep BLAS within safe sizes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, lru_cache
+from threading import current_thread
+from typing import TypeVar
 
 import numpy as np
 from scipy.linalg.blas import dgemm, dgemv, dsyrk
@@ -14,6 +17,8 @@ TILE = 2_048
 
 _BLOCK_VALUES = 2**23
 _CACHE_ROWS = 128
+_WORKER = "knfst"
+T = TypeVar("T")
 
 
 def slices(n: int, size: int, start: int = 0) -> Iterator[slice]:
@@ -55,9 +60,10 @@ def matmul(A: np.ndarray, B: np.ndarray) -> np.ndarray:
     """A @ B in C order, on the BLAS that also factorises.
 
     NumPy and SciPy each bring a BLAS whose idle threads spin, so alternating is slow. SciPy
-    would copy a strided view, though, so those go to NumPy.
+    would copy a strided view, though, and would keep the other threads of `in_threads` waiting, so
+    those go to NumPy.
     """
-    if not (A.flags.forc and B.flags.forc and A.size and B.size):
+    if _in_worker() or not (A.flags.forc and B.flags.forc and A.size and B.size):
         return A @ B
     first, second = (M.T if M.flags.c_contiguous else M for M in (B, A))
     if B.shape[1] == 1:  # dgemm would repack all of A
@@ -111,3 +117,16 @@ def blas() -> ThreadpoolController:
 def blas_threads() -> int:
     """The number of threads that BLAS may use now, which is also our own limit."""
     return min((library["num_threads"] for library in blas().info()), default=1)
+
+
+def in_threads(function: Callable[[slice], T], parts: Iterable[slice]) -> list[T]:
+    """The result for each part. The parts share BLAS's threads, and so BLAS gets one in each."""
+    parts = list(parts)
+    if len(parts) < 2 or _in_worker() or (threads := blas_threads()) == 1:
+        return [*map(function, parts)]
+    with blas().limit(limits=1), ThreadPoolExecutor(threads, _WORKER) as pool:
+        return [*pool.map(function, parts)]
+
+
+def _in_worker() -> bool:
+    return current_thread().name.startswith(_WORKER)
