@@ -9,8 +9,9 @@ import numpy as np
 from knfst.data.dataset import Dataset
 from knfst.data.payloads import KernelMatrix
 from knfst.evaluation.fitting import fit_function
+from knfst.evaluation.folds import calibrated
 from knfst.evaluation.grid import Outcome, run_grid
-from knfst.evaluation.items import Items, calibrated, training_of
+from knfst.evaluation.items import Items, training_of
 from knfst.evaluation.measures import Recorder, ScoreColumns
 from knfst.evaluation.record import FitRecord
 from knfst.features.parts import Learned, Parts

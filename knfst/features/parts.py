@@ -16,11 +16,9 @@ from knfst.data.payloads import first_equal
 from knfst.data.series.timeline import Timeline, run_names
 from knfst.features.specs import Step
 from knfst.methods.core.grouping import Rows
-from knfst.methods.linalg.sampling import evenly_spaced
 from knfst.methods.linalg.sparse import Features
 
 FOLDS = 10
-_SCORED_IN_A_FOLD = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,14 +70,18 @@ class Learned(ABC):
     def parts(self, dataset: Dataset, values: np.ndarray, rows: Rows) -> Parts:
         """Those of some rows of any dataset like the known one."""
 
-    def left_out(self, rows: Rows) -> tuple[Self, Parts]:
-        """The feature as learned without some readable rows, and the parts of those that train."""
-        known, fewer = self.known, type(self)(self.known.without(rows), self.step)
-        return fewer, fewer.parts(known.dataset, known.values, self.scored_among(rows))
+    @property
+    def offered(self) -> int:
+        """How many parts the training rows have, before any cap."""
+        return len(self.owners)
 
-    def scored_among(self, rows: Rows) -> Rows:
-        """The training rows of a fold whose scores set the threshold."""
-        return evenly_spaced(rows[np.isin(rows, self.known.train)], _SCORED_IN_A_FOLD)
+    def without(self, rows: Rows) -> Self:
+        """The feature as it is learned without some of the readable rows."""
+        return type(self)(self.known.without(rows), self.step)
+
+    def left_out_parts(self, whole: Known, rows: Rows) -> Parts:
+        """Those of rows that this feature was learned without, but that `whole` holds."""
+        return self.parts(whole.dataset, whole.values, rows)
 
     def folds(self) -> list[Rows]:
         """The readable rows that a threshold must leave out together. None need be, if empty.

@@ -8,7 +8,6 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Self
 
 import numpy as np
 
@@ -47,6 +46,10 @@ class Series(Learned):
         self.matrix = self.whiten(stacked)
 
     @property
+    def offered(self) -> int:
+        return self._offered
+
+    @property
     @abstractmethod
     def length(self) -> int:
         """How many rows a part reads."""
@@ -62,12 +65,10 @@ class Series(Learned):
         line = Timeline.of(dataset, self.usual_step)
         return self.parts_at(_carried_forward(values, line), line.age, line.places(rows))
 
-    def left_out(self, rows: Rows) -> tuple[Self, Parts]:
+    def left_out_parts(self, whole: Known, rows: Rows) -> Parts:
         """They read no test row either, or that would move the threshold."""
-        known, fewer = self.known, type(self)(self.known.without(rows), self.step)
-        line = Timeline.of(known.dataset, self.usual_step).only(known.readable)
-        places = line.places(self.scored_among(rows))
-        return fewer, fewer.parts_at(_carried_forward(known.values, line), line.age, places)
+        line = Timeline.of(whole.dataset, self.usual_step).only(whole.readable)
+        return self.parts_at(_carried_forward(whole.values, line), line.age, line.places(rows))
 
     def blocks(self, values: np.ndarray, age: Rows, ends: Rows) -> "_Blocks | list[np.ndarray]":
         size = max(1, _VALUES_AT_ONCE // self.matrix.shape[1])
@@ -95,6 +96,7 @@ class Series(Learned):
                     f"{longest}. Train on longer runs, or "
                     "lower the feature's `length` or `means`."
                 )
+        self._offered = sum(map(len, ends))
         sizes = capped_sizes(list(map(len, ends)), self.options["max_rows"], floor=2)
         return np.sort(np.concatenate(list(map(evenly_spaced, ends, sizes))))
 
