@@ -6,7 +6,7 @@ splits, widened for their overlap in the manner of Nadeau and Bengio (2003). `do
 gives the formula and the coverage that `benchmarks/coverage.py` measures.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,9 +34,7 @@ def placements(novel: NDArray[np.bool_], scores: Numbers) -> Numbers:
 
 
 def rows_by_split(split: NDArray[np.integer]) -> dict[int, Rows]:
-    order = np.argsort(split, kind="stable")
-    numbers, starts = np.unique(split[order], return_index=True)
-    return dict(zip(numbers.tolist(), np.split(order, starts[1:]), strict=True))
+    return dict(pd.Series(split).groupby(split).indices)
 
 
 @dataclass(frozen=True)
@@ -94,7 +92,7 @@ class Design:
         return total / len(scores)
 
     def interval(
-        self, splits: NDArray[np.integer], values: Numbers, influence: Numbers, lowest: float = 0
+        self, splits: Iterable[int], values: Numbers, influence: Numbers, lowest: float = 0
     ) -> Interval:
         """For the mean of `values`: AUCs, or with `lowest=-1` their paired differences."""
         mean, fewest = float(values.mean()), min(self.sides)

@@ -1,18 +1,16 @@
 """Everything that the tables, the figures and the page derive from a run's results."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from knfst.analysis.intervals import Interval
-from knfst.analysis.scored import Outcomes, ScoredRows
+from knfst.analysis.scored import ScoredRows
 from knfst.analysis.standings import Standing
 from knfst.analysis.statistics import holm
 from knfst.analysis.summary import METHOD, TASK, mean_over_datasets, summarise, tuned_splits
-from knfst.errors import InputError
 from knfst.findings import Finding
 from knfst.metrics.registry import METRICS
 from knfst.protocols.registry import PROTOCOLS
@@ -26,22 +24,15 @@ class Analysis:
 
     def __init__(self, results: Results, methods: Sequence[str] | None = None) -> None:
         index = results.index
-        if unknown := [name for name in methods or () if name not in index["methods"]]:
-            raise InputError(
-                f"{results.folder} has no method {unknown[0]!r}. "
-                f"Its methods: {', '.join(index['methods'])}."
-            )
         self.results = results
-        self.methods = index["methods"] if methods is None else list(dict.fromkeys(methods))
+        self.methods = [name for name in index["methods"] if methods is None or name in methods]
         self.titles = index["titles"]
         self.reference = index["reference"] if index["reference"] in self.methods else None
         self.findings = [
             each for each in index["findings"] if each.get("method") in (None, *self.methods)
         ]
-        self.facts = {(each["dataset"], each["protocol"]): each for each in index["splits"]}
-        self.sweep_points = {
-            each["protocol"]: each["sweep"] for each in index["splits"] if each["sweep"]
-        }
+        self.facts = results.split_facts
+        self.sweep_points = {x["protocol"]: x["sweep"] for x in index["splits"] if x["sweep"]}
         self.not_held_out = [
             name
             for (_, name), facts in self.facts.items()
@@ -50,7 +41,7 @@ class Analysis:
         metrics = results.metrics().sort_values(
             "protocol", kind="stable", key=lambda names: names.isin(self.not_held_out)
         )
-        self._scored = ScoredRows(results, metrics, self.facts)
+        self._scored = ScoredRows(results, metrics)
         self.metrics = metrics[metrics["method"].isin(self.methods)].reset_index(drop=True)
         self.failed = self.metrics[self.metrics["status"] != "ok"]
         self.measured = [
@@ -60,9 +51,7 @@ class Analysis:
         self._means = summarise(self.splits)
         self.headline_means = self._means[self._means["is_headline"]]
         unswept = self.headline_means[~self.headline_means["protocol"].isin(self.sweep_points)]
-        self.tasks: list[Task] = list(
-            unswept[TASK].drop_duplicates().itertuples(index=False, name=None)
-        )
+        self.tasks: list[Task] = [task for task, _ in unswept.groupby(TASK, sort=False)]
         self.standings = [
             self.standing(rows) for _, rows in unswept.groupby("protocol", sort=False)
         ]
@@ -97,26 +86,21 @@ class Analysis:
             for each in self.findings_of(protocol, [dataset])
         )
 
-    @cached_property
-    def _outcomes(self) -> dict[tuple[Cell, str], Outcomes]:
-        """By method and tuning. The headline's are also under the tuning `headline`."""
-        split, auc = self.splits["split"].to_numpy(), self.splits["auc"].to_numpy()
-        is_headline, found = self.splits["is_headline"].to_numpy(), {}
-        for key, rows in self.splits.groupby([*METHOD, "tuning"], sort=False).indices.items():
-            own = found[key[:4], key[4]] = Outcomes(key[:4], key[4], split[rows], auc[rows])
-            if is_headline[rows[0]]:
-                found[own.cell, "headline"] = own
-        return found
+    def _headline(self, cell: Cell) -> tuple[Cell, str, pd.Series]:
+        splits = self.headline_splits[cell]
+        return cell, splits["tuning"].iloc[0], splits["auc"]
 
     @cached_property
     def summary(self) -> pd.DataFrame:
         intervals = []
-        for *names, tuning in self._means[[*METHOD, "tuning"]].itertuples(index=False):
-            own = self._outcomes[tuple(names), tuning]
+        for key, auc in self.splits.set_index("split").groupby([*METHOD, "tuning"], sort=False)[
+            "auc"
+        ]:
+            cell, tuning = key[:4], key[4]
             if tuning == "oracle":  # its scores are not stored, so the headline's stand in
-                headline = self._outcomes[own.cell, "headline"]
-                own = replace(headline, auc=np.where(np.isnan(headline.auc), np.nan, own.auc))
-            intervals.append(self._scored.interval(own))
+                _, tuning, headline = self._headline(cell)
+                auc = auc.where(headline.notna())
+            intervals.append(self._scored.interval(cell, tuning, auc))
         return self._means.assign(
             auc_low=[each.low for each in intervals], auc_high=[each.high for each in intervals]
         )
@@ -132,13 +116,11 @@ class Analysis:
         return dict(iter(rows.set_index("split").groupby(METHOD, sort=False)))
 
     def interval(self, cell: Cell) -> Interval:
-        return self._scored.interval(self._outcomes[cell, "headline"])
+        return self._scored.interval(*self._headline(cell))
 
     def lead(self, cell: Cell, other: Cell) -> Interval:
         """One headline AUC minus another, of the same dataset and protocol."""
-        return self._scored.difference(
-            *(self._outcomes[each, "headline"] for each in (cell, other))
-        )
+        return self._scored.difference(self._headline(cell), self._headline(other))
 
     @cached_property
     def comparisons(self) -> pd.DataFrame:
@@ -188,9 +170,9 @@ class Analysis:
         """How well each novel class is told from the known rows, at the headline point."""
         headlines = self.headline_means[self.headline_means["n_failed"] == 0]
         rows = [
-            (*cell, self._outcomes[cell, "headline"].tuning, *measures)
-            for cell in headlines[METHOD].itertuples(index=False, name=None)
-            for measures in self._scored.by_class(self._outcomes[cell, "headline"])
+            (*cell, tuning, *measures)
+            for *cell, tuning in headlines[[*METHOD, "tuning"]].to_numpy()
+            for measures in self._scored.by_class(tuple(cell), tuning)
         ]
         columns = [*METHOD, "tuning", "novel_class", "auc", "tpr_at_5", "n_splits", "n_rows"]
         return pd.DataFrame(rows, columns=columns)
@@ -205,7 +187,3 @@ class Analysis:
         fits = table.groupby(METHOD, sort=False)
         table["n_splits"] = fits["n_selected"].transform("sum")
         return table.iloc[np.lexsort((-table["n_selected"], fits.ngroup()))].reset_index(drop=True)
-
-
-def rows_of(table: pd.DataFrame, task: Task) -> pd.DataFrame:
-    return table[(table[TASK] == list(task)).all(axis=1)]

@@ -4,20 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import chdtrc  # importing scipy.stats would take longer than all the tests
+from scipy.stats import friedmanchisquare, rankdata
 
 LEVEL = 0.05
 # With fewer, a method that wins every time still has a two-sided Wilcoxon p above LEVEL.
 MIN_DATASETS = 6
 # AUCs that are equal but for the order of a sum must tie.
 DECIMALS = 10
-
-
-def average_ranks(values: ArrayLike) -> NDArray[np.float64]:
-    """Ranks from 1 along the last axis, which equal values share."""
-    values = np.asarray(values, dtype=float)
-    own, others = values[..., :, None], values[..., None, :]
-    return np.asarray((others < own).sum(axis=-1) + ((others == own).sum(axis=-1) + 1) / 2)
 
 
 def failures_lowest(auc: ArrayLike) -> NDArray[np.float64]:
@@ -27,27 +20,22 @@ def failures_lowest(auc: ArrayLike) -> NDArray[np.float64]:
 
 def mean_ranks(auc: ArrayLike) -> NDArray[np.float64]:
     """Each column's mean rank in a datasets x methods table. 1 is best, and ties share a rank."""
-    return np.asarray(average_ranks(-failures_lowest(auc)).mean(axis=0))
+    return np.asarray(rankdata(-failures_lowest(auc), axis=1).mean(axis=0))
 
 
 def friedman_p(auc: ArrayLike) -> float:
     """Friedman's test on a datasets x methods table; NaN for fewer than three methods."""
-    ranks = average_ranks(np.asarray(auc, dtype=float).round(DECIMALS))
-    n_methods = ranks.shape[1]
-    if n_methods < 3:
+    values = np.asarray(auc, dtype=float).round(DECIMALS)
+    if values.shape[1] < 3:
         return np.nan
-    centred = ranks - (n_methods + 1) / 2
-    if not centred.any():
-        return 1.0
-    statistic = (n_methods - 1) * (centred.sum(axis=0) ** 2).sum() / (centred**2).sum()
-    return float(chdtrc(n_methods - 1, statistic))
+    return float(friedmanchisquare(*values.T).pvalue) if np.ptp(values, axis=1).any() else 1.0
 
 
 def signed_rank_sum(differences: ArrayLike) -> float:
     """Above zero where Wilcoxon's test leans to positive differences."""
     differences = np.asarray(differences, dtype=float).round(DECIMALS)
     differences = differences[differences != 0]
-    return float(np.sign(differences) @ average_ranks(abs(differences)))
+    return float(np.sign(differences) @ rankdata(abs(differences)))
 
 
 def wilcoxon_p(differences: ArrayLike) -> float:
@@ -58,7 +46,7 @@ def wilcoxon_p(differences: ArrayLike) -> float:
     """
     differences = np.asarray(differences, dtype=float).round(DECIMALS)
     differences = differences[differences != 0]
-    doubled_ranks = (2 * average_ranks(abs(differences))).astype(int)
+    doubled_ranks = (2 * rankdata(abs(differences))).astype(int)
     chance = np.zeros(doubled_ranks.sum() + 1)
     chance[0] = 1
     for rank in doubled_ranks:

@@ -32,8 +32,7 @@ def winner(
     A pair with a failed split, or one that a finding keeps out of the ranking, never wins. Of
     equals, the first in the config does.
     """
-    ran = results.index["methods"]
-    analysis = Analysis(results, [name for name in ran if methods is None or name in methods])
+    analysis = Analysis(results, methods)
     rows = analysis.headline_means
     rows = rows[(rows["dataset"] == dataset) & (rows["protocol"] == protocol)]
     where = f"dataset {dataset!r} under protocol {protocol!r}"

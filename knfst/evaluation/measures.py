@@ -1,7 +1,6 @@
 """From the outcomes of a grid on each split to the rows and the score columns that are stored."""
 
 import json
-from dataclasses import dataclass, field
 from typing import cast
 
 import numpy as np
@@ -18,17 +17,13 @@ PICTURED_ROWS = 600
 ScoreColumns = dict[str, np.ndarray]  # an entry for each test row of each split
 
 
-def _empty_record() -> FitRecord:
-    return {"rows": [], "findings": [], "skipped": [], "null_space": None, "cpu_seconds": 0.0}
-
-
-@dataclass(frozen=True, eq=False)
 class Recorder:
     """Gathers a job's results, one split at a time. Only here do scores meet the test labels."""
 
-    dataset: Dataset
-    record: FitRecord = field(default_factory=_empty_record)
-    _columns: list[ScoreColumns] = field(default_factory=list)
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset = dataset
+        self.record = FitRecord(rows=[], findings=[], skipped=[], null_space=None, cpu_seconds=0.0)
+        self._columns: list[ScoreColumns] = []
 
     def add_finding(self, finding: FitFinding) -> None:
         if finding not in self.record["findings"]:
@@ -38,10 +33,9 @@ class Recorder:
         self, number: int, split: Split, outcomes: list[Outcome], default: int, selected: int | None
     ) -> None:
         labels, groups = self.dataset.labels[split.test], self.dataset.groups
-        self.record["rows"] += [
-            _row(outcome, split, labels, number, at == default, at == selected)
-            for at, outcome in enumerate(outcomes)
-        ]
+        for at, outcome in enumerate(outcomes):
+            place = {"split": number, "is_default": at == default, "is_selected": at == selected}
+            self.record["rows"].append(cast(MetricRow, place | _row(outcome, split, labels)))
         chosen = None if selected is None else outcomes[selected]
         self._columns.append(
             {
@@ -64,18 +58,8 @@ class Recorder:
         }
 
 
-def _row(
-    outcome: Outcome,
-    split: Split,
-    labels: np.ndarray,
-    number: int,
-    is_default: bool,
-    is_selected: bool,
-) -> MetricRow:
-    row: MetricRow = {
-        "split": number,
-        "is_default": is_default,
-        "is_selected": is_selected,
+def _row(outcome: Outcome, split: Split, labels: np.ndarray) -> dict[str, object]:
+    row: dict[str, object] = {
         "params": json.dumps(outcome.point, sort_keys=True, ensure_ascii=False),
         "status": outcome.attempt.status,
         "reason": "; ".join(outcome.attempt.remarks),
@@ -94,7 +78,7 @@ def _row(
     rows = ScoredSplit(
         split.novel, outcome.scored.novelty, split.novel_share, correct, outcome.flagged
     )
-    return cast(MetricRow, row | measure(rows))
+    return {**row, **measure(rows)}
 
 
 def measure(rows: ScoredSplit) -> dict[str, float]:

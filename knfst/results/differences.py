@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from knfst.results.reading import Cell, Results, cell_of
+from knfst.results.reading import Results, cell_of
 
 Settings = Mapping[str, Any]
 # Sums in another order, as on another processor, can swap two nearly equal scores.
@@ -64,17 +64,14 @@ def _configured(key: str, *runs: Results) -> dict[str, tuple[Settings, Settings]
     return dict(_namesakes(*(run.provenance()["config"][key] for run in runs)))
 
 
-def _filled(first: Settings, second: Settings) -> list[Settings]:
-    """Options that a user gives: one that is left out differs from one that is set."""
-    return [dict.fromkeys([*first, *second]) | dict(each) for each in (first, second)]
-
-
 def _datasets(first: Results, second: Results) -> Iterator[str]:
     for name, specs in _configured("datasets", first, second).items():
         cards = [run.index["datasets"][name] for run in (first, second)]
         sums = [{"checksum": sorted(card["checksums"].values())} for card in cards]
         found = _unequal(*sums) + _unequal(*cards, keys=["rows", "features", "classes"])
-        found += _unequal(*_filled(*(spec["options"] for spec in specs)))
+        # A user gives these options, so one that is left out differs from one that is set.
+        unset = dict.fromkeys(key for spec in specs for key in spec["options"])
+        found += _unequal(*(unset | spec["options"] for spec in specs))
         yield from _named(f"The datasets named {name!r}", found)
 
 
@@ -104,13 +101,12 @@ def _feature_settings(spec: Settings) -> Settings:
 def _splits(first: Results, second: Results) -> Iterator[str]:
     runs = first, second
     seeds = _unequal(*(run.provenance()["config"] for run in runs), keys=["seed"])
-    others = {(each["dataset"], each["protocol"]): each for each in second.index["splits"]}
     for protocol, specs in _configured("protocols", *runs).items():
         settings = _unequal(*specs, keys=["kind"]) + _unequal(*(s["settings"] for s in specs))
         shared = [
-            (facts, others[facts["dataset"], protocol])
-            for facts in first.index["splits"]
-            if facts["protocol"] == protocol and (facts["dataset"], protocol) in others
+            (facts, second.split_facts[key])
+            for key, facts in first.split_facts.items()
+            if key[1] == protocol and key in second.split_facts
         ]
         if not shared:
             yield from _named(f"The protocols named {protocol!r}", settings)
@@ -143,12 +139,9 @@ def _methods(first: Results, second: Results) -> Iterator[str]:
         found = _unequal(*specs, keys=["method", "grid", "defaults"])
         found += _unequal(*(spec["plugin"] or {"path": None} for spec in specs), keys=["path"])
         for cell in sorted(cell for cell in shared if cell[3] == name):
-            own, other = (_aucs(run, cell) for run in (first, second))
+            rows = first.metric_rows(cell), second.metric_rows(cell)
+            own, other = (np.array([row.get("auc") for row in each], float) for each in rows)
             agree = own.shape == other.shape and np.allclose(own, other, 0, AUC_TOLERANCE, True)
             if not found and not agree:
                 found = [f"their AUCs on {', '.join(cell[:3])}"]
         yield from _named(f"The methods named {name!r}", found, RENAME)
-
-
-def _aucs(run: Results, cell: Cell) -> np.ndarray:
-    return np.array([row.get("auc") for row in run.metric_rows(cell)], dtype=float)

@@ -99,6 +99,7 @@ class Results:
             facts.setdefault("division", "own" if facts["own_division"] else "drawn")
             for key in ("contaminated", "sweep", "digest"):
                 facts.setdefault(key, None)
+        self.split_facts = {(x["dataset"], x["protocol"]): x for x in self.index["splits"]}
         self._fits = {cell_of(fit): fit for fit in self.index["fits"]}
 
     # The report is called by name: reading needs none of it, and an edit to it reruns no reader.

@@ -9,8 +9,9 @@ from knfst.analysis import statistics
 
 
 @given(arrays(int, (6, 4), elements=st.integers(0, 3)))
-def test_ranks_and_friedmans_test_agree_with_scipy_under_ties(table):
-    np.testing.assert_array_equal(statistics.average_ranks(table), stats.rankdata(table, axis=1))
+def test_ranks_and_friedmans_test_allow_for_ties(table):
+    beaten_by = [[(row > x).sum() + ((row == x).sum() + 1) / 2 for x in row] for row in table]
+    assert statistics.mean_ranks(table) == pytest.approx(np.mean(beaten_by, axis=0))
     expected = stats.friedmanchisquare(*table.T).pvalue if np.ptp(table, axis=1).any() else 1
     assert statistics.friedman_p(table) == pytest.approx(expected)
 

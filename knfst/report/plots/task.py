@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from knfst.analysis.run import Analysis, Task, rows_of
+from knfst.analysis.run import Analysis, Task
+from knfst.analysis.summary import TASK
 from knfst.report.plots.plot import Subject
 from knfst.report.plots.style import Looks
 
@@ -23,8 +24,9 @@ class TaskView:
 
     def rows(self, table: pd.DataFrame) -> pd.DataFrame:
         """A table's rows for this task and the methods that are drawn."""
-        own = rows_of(table, self.task)
-        return own[own["method"].isin(self.looks)]
+        return table[
+            (table[TASK] == list(self.task)).all(axis=1) & table["method"].isin(self.looks)
+        ]
 
     @cached_property
     def headline(self) -> pd.DataFrame:
@@ -40,8 +42,7 @@ class TaskView:
     def subject(self) -> Subject:
         dataset, features, protocol = self.task
         heading = f"{dataset}, {features} features, {protocol}"
-        methods, tunings = list(self.headline["method"]), list(self.headline["tuning"].unique())
-        return Subject(heading, heading, [dataset], [protocol], methods, tunings)
+        return Subject(heading, heading, [dataset], [protocol], list(self.headline["method"]))
 
     @cached_property
     def scores(self) -> dict[str, dict[str, np.ndarray]]:

@@ -8,12 +8,13 @@ import pandas as pd
 
 from knfst.analysis.run import Analysis
 from knfst.analysis.summary import METHOD
-from knfst.metrics.registry import METRICS, Metric
+from knfst.metrics.registry import METRICS
 from knfst.report.glossary import SWEPT
 from knfst.report.tables.formats import FAILED, Estimate, Table
 
 NUMBER_FORMAT = ".3f"
-MEAN = "Mean"
+MEAN = ("Mean",)
+Cells = dict[str, Estimate | str]  # by method
 
 
 @dataclass(frozen=True)
@@ -30,26 +31,18 @@ def protocol_tables(analysis: Analysis) -> Iterator[PaperTable]:
     means = _means(analysis)
     for standing in analysis.standings:
         protocol, varied = standing.protocol, standing.varied
-        for name, rows in means[means["protocol"] == protocol].groupby("metric", sort=False):
-            if rows["mean"].isna().all():
-                continue
-            metric, groups = METRICS[name], {}
-            for (dataset, features), own in rows.groupby(["dataset", "features"], sort=False):
-                label = f"{dataset} ({features})" if dataset in varied else dataset
-                groups[label] = _cells(own, metric)
-            if len(groups) > 1 and not varied and MEAN not in groups:
-                groups[MEAN] = _cells(_over_datasets(rows), metric)
-            methods = [m for m in rows["method"].unique() if any(m in x for x in groups.values())]
-            by_method = [[m, *(cells.get(m) for cells in groups.values())] for m in methods]
-            by_dataset = [[label, *map(cells.get, methods)] for label, cells in groups.items()]
-            frames = (
-                pd.DataFrame(by_method, columns=["method", *groups]),
-                pd.DataFrame(by_dataset, columns=["dataset", *methods]),
-            )
-            both = _both(
-                analysis, f"{name}-{protocol}", f"{metric.title}, {protocol}", rows, *frames
-            )
-            yield PaperTable(protocol, name, *both)
+        for metric, rows in means[means["protocol"] == protocol].groupby("metric", sort=False):
+            groups: dict[tuple[str, ...], Cells] = {
+                (f"{dataset} ({features})" if dataset in varied else dataset,): _cells(own)
+                for (dataset, features), own in rows.groupby(["dataset", "features"], sort=False)
+            }
+            if len(groups) > 1 and not varied:
+                groups.setdefault(MEAN, _cells(_over_datasets(rows)))
+            if rows["mean"].notna().any():
+                names = f"{metric}-{protocol}", f"{METRICS[metric].title}, {protocol}"
+                yield PaperTable(
+                    protocol, metric, *_both(analysis, *names, rows, ["dataset"], groups)
+                )
 
 
 def sweep_tables(analysis: Analysis) -> Iterator[PaperTable]:
@@ -58,25 +51,17 @@ def sweep_tables(analysis: Analysis) -> Iterator[PaperTable]:
     means = _means(analysis).astype({"protocol": object})
     points = analysis.sweeps[["sweep", "key", "value", "protocol"]].drop_duplicates("protocol")
     for sweep, rows in points.merge(means[means["metric"] == "auc"]).groupby("sweep", sort=False):
-        key, methods = rows["key"].iloc[0], list(rows["method"].unique())
-        point = rows["value"].map(lambda value: "all" if pd.isna(value) else f"{value:g}")
+        key = rows["key"].iloc[0]
+        values = rows["value"].map(lambda value: "all" if pd.isna(value) else f"{value:g}")
         labels = [name for name in ("dataset", "features") if rows[name].nunique() > 1]
-        values, by_method, by_point = list(point.unique()), [], []
-        for _, task in rows.groupby(["dataset", "features"], sort=False):
-            names = list(task[labels].iloc[0])
-            groups = {x: _cells(own, METRICS["auc"]) for x, own in task.groupby(point, sort=False)}
-            by_method += [
-                [*names, method, *(groups.get(value, {}).get(method) for value in values)]
-                for method in task["method"].unique()
-            ]
-            by_point += [[*names, x, *map(cells.get, methods)] for x, cells in groups.items()]
+        groups = {
+            (*task[labels].iloc[0], value): _cells(own)
+            for _, task in rows.groupby(["dataset", "features"], sort=False)
+            for value, own in task.groupby(values, sort=False)
+        }
         where = "" if "dataset" in labels else f" on {rows['dataset'].iloc[0]}"
-        title = f"AUC by {SWEPT.get(key, key).lower()}, {sweep}{where}"
-        frames = (
-            pd.DataFrame(by_method, columns=[*labels, "method", *values]),
-            pd.DataFrame(by_point, columns=[*labels, key, *methods]),
-        )
-        yield PaperTable(sweep, "auc", *_both(analysis, f"sweep-{sweep}", title, rows, *frames))
+        names = f"sweep-{sweep}", f"AUC by {SWEPT.get(key, key).lower()}, {sweep}{where}"
+        yield PaperTable(sweep, "auc", *_both(analysis, *names, rows, [*labels, key], groups))
 
 
 def _means(analysis: Analysis) -> pd.DataFrame:
@@ -101,17 +86,18 @@ def _over_datasets(rows: pd.DataFrame) -> pd.DataFrame:
     methods = rows.groupby("method", sort=False)
     table = methods.agg({"mean": "mean", "n_failed": "sum", "is_ranked": "all"})
     table["mean"] = table["mean"].where(methods["mean"].count() == rows["dataset"].nunique())
-    return table.assign(deviation=np.nan).reset_index()
+    return table.assign(deviation=np.nan, metric=rows["metric"].iloc[0]).reset_index()
 
 
-def _cells(rows: pd.DataFrame, metric: Metric) -> dict[str, Estimate | str]:
-    """By method. All that equal the best as it is printed are bold. A method alone is not."""
+def _cells(rows: pd.DataFrame) -> Cells:
+    """All that equal the best as it is printed are bold. A method alone is not."""
+    direction = METRICS[rows["metric"].iloc[0]].direction
     shown = {
-        row.method: metric.direction * float(format(row.mean, NUMBER_FORMAT))
+        row.method: direction * float(format(row.mean, NUMBER_FORMAT))
         for row in rows.itertuples()
         if row.is_ranked and not np.isnan(row.mean)
     }
-    best = max(shown.values()) if metric.direction and len(shown) > 1 else np.nan
+    best = max(shown.values()) if direction and len(shown) > 1 else np.nan
     return {
         row.method: FAILED
         if row.n_failed
@@ -122,8 +108,32 @@ def _cells(rows: pd.DataFrame, metric: Metric) -> dict[str, Estimate | str]:
 
 
 def _both(
-    analysis: Analysis, name: str, title: str, rows: pd.DataFrame, *frames: pd.DataFrame
+    analysis: Analysis,
+    name: str,
+    title: str,
+    rows: pd.DataFrame,
+    labels: list[str],
+    groups: dict[tuple[str, ...], Cells],
 ) -> tuple[Table, Table]:
+    """A group's key holds its `labels`. The last of them goes across where methods go down."""
+    methods = [name for name in rows["method"].unique() if any(name in x for x in groups.values())]
+    across = list(dict.fromkeys(key[-1] for key in groups))
+    by_method = [
+        [*task, method, *cells]
+        for task in dict.fromkeys(key[:-1] for key in groups)
+        for method in methods
+        if any(cells := [groups.get((*task, last), {}).get(method) for last in across])
+    ]
+    by_group = [[*key, *map(cells.get, methods)] for key, cells in groups.items()]
+    frame = pd.DataFrame(by_method, columns=[*labels[:-1], "method", *across])
+    table = Table(
+        f"paper/{name}", title, _caption(rows), frame, (), NUMBER_FORMAT, rows, analysis.titles
+    )
+    turned = pd.DataFrame(by_group, columns=[*labels, *methods])
+    return table, replace(table, name=f"{table.name}+columns", frame=turned)
+
+
+def _caption(rows: pd.DataFrame) -> str:
     metric = METRICS[rows["metric"].iloc[0]]
     caption = "Mean ± standard deviation over splits" + (f", in {metric.unit}" * bool(metric.unit))
     caption += ", with the best in bold." if metric.direction else "."
@@ -136,7 +146,4 @@ def _both(
         caption += f", but untuned on {names}." if names else " where that is possible."
     if not rows["is_ranked"].all():
         caption += " † marks scores that a finding keeps out of the comparison."
-    table = Table(
-        f"paper/{name}", title, caption, frames[0], (), NUMBER_FORMAT, rows, analysis.titles
-    )
-    return table, replace(table, name=f"{table.name}+columns", frame=frames[1])
+    return caption
