@@ -20,17 +20,17 @@ from knfst.report.plots.fonts import installed, small_font
 from knfst.report.plots.listing import all_plots
 from knfst.report.plots.plot import Plot
 from knfst.report.plots.render import UNDATED, lay_out, save
-from knfst.report.plots.style import Looks, Style, method_looks
+from knfst.report.plots.style import Style, method_looks
 from knfst.results.reading import Results
 from knfst.schema import check, choose, load_schema
 
-_PLOTS_PER_WORKER = 40
+_PLOTS_PER_WORKER = 16
 _inherited: list[tuple[Plot, Style, Path]] = []  # a forked worker's copy of the work
 
 
 def write_figures(results: Results, settings: Mapping[str, Any], threads: int = 1) -> None:
     style, analysis = Style(**settings), Analysis(results)
-    plots = list(all_plots(analysis, _looks(analysis), int(style.max_detailed)))
+    plots = list(all_plots(analysis, method_looks(analysis.titles), int(style.max_detailed)))
     with (
         small_font(style.font) as families,
         rc_context(style.rc() | {"font.family": families}),
@@ -45,7 +45,7 @@ def write_figures(results: Results, settings: Mapping[str, Any], threads: int = 
 def figure_titles(results: Results) -> dict[str, str]:
     """The name and title of each figure that can be drawn, those beyond `max_detailed` too."""
     analysis = Analysis(results)
-    return {plot.name: plot.title for plot in all_plots(analysis, _looks(analysis))}
+    return {plot.name: plot.title for plot in all_plots(analysis, method_looks(analysis.titles))}
 
 
 def draw_figure(
@@ -63,25 +63,22 @@ def draw_figure(
     `width` and `height` are the whole figure's, in inches. `settings` may hold `font`,
     `font_size` and `dpi`. What is not given is as in the run's config.
     """
-    size = {
-        key: value for key, value in (("width", width), ("height", height)) if value is not None
-    }
+    size = {key: x for key, x in (("width", width), ("height", height)) if x is not None}
     check(size | settings, _options_schema(), "figure")
     if not all(map(isfinite, size.values())):
         raise InputError("figure: width and height must be numbers of inches.")
     style = Style(**results.provenance()["config"].get("figures", {}) | settings)
     installed(style.font)
     analysis = Analysis(results)
-    looks = _looks(analysis)
+    looks = method_looks(analysis.titles)
     if methods is not None:
         chosen = [methods] if isinstance(methods, str) else methods
         looks = {method: looks[choose(method, looks, "figure: the method")] for method in chosen}
     plot = next((plot for plot in all_plots(analysis, looks) if plot.name == name), None)
     if plot is None:
         raise InputError(_missing(results, name))
-    usual = style.size_of(plot.size)
     with rc_context(style.rc()):
-        return lay_out(plot, (width or usual[0], height or usual[1]), style.dpi, heading)
+        return lay_out(plot, style, heading, **size)
 
 
 def save_figure(figure: Figure, path: Path) -> None:
@@ -107,10 +104,6 @@ def _missing(results: Results, name: str) -> str:
         f"{results.folder} has no figure {name!r}. The nearest names are: {nearest or 'none'}. "
         f"`knfst figure {results.folder}` lists them all."
     )
-
-
-def _looks(analysis: Analysis) -> Looks:
-    return method_looks({method: analysis.title(method) for method in analysis.methods})
 
 
 def _save_all(work: list[tuple[Plot, Style, Path]], threads: int) -> list[str]:

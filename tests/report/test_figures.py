@@ -84,9 +84,9 @@ def test_a_sweep_is_a_curve_with_intervals_and_no_cap_lies_at_its_size(run):
 
 
 def test_the_heat_map_frames_the_selected_cell_and_counts_its_splits(run):
-    (axes,) = draw_figure(run, f"grids-{TASK}", methods=["knfst"]).axes
+    axes, _ = draw_figure(run, f"grids-{TASK}", methods=["knfst"]).axes
     (frame,) = axes.patches
-    place = {text.get_text(): text.get_position() for text in axes.texts}
+    place = {text.get_text(): text.get_position() for text in axes.findobj(Text)}
     centre = frame.get_center()  # the fixture selects width 0.25 with alpha 0.01
     assert (place["0.25"][0], place["0.01"][1]) == pytest.approx(centre)
     assert place["3"] == pytest.approx(centre)

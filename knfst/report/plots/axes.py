@@ -4,16 +4,19 @@ from collections.abc import Sequence
 from math import ceil
 from typing import Any
 
+import numpy as np
 from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import NullLocator
+from numpy.typing import ArrayLike
 
-from knfst.report.plots.style import Look
+from knfst.report.plots.style import Look, Properties
 
 PANELS_ACROSS = 4
 # The mean width of a character, in multiples of the font size.
@@ -22,13 +25,6 @@ CHARACTER = 0.58
 
 def characters_across(figure: Figure) -> int:
     return int(72 * figure.get_figwidth() / (CHARACTER * rcParams["font.size"]))
-
-
-def text_width(text: str) -> float:
-    """In multiples of the font size."""
-    font = FontProperties()
-    points = text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
-    return float(points / font.get_size_in_points())
 
 
 def is_narrow(figure: Figure) -> bool:
@@ -56,13 +52,21 @@ def name_rows(axes: Axes, looks: Sequence[Look]) -> None:
     for at, look in enumerate(looks):
         label = f"{short(look.title)} "
         axes.text(0, at, label, transform=beside, ha="right", va="center", gid=look.tag)
-    bare_rows(axes, len(looks))
-
-
-def bare_rows(axes: Axes, count: int) -> None:
-    axes.set_ylim(count - 0.5, -0.5)
+    axes.set_ylim(len(looks) - 0.5, -0.5)
     axes.yaxis.set_visible(False)
-    axes.grid(axis="x")
+    axes.grid(True, axis="x")
+
+
+def colour_range(values: ArrayLike) -> Normalize:
+    """The lowest tenth shares one colour, or a hopeless corner would leave none for the rest."""
+    low, high = np.nanquantile(np.asarray(values, dtype=float), [0.1, 1])
+    return Normalize(min(low, high - 0.01), high)
+
+
+def label_columns(axes: Axes, names: Sequence[str], room: float) -> None:
+    """They are turned where they would touch in `room` characters."""
+    turned = len(names) * (1 + max(map(len, names))) > room
+    axes.set_xticks(range(len(names)), names, rotation=90 * turned, size="small")
 
 
 def plain_ticks(axis: Axis, form: str = "{x:g}") -> None:
@@ -73,7 +77,7 @@ def plain_ticks(axis: Axis, form: str = "{x:g}") -> None:
 
 def legend(
     figure: Figure,
-    entries: Sequence[tuple[str, dict[str, Any]]],
+    entries: Sequence[tuple[str, Properties]],
     below: bool = False,
     title: str | None = None,
 ) -> None:
@@ -81,9 +85,12 @@ def legend(
     labels = [short(label, 48) for label, _ in entries]
     handles = [Line2D([], [], **properties) for _, properties in entries]
     below = below or is_narrow(figure)
-    place: Any = "lower center" if below else "center right"
+    place: Any = "outside lower center" if below else "outside right center"
     font = rcParams["font.size"] * (0.88 if is_narrow(figure) else 1)
-    column = 1.04 * max(map(text_width, labels)) + 3.6  # with its handle and spacing
+    measured = (
+        text_to_path.get_text_width_height_descent(x, FontProperties(size=1), False) for x in labels
+    )
+    column = 1.04 * max(measured)[0] + 3.6  # in font sizes, with its handle and spacing
     columns = max(1, int(72 * figure.get_figwidth() / font / column)) if below else 1
     box = figure.legend(
         handles, ["."] * len(labels), loc=place, ncols=columns, title=title, fontsize=font

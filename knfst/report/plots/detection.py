@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
@@ -13,8 +13,10 @@ from knfst.metrics.detection import roc_counts
 from knfst.metrics.registry import METRICS, Metric
 from knfst.report.glossary import meaning
 from knfst.report.plots.axes import (
-    bare_rows,
+    characters_across,
+    colour_range,
     is_narrow,
+    label_columns,
     legend,
     list_height,
     name_rows,
@@ -22,14 +24,11 @@ from knfst.report.plots.axes import (
     short,
 )
 from knfst.report.plots.plot import Plot
-from knfst.report.plots.style import FAINT, INK
+from knfst.report.plots.style import FAINT, INK, Looks
 from knfst.report.plots.task import TaskView
 
+MAX_CLASSES = 40
 RATES = np.unique(np.r_[0, np.geomspace(1e-4, 0.2, 100), np.linspace(0.22, 1, 40)])
-OWN_THRESHOLD = (
-    " The second panel shows what each method's own threshold, set on training rows, did. The "
-    "dashed line is the false-alarm rate that was asked for."
-)
 
 
 def detection_plots(view: TaskView) -> Iterator[Plot]:
@@ -63,16 +62,33 @@ def detection_plots(view: TaskView) -> Iterator[Plot]:
         (1, 0.8 + 0.015 * len(view.scored)),
     )
     if view.scored["tpr_at_5"].notna().any():
-        calibrated = view.scored["false_alarms"].notna().any()
+        calibrated = bool(view.scored["false_alarms"].notna().any())
         yield Plot(
             f"operating-{view.stem}",
             view.subject,
             "Operating points",
             "The share of novel rows caught when 1% and 5% of the known test rows are flagged: "
             "these two thresholds are read off the test rows."
-            + (OWN_THRESHOLD if calibrated else ""),
+            + calibrated
+            * " The second panel shows what each method's own threshold, set on training rows, "
+            "did. The dashed line is the false-alarm rate that was asked for.",
             partial(_operating_points, view, calibrated),
             (1, 0.08 + list_height(len(view.scored))),
+        )
+    auc = view.rows(view.analysis.classes).pivot(
+        index="method", columns="novel_class", values="auc"
+    )
+    if (count := auc.shape[1]) > 1:
+        hardest = auc.mean().sort_values(kind="stable").index[:MAX_CLASSES]
+        yield Plot(
+            f"classes-{view.stem}",
+            view.subject.among(view.scores),
+            "Each novel class",
+            "The AUC of each novel class against the known test rows, averaged over the splits in "
+            "which it is novel. Brighter is better, and the hardest class is on the left."
+            + (f" These are the hardest {MAX_CLASSES} of {count}." if count > MAX_CLASSES else ""),
+            partial(_by_class, auc.reindex(list(view.scores))[hardest], view.looks),
+            (1, list_height(len(auc)) + 0.012 * min(20, max(map(len, hardest)))),
         )
 
 
@@ -135,29 +151,38 @@ def _roc(view: TaskView, figure: Figure) -> None:
 
 def _operating_points(view: TaskView, calibrated: bool, figure: Figure) -> None:
     rows = view.scored.sort_values("tpr_at_5", ascending=False, kind="stable")
-    looks = [view.looks[method] for method in rows["method"]]
-    pairs = [("Detection rate", "tpr_at_1", "at 1% false alarms", "tpr_at_5", "at 5%", "o")]
-    if calibrated:
-        pairs.append(("Own threshold", "false_alarms", "false alarms", "detected", "detected", "s"))
-    every, entries = figure.subplots(1, len(pairs), squeeze=False)[0], []
-    for axes, (title, first, first_name, second, second_name, marker) in zip(
-        every, pairs, strict=True
-    ):
-        filled: dict[str, Any] = {"marker": marker, "linestyle": "none", "markersize": 5.5}
-        for at, (look, ends) in enumerate(
-            zip(looks, rows[[first, second]].to_numpy(), strict=True)
-        ):
-            line = filled | {"linestyle": "-", "color": FAINT, "mfc": "white", "mec": look.colour}
-            axes.plot(ends, [at, at], **line, markevery=[0], gid=look.tag)
-            axes.plot(ends[1], at, **filled, **look.ink())
-        axes.set(xlim=(-0.03, 1.03), xlabel=title)
+    looks, entries = [view.looks[method] for method in rows["method"]], []
+    pairs = [
+        ("Detection rate", "o", {"tpr_at_1": "at 1% false alarms", "tpr_at_5": "at 5%"}),
+        ("Own threshold", "s", {"false_alarms": "false alarms", "detected": "detected"}),
+    ]
+    every = figure.subplots(1, 1 + calibrated, squeeze=False, sharey=True)[0]
+    for axes, (title, marker, names) in zip(every, pairs, strict=False):
+        for at, (look, ends) in enumerate(zip(looks, rows[list(names)].to_numpy(), strict=True)):
+            axes.plot(ends, [at, at], color=FAINT, gid=look.tag)
+            axes.plot(ends[0], at, marker, **look.ink(), ms=5.5, mfc="white")
+            axes.plot(ends[1], at, marker, **look.ink(), ms=5.5)
+        axes.set(xlim=(-0.03, 1.03), xlabel=title, yticks=[])
         axes.set_xticks(np.linspace(0, 1, 3 if is_narrow(figure) else 5))
         axes.xaxis.set_major_formatter(PercentFormatter(1))
-        bare_rows(axes, len(rows))
-        filled["color"] = INK
-        entries += [(first_name, filled | {"mfc": "white"}), (second_name, filled)]
+        axes.grid(axis="x")
+        for name, face in zip(names.values(), ("white", INK), strict=True):
+            entries.append((name, {"marker": marker, "ls": "none", "color": INK, "mfc": face}))
     if calibrated:
         nominal = view.analysis.results.index["false_alarm_rate"]
         every[1].axvline(nominal, color=INK, linestyle="--", linewidth=0.8)
     name_rows(every[0], looks)
     legend(figure, entries, below=True)
+
+
+def _by_class(auc: pd.DataFrame, looks: Looks, figure: Figure) -> None:
+    axes, colours, edges = figure.subplots(), colour_range(auc), np.arange(auc.shape[1] + 1) - 0.5
+    for at, (method, row) in enumerate(auc.iterrows()):
+        cells = axes.pcolormesh(
+            edges, [at - 0.5, at + 0.5], [row], norm=colours, gid=looks[method].tag
+        )
+    figure.colorbar(cells, label="AUC", extend="min")
+    name_rows(axes, [looks[method] for method in auc.index])
+    label_columns(axes, [short(name, 20) for name in auc], 0.7 * characters_across(figure))
+    axes.set_xlabel("Novel class")
+    axes.grid(False)

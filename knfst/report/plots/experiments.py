@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,8 +10,7 @@ from matplotlib.figure import Figure
 
 from knfst.report.plots.axes import legend, panel_rows, panels, plain_ticks
 from knfst.report.plots.plot import Plot, Subject
-from knfst.report.plots.style import INK, LOOKS, MARKERS, NOVEL, PALETTE
-from knfst.report.plots.tiles import Sheet
+from knfst.report.plots.style import INK, LOOKS, MARKERS, NOVEL, PALETTE, Properties
 from knfst.report.tables.experiments import NOISES, toy_ratios
 from knfst.results.reading import Arrays, ExperimentEntry, Results
 
@@ -20,91 +18,78 @@ DENOISERS = {"linear PCA": LOOKS["pca"], "kernel PCA": LOOKS["kpca"]}
 
 
 def experiment_plots(results: Results) -> Iterator[Plot]:
-    makers = {
-        "contours": _contour_plots,
-        "landscape": _landscape_plots,
-        "toy_denoising": _toy_plots,
-        "digit_denoising": _digit_plots,
-    }
     for entry in results.index["experiments"]:
-        yield from makers[entry["experiment"]](entry, results.arrays(entry["file"]))
+        yield from _plots(entry, results.arrays(entry["file"]))
 
 
-def _subject(entry: ExperimentEntry) -> Subject:
-    return Subject("Kernel PCA", f"{entry['name']}: {entry['dataset'] or 'eleven Gaussians'}")
-
-
-def _contour_plots(entry: ExperimentEntry, arrays: Arrays) -> Iterator[Plot]:
-    yield Plot(
-        f"components-{entry['name']}",
-        _subject(entry),
-        f"Kernel principal components of {entry['dataset']}",
-        "Lines of equal coordinate on each component, after Schölkopf, Smola and Müller 1998. "
-        "Red and blue are opposite signs, and dots are the training rows. A component separates "
-        "rows that lie in different colours. Eigenvalues are divided by the number of rows.",
-        partial(_contours, arrays),
-        (1.15, 0.08 + 0.42 * panel_rows(len(arrays["eigenvalues"]))),
-    )
-
-
-def _landscape_plots(entry: ExperimentEntry, arrays: Arrays) -> Iterator[Plot]:
-    options = entry["options"]
-    yield Plot(
-        f"novelty-{entry['name']}",
-        _subject(entry),
-        f"Novelty landscapes over {entry['dataset']}",
-        "Darker is more novel. The orange line is the threshold for a false-alarm rate of "
-        f"{options['false_alarm_rate']:g}; points on its dark side are flagged. A light area with "
-        "no training rows (dots) is a blind spot. Both methods have the same kernel.",
-        partial(_landscapes, arrays),
-        (1, 0.7),
-    )
-    yield Plot(
-        f"paths-{entry['name']}",
-        _subject(entry),
-        "Paths to the pre-images",
-        "Noisy points (open circles) follow the fixed-point iteration to their pre-images (filled "
-        f"circles), with {options['path_components']} components. Dots are the training rows.",
-        partial(_paths, arrays),
-        (0.65, 0.9),
-    )
-
-
-def _toy_plots(entry: ExperimentEntry, arrays: Arrays) -> Iterator[Plot]:
-    yield Plot(
-        f"ratios-{entry['name']}",
-        _subject(entry),
-        "De-noising eleven Gaussians",
-        "Linear PCA's error divided by kernel PCA's, for clusters of deviation s: above 1, kernel "
-        "PCA is better. Solid lines are ours, and dotted ones are from Mika et al. 1999.",
-        partial(_ratios, toy_ratios(entry, arrays)),
-        (0.85, 0.8),
-    )
-
-
-def _digit_plots(entry: ExperimentEntry, arrays: Arrays) -> Iterator[Plot]:
-    yield Plot(
-        f"images-{entry['name']}",
-        _subject(entry),
-        f"De-noised images of {entry['dataset']}",
-        "One test image of each class: clean, with noise, and restored by each method with the "
-        "component count (in brackets) that was best on validation images.",
-        partial(_images, arrays),
-        (1, 1.3),
-    )
-    yield Plot(
-        f"errors-{entry['name']}",
-        _subject(entry),
-        f"De-noising error on {entry['dataset']}",
-        "Mean squared distance to the clean test image; lower is better. With many components "
-        "linear PCA reproduces the noise. Rings mark the counts chosen on validation images.",
-        partial(_errors, arrays),
-        (1, 0.7),
-    )
+def _plots(entry: ExperimentEntry, arrays: Arrays) -> Iterator[Plot]:
+    name, dataset, options = entry["name"], entry["dataset"], entry["options"]
+    subject = Subject("Kernel PCA", f"{name}: {dataset or 'eleven Gaussians'}")
+    if entry["experiment"] == "contours":
+        yield Plot(
+            f"components-{name}",
+            subject,
+            f"Kernel principal components of {dataset}",
+            "Lines of equal coordinate on each component, after Schölkopf et al. 1998. "
+            "Red and blue are opposite signs, and dots are the training rows. Eigenvalues are "
+            "divided by the number of rows.",
+            partial(_contours, arrays),
+            (1.15, 0.08 + 0.42 * panel_rows(len(arrays["eigenvalues"]))),
+        )
+    elif entry["experiment"] == "landscape":
+        yield Plot(
+            f"novelty-{name}",
+            subject,
+            f"Novelty landscapes over {dataset}",
+            "Darker is more novel. The orange line is the threshold for a false-alarm rate of "
+            f"{options['false_alarm_rate']:g}; points on its dark side are flagged. A light area "
+            "with no training rows (dots) is a blind spot. Both methods have the same kernel.",
+            partial(_landscapes, arrays),
+            (1, 0.7),
+        )
+        yield Plot(
+            f"paths-{name}",
+            subject,
+            "Paths to the pre-images",
+            "Noisy points (open circles) follow the fixed-point iteration to their pre-images "
+            f"(filled), with {options['path_components']} components. Dots are training rows.",
+            partial(_paths, arrays),
+            (0.65, 0.9),
+        )
+    elif entry["experiment"] == "toy_denoising":
+        yield Plot(
+            f"ratios-{name}",
+            subject,
+            "De-noising eleven Gaussians",
+            "Linear PCA's error divided by kernel PCA's, for clusters of deviation s: above 1, "
+            "kernel PCA is better. Solid lines are ours, and dotted ones from Mika et al. 1999.",
+            partial(_ratios, toy_ratios(entry, arrays)),
+            (0.85, 0.8),
+        )
+    elif entry["experiment"] == "digit_denoising":
+        yield Plot(
+            f"images-{name}",
+            subject,
+            f"De-noised images of {dataset}",
+            "One test image of each class: clean, with noise, and restored by each method with the "
+            "component count (in brackets) that was best on validation images.",
+            partial(_images, arrays),
+            (1, 1.2),
+        )
+        yield Plot(
+            f"errors-{name}",
+            subject,
+            f"De-noising error on {dataset}",
+            "Mean squared distance to the clean test image; lower is better. With many components "
+            "linear PCA reproduces the noise. Rings mark the counts chosen on validation images.",
+            partial(_errors, arrays),
+            (1, 0.7),
+        )
 
 
 def _training_rows(axes: Axes, arrays: Arrays) -> None:
     axes.plot(*arrays["rows"].T, ".", color=INK, markersize=2)
+    axes.set(xlabel="Feature 1", ylabel="Feature 2")
 
 
 def _contours(arrays: Arrays, figure: Figure) -> None:
@@ -118,19 +103,16 @@ def _contours(arrays: Arrays, figure: Figure) -> None:
         axes.set_title(
             f"{at + 1}: eigenvalue {arrays['eigenvalues'][at] / len(arrays['rows']):.3f}"
         )
-        axes.set(xlabel="Feature 1", ylabel="Feature 2")
         axes.label_outer(remove_inner_ticks=True)
 
 
 def _landscapes(arrays: Arrays, figure: Figure) -> None:
-    for at, (axes, title) in enumerate(
-        zip(panels(figure, 2), ("KNFST", "Kernel PCA"), strict=True)
-    ):
+    for at, axes in enumerate(panels(figure, 2)):
         surface = arrays["x"], arrays["y"], arrays["novelty"][at]
         figure.colorbar(axes.contourf(*surface, 12, cmap="Blues"), label="Novelty score")
         axes.contour(*surface, [arrays["thresholds"][at]], colors=NOVEL, linewidths=1.2)
         _training_rows(axes, arrays)
-        axes.set(title=title, xlabel="Feature 1", ylabel="Feature 2")
+        axes.set(title=("KNFST", "Kernel PCA")[at])
 
 
 def _paths(arrays: Arrays, figure: Figure) -> None:
@@ -139,13 +121,12 @@ def _paths(arrays: Arrays, figure: Figure) -> None:
     axes.plot(paths[..., 0], paths[..., 1], color=colour, linewidth=0.6)
     axes.plot(*paths[0].T, "o", color=colour, markerfacecolor="white", markersize=4)
     axes.plot(*paths[-1].T, "o", color=NOVEL, markersize=4)
-    axes.set(xlabel="Feature 1", ylabel="Feature 2")
 
 
 def _ratios(table: pd.DataFrame, figure: Figure) -> None:
     axes, entries = figure.subplots(), {}
     for at, (deviation, rows) in enumerate(table.groupby("deviation")):
-        look: dict[str, Any] = {"color": PALETTE[at % len(PALETTE)], "marker": MARKERS[at % 5]}
+        look: Properties = {"color": PALETTE[at % len(PALETTE)], "marker": MARKERS[at % 5]}
         axes.plot(rows["components"], rows["ours"], **look)
         axes.plot(rows["components"], rows["published"], **look, linestyle=":", mfc="white")
         entries[f"s = {deviation:g}"] = look
@@ -157,18 +138,14 @@ def _ratios(table: pd.DataFrame, figure: Figure) -> None:
 
 
 def _images(arrays: Arrays, figure: Figure) -> None:
-    sheet = Sheet(figure)
-    for at, (tile, rows) in enumerate(
-        zip(sheet.box.tiles(2, 100), arrays["examples"], strict=True)
-    ):
+    for at, (axes, rows) in enumerate(zip(figure.subplots(2), arrays["examples"], strict=True)):
         framed = np.pad(rows, [(0, 0), (0, 0), (1, 1), (1, 1)], constant_values=-1)
         picture = np.block([list(row) for row in framed])
-        box = sheet.image(tile.inset(10, 0, 0, 1.8), picture, -1, 1)
+        axes.imshow(picture, "gray_r", vmin=-1, vmax=1, interpolation="none")
         counts = arrays["components"][[0, 1], arrays["chosen"][at]]
         names = [f"{name} ({count})" for name, count in zip(DENOISERS, counts, strict=True)]
-        for row, name in enumerate(["clean", "noisy", *names]):
-            sheet.text(box.left - 0.4, box.top - (row + 0.5) * box.height / 4, name, ha="right")
-        sheet.title(tile, f"{NOISES[at].capitalize()} noise")
+        axes.set_yticks((np.arange(4) + 0.5) * len(picture) / 4, ["clean", "noisy", *names])
+        axes.set(title=f"{NOISES[at].capitalize()} noise", xticks=[], frame_on=False, anchor="W")
 
 
 def _errors(arrays: Arrays, figure: Figure) -> None:

@@ -4,19 +4,30 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from math import ceil
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from knfst.report.plots.axes import CHARACTER, legend, list_height, panel_rows, plain_ticks, short
-from knfst.report.plots.heat import SMALL, Scale, label_columns, label_depth, label_rows
+from knfst.report.plots.axes import (
+    characters_across,
+    colour_range,
+    label_columns,
+    legend,
+    list_height,
+    panel_rows,
+    plain_ticks,
+    short,
+)
 from knfst.report.plots.plot import Plot
 from knfst.report.plots.style import Looks
 from knfst.report.plots.task import TaskView
-from knfst.report.plots.tiles import Box, Sheet
 
 
 @dataclass
@@ -61,7 +72,7 @@ def grid_plots(view: TaskView) -> Iterator[Plot]:
             "selected the point. The frame marks the point selected most often or, where nothing "
             "is selected, the default.",
             partial(_heat_maps, maps, view.looks),
-            (1.2, 0.2 + 0.3 * panel_rows(len(maps))),
+            (1.2, 0.2 + 0.36 * panel_rows(len(maps))),
         )
 
 
@@ -105,45 +116,49 @@ def _widths(curves: dict[str, dict[float, float]], looks: Looks, figure: Figure)
 
 
 def _heat_maps(grids: dict[str, Grid], looks: Looks, figure: Figure) -> None:
-    sheet = Sheet(figure)
-    scale = Scale(sheet, [point.auc for grid in grids.values() for point in grid], "Mean AUC")
-    for tile, (method, grid) in zip(scale.box.tiles(len(grids), 1.4), grids.items(), strict=True):
-        box = _heat_map(sheet, scale, tile, grid, looks[method].tag)
-        above = Box(box.centre - tile.width / 2, tile.bottom, tile.width, tile.height)
-        sheet.title(above, looks[method].title, looks[method].tag)
+    colours = colour_range([point.auc for grid in grids.values() for point in grid])
+    across = min(len(grids), max(1, characters_across(figure) // 28))
+    room = characters_across(figure) // across
+    for at, (method, grid) in enumerate(grids.items()):
+        axes = figure.add_subplot(ceil(len(grids) / across), across, at + 1, gid=looks[method].tag)
+        axes.set_title(short(looks[method].title, room))
+        _heat_map(axes, grid, colours, 0.6 * room)
+    figure.colorbar(
+        ScalarMappable(colours),
+        ax=figure.axes,
+        label="Mean AUC",
+        extend="min",
+        aspect=40,
+        fraction=0.03,
+        pad=0.02,
+    )
 
 
-def _heat_map(sheet: Sheet, scale: Scale, tile: Box, grid: Grid, tag: str | None) -> Box:
+def _heat_map(axes: Axes, grid: Grid, colours: Normalize, room: float) -> None:
     """The parameter with most values goes across, and all others that vary go down."""
     keys = dict.fromkeys(key for point in grid for key in point.params)
-    values = {key: [repr(point.params.get(key)) for point in grid] for key in keys}
-    across, *others = sorted(keys, key=lambda key: -len(set(values[key])))
-    down = [key for key in others if len(set(values[key])) > 1]
-    x, columns = _positions(grid, [across])
-    y, rows = _positions(grid, down)
-    auc, counts = np.full((2, len(rows), len(columns)), np.nan)
-    auc[y, x], counts[y, x] = np.transpose([(point.auc, point.n_selected) for point in grid])
-
-    margin = SMALL * CHARACTER * max(map(len, rows)) + (1.8 if down else 0)
-    box = tile.inset(max(margin, 1.5), 1.9, 0.8, 1.7)
-    box = box.inset(0, label_depth(box, columns), 0, 0)
-    scale.fill(box, auc, tag)
-    label_columns(sheet, box, columns, tag)
-    sheet.text(box.centre, tile.bottom + 1.2, short(across), size="small", gid=tag)
-    if down:
-        label_rows(sheet, box, rows, tag)
-        name, middle = short(", ".join(down), 24), box.bottom + box.height / 2
-        sheet.text(box.left - margin + 0.6, middle, name, size="small", rotation=90, gid=tag)
-    width, height = box.width / len(columns), box.height / len(rows)
-    for row, column in np.argwhere(counts > 0):
-        place = box.left + (column + 0.5) * width, box.top - (row + 0.5) * height
-        colour = scale.ink(auc[row, column])
-        sheet.text(*place, f"{counts[row, column]:.0f}", size="small", color=colour, gid=tag)
+    counts = {key: len({repr(point.params.get(key)) for point in grid}) for key in keys}
+    across, *others = sorted(keys, key=lambda key: -counts[key])
+    down = [key for key in others if counts[key] > 1]
+    (x, columns), (y, rows) = _positions(grid, [across]), _positions(grid, down)
+    auc = np.full((len(rows), len(columns)), np.nan)
+    auc[y, x] = [point.auc for point in grid]
+    axes.pcolormesh(
+        np.arange(len(columns) + 1) - 0.5, np.arange(len(rows) + 1) - 0.5, auc, norm=colours
+    )
+    label_columns(axes, columns, room)
+    step = ceil(len(rows) / 8)
+    axes.set_yticks(range(0, len(rows) * bool(down), step), rows[::step] * bool(down), size="small")
+    axes.set(xlabel=short(across), ylabel=short(", ".join(down), 24), ylim=(len(rows) - 0.5, -0.5))
+    for point, column, row in zip(grid, x, y, strict=True):
+        if point.n_selected:
+            ink = "white" if colours(point.auc) < 0.55 else "black"
+            axes.text(column, row, str(point.n_selected), color=ink, ha="center", va="center")
     chosen = max(range(len(grid)), key=lambda at: (grid[at].n_selected, grid[at].is_default))
-    corner = box.left + x[chosen] * width, box.top - (y[chosen] + 1) * height
-    frame = Rectangle(corner, width, height, fill=False, color="#E4002B", linewidth=1.3, gid=tag)
-    sheet.axes.add_artist(frame).set_zorder(2)
-    return box
+    corner = x[chosen] - 0.5, y[chosen] - 0.5
+    axes.add_patch(
+        Rectangle(corner, 1, 1, fill=False, color="#E4002B", lw=1.3, clip_on=False, zorder=3)
+    )
 
 
 def _positions(grid: Grid, keys: list[str]) -> tuple[list[int], list[str]]:

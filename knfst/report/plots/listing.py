@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from knfst.analysis.run import Analysis
-from knfst.report.plots.classes import class_plots
 from knfst.report.plots.detection import detection_plots
 from knfst.report.plots.experiments import experiment_plots
 from knfst.report.plots.grids import grid_plots
@@ -27,7 +26,6 @@ def all_plots(analysis: Analysis, looks: Looks, max_detailed: int | None = None)
         view = TaskView(analysis, task, own)
         if len(view.scored):
             yield from detection_plots(view)
-            yield from class_plots(view)
             yield from score_plots(view)
         yield from grid_plots(view)
     yield from experiment_plots(analysis.results)

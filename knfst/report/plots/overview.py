@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from knfst.analysis.statistics import undivided_runs
 from knfst.analysis.summary import mean_over_datasets
 from knfst.report.plots.axes import is_narrow, legend, list_height, name_rows, plain_ticks, short
 from knfst.report.plots.plot import Plot, Subject, named
-from knfst.report.plots.style import FAINT, INK, MARKERS, Looks
+from knfst.report.plots.style import FAINT, INK, MARKERS, Looks, Properties
 
 
 def overview_plots(analysis: Analysis, standing: Standing, methods: Looks) -> Iterator[Plot]:
@@ -30,7 +30,6 @@ def overview_plots(analysis: Analysis, standing: Standing, methods: Looks) -> It
         datasets,
         [name],
         list(standing.entries["method"][list(looks)].unique()),
-        list(standing.headline["tuning"].unique()),
     )
     listed = f" Datasets: {', '.join(datasets)}."
     if len(datasets) > 1:
@@ -64,13 +63,7 @@ def overview_plots(analysis: Analysis, standing: Standing, methods: Looks) -> It
         own = rows["datasets"].iloc[0].split(", ")
         yield Plot(
             f"oracle-{tuning}-{name}",
-            replace(
-                subject,
-                methods=list(rows["method"]),
-                heading=f"{named(own)}; {name}",
-                datasets=own,
-                tunings=[str(tuning), "oracle"],
-            ),
+            replace(subject.among(rows["method"]), heading=f"{named(own)}; {name}", datasets=own),
             f"{'Selected' if tuning == 'selected' else 'Untuned'} against oracle",
             "The filled marker is the honest AUC. The open circle is the AUC with parameters "
             "picked on the test rows, so the line is what that habit would add. "
@@ -97,17 +90,13 @@ def overview_plots(analysis: Analysis, standing: Standing, methods: Looks) -> It
 def _entry_looks(standing: Standing, methods: Looks) -> Looks:
     """Ranked pairs in order. They have their method's colour, and a marker for their features."""
     entries = standing.entries.loc[standing.auc.columns]
-    features = list(dict.fromkeys(standing.entries["features"]))
-    paired = entries["method"].duplicated().any()
+    markers = dict(zip(dict.fromkeys(standing.entries["features"]), cycle(MARKERS)))
+    paired = markers if entries["method"].duplicated().any() else {}
     return {
-        key: replace(
-            look,
-            title=entry.title,
-            marker=MARKERS[features.index(entry.features) % len(MARKERS)]
-            if paired
-            else look.marker,
+        entry.Index: replace(
+            look, title=entry.title, marker=paired.get(entry.features, look.marker)
         )
-        for key, entry in zip(entries.index, entries.itertuples(), strict=True)
+        for entry in entries.itertuples()
         if (look := methods.get(entry.method))
     }
 
@@ -127,9 +116,7 @@ def _across_datasets(standing: Standing, looks: Looks, figure: Figure) -> None:
 def _critical_difference(standing: Standing, looks: Looks, figure: Figure) -> None:
     """Ranks and tests are the whole run's, whichever methods are drawn."""
     axes, total = figure.subplots(), len(standing.tested_ranks)
-    ranks = standing.tested_ranks[standing.tested_ranks.index.isin(looks)].sort_values(
-        kind="stable"
-    )
+    ranks = standing.tested_ranks[standing.tested_ranks.index.isin(looks)]
     count, place = len(ranks), {key: at for at, key in enumerate(ranks.index)}
     differ = np.zeros((count, count), dtype=bool)
     for pair in standing.pairs.itertuples():
@@ -140,8 +127,7 @@ def _critical_difference(standing: Standing, looks: Looks, figure: Figure) -> No
         start, end = ranks.iloc[first] - 0.04, ranks.iloc[last] + 0.04
         level = next((at for at, x in enumerate(reach) if x + total / 25 < start), len(reach))
         reach[level : level + 1] = [end]
-        bar: dict[str, Any] = {"color": INK, "linewidth": 2.5, "zorder": 3, "gid": "bar"}
-        axes.plot([start, end], [0.6 + 0.5 * level] * 2, **bar, clip_on=False)
+        axes.plot([start, end], [0.6 + 0.5 * level] * 2, INK, lw=2.5, gid="bar", clip_on=False)
     # Names on both sides would leave a narrow figure no room for the axis.
     top, half = 1 + 0.5 * len(reach), count if is_narrow(figure) else (count + 1) // 2
     for at, (key, rank) in enumerate(ranks.items()):
@@ -152,28 +138,25 @@ def _critical_difference(standing: Standing, looks: Looks, figure: Figure) -> No
         axes.text(edge, depth, label, ha="right" if left else "left", va="center", gid=look.tag)
     axes.set(xlim=(1, total), ylim=(top + half - 0.5, 0), yticks=[], xlabel="Mean rank")
     axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
-    axes.xaxis.tick_top()
-    axes.xaxis.set_label_position("top")
+    axes.xaxis.set(ticks_position="top", label_position="top")
     axes.spines[["left", "bottom"]].set_visible(False)
     axes.spines["top"].set_visible(True)
 
 
 def _against_oracle(rows: pd.DataFrame, looks: Looks, figure: Figure) -> None:
     axes, rows = figure.subplots(), rows.sort_values("auc_headline", ascending=False)
-    mark: dict[str, Any] = {"linestyle": "none", "color": INK}
-    oracle: dict[str, Any] = mark | {"marker": "o", "markerfacecolor": "white"}
-    untuned: dict[str, Any] = mark | {"marker": "|", "markersize": 7}
+    filled: Properties = {"marker": "o", "linestyle": "none", "color": INK}
+    untuned, oracle = dict(filled, marker="|", ms=7), dict(filled, mfc="white")
     is_selected = rows["tuning"].iloc[0] == "selected"
     for at, row in enumerate(rows.itertuples()):
         look = looks[row.method]
-        line: dict[str, Any] = dict(oracle, linestyle="-", color=FAINT, linewidth=2, mec=INK)
-        axes.plot([row.auc_headline, row.auc_oracle], [at, at], **line, markevery=[1], gid=look.tag)
+        axes.plot([row.auc_headline, row.auc_oracle], [at, at], color=FAINT, lw=2, gid=look.tag)
+        axes.plot(row.auc_oracle, at, **oracle, gid=look.tag)
         if is_selected:
             axes.plot(row.auc_default, at, **untuned, gid=look.tag)
         axes.plot(row.auc_headline, at, **look.points(), markersize=6)
     name_rows(axes, [looks[method] for method in rows["method"]])
     axes.set_xlabel("Mean AUC")
-    filled = mark | {"marker": "o"}
     honest = [("untuned", untuned), ("selected", filled)] if is_selected else [("untuned", filled)]
     legend(figure, [*honest, ("oracle", oracle)], below=True)
 

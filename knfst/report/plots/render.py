@@ -9,9 +9,8 @@ from textwrap import fill
 from matplotlib import rc_context
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.layout_engine import TightLayoutEngine
-from matplotlib.ticker import AutoLocator, FixedFormatter, FixedLocator, MaxNLocator
-from PIL import Image
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.ticker import AutoLocator, MaxNLocator
 
 from knfst.report.plots.axes import characters_across, is_narrow
 from knfst.report.plots.plot import Plot
@@ -19,16 +18,18 @@ from knfst.report.plots.style import Style
 
 # Without a date in them, equal results give equal files.
 UNDATED: dict[str, dict[str, None]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
-EDGE = 0.05  # inches above the heading
 
 
-def lay_out(plot: Plot, size: tuple[float, float], dpi: int, heading: bool = True) -> Figure:
-    """Call this under the style's rc settings. `size` is in inches."""
-    figure = Figure(size, dpi)
+def lay_out(
+    plot: Plot, style: Style, heading: bool = True, width: float = 0, height: float = 0
+) -> Figure:
+    """Call this under the style's rc settings. A size in inches replaces the plot's own."""
+    size = width or style.width * plot.size[0], height or style.height * plot.size[1]
+    layout = ConstrainedLayoutEngine()
+    figure = Figure(size, style.dpi, layout=layout)
     FigureCanvasAgg(figure)
     if heading:
-        text = fill(plot.subject.heading, characters_across(figure))
-        figure.suptitle(text, y=1 - EDGE / size[1])
+        figure.suptitle(fill(plot.subject.heading, characters_across(figure)))
     plot.draw(figure)
     # Ticks that followed the room of their axes would change after the margins are measured.
     across = 3 if is_narrow(figure) or len(figure.axes) > 1 else 5
@@ -36,61 +37,24 @@ def lay_out(plot: Plot, size: tuple[float, float], dpi: int, heading: bool = Tru
         for axis, count in ((axes.xaxis, across), (axes.yaxis, 5)):
             if type(axis.get_major_locator()) is AutoLocator:
                 axis.set_major_locator(MaxNLocator(count, steps=[1, 2, 5, 10]))
-    if any(axes.get_subplotspec() for axes in figure.axes):
-        _fit_margins(figure)
+    layout.execute(figure)
+    figure.set_layout_engine(None)  # or it would measure again for each file
     return figure
-
-
-def _fit_margins(figure: Figure) -> None:
-    """One pass of measuring, where the constrained layout makes two for each file."""
-    right, bottom = 1.0, 0.0
-    for legend in figure.legends:
-        box = legend.get_window_extent().transformed(figure.transFigure.inverted())
-        if box.x1 > 1 - box.x0 + 0.05:  # it is not centred, so it stands at the right
-            right = box.x0
-        else:
-            bottom = box.y1
-    TightLayoutEngine(pad=0.5, w_pad=1.2, rect=(0, bottom, right, 1)).execute(figure)
-
-
-def _fix_ticks(figure: Figure) -> None:
-    """Each drawing would otherwise choose and format the same ticks again, several times."""
-    for axis in (axis for axes in figure.axes if axes.axison for axis in (axes.xaxis, axes.yaxis)):
-        places, formatter = axis.get_majorticklocs(), axis.get_major_formatter()
-        labels = dict(zip(places, formatter.format_ticks(list(places)), strict=True))
-        if not formatter.get_offset():
-            low, high = sorted(axis.get_view_interval())
-            slack = 1e-9 * (high - low)
-            shown = [place for place in places if low - slack <= place <= high + slack]
-            axis.set_major_locator(FixedLocator(shown))
-            axis.set_major_formatter(FixedFormatter([labels[place] for place in shown]))
 
 
 def save(plot: Plot, style: Style, folder: Path) -> str:
     """Write the plot in each format, and give its markup for the page."""
-    figure = lay_out(plot, style.size_of(plot.size), style.dpi)
-    _fix_ticks(figure)
-    # The page's filter can fade single methods in a drawing, but not in a picture.
-    as_drawing = len(plot.subject.methods) > 1
-    png = _png(figure) if "png" in style.formats or not as_drawing else b""
+    figure = lay_out(plot, style)
     for suffix in style.formats:
-        path = folder / f"{plot.name}.{suffix}"
-        if suffix == "png":
-            path.write_bytes(png)
-        else:
-            figure.savefig(path, metadata=UNDATED[suffix])
-    if as_drawing:
-        return _inline_svg(figure, plot.name)
-    return f'<img alt="" src="data:image/png;base64,{b64encode(png).decode()}">'
+        figure.savefig(folder / f"{plot.name}.{suffix}", metadata=UNDATED.get(suffix))
+    # The page's filter can fade single methods in a drawing, but not in a picture.
+    return _inline_svg(figure, plot.name) if len(plot.subject.methods) > 1 else picture(figure)
 
 
-def _png(figure: Figure) -> bytes:
-    canvas, png = figure.canvas, BytesIO()
-    assert isinstance(canvas, FigureCanvasAgg)
-    canvas.draw()
-    image = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba())
-    image.convert("RGB").save(png, "png", compress_level=2, dpi=(figure.dpi, figure.dpi))
-    return png.getvalue()
+def picture(figure: Figure) -> str:
+    png = BytesIO()
+    figure.savefig(png, format="png")
+    return f'<img alt="" src="data:image/png;base64,{b64encode(png.getvalue()).decode()}">'
 
 
 def _inline_svg(figure: Figure, name: str) -> str:

@@ -2,21 +2,17 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 import numpy as np
-from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from knfst.evaluation.record import NullSpacePicture
-from knfst.report.plots.axes import CHARACTER, legend, panel_rows, short
+from knfst.report.plots.axes import characters_across, legend, list_height, name_rows, short
 from knfst.report.plots.plot import Plot
 from knfst.report.plots.style import INK, KNOWN, MARKERS, NOVEL, PALETTE, Look
 from knfst.report.plots.task import TaskView
-from knfst.report.plots.tiles import Sheet
 
-BINS = 30
+BINS = 40
 GALLERY = 8
 NAMED_CLASSES = 10
 
@@ -27,10 +23,10 @@ def score_plots(view: TaskView) -> Iterator[Plot]:
         f"scores-{view.stem}",
         view.subject,
         "Score histograms",
-        "The first split's scores of known and of novel test rows, each scaled to the same area. "
+        "The first split's scores of known and of novel test rows, each scaled to the same height. "
         "The less they overlap, the better. The outer 1% on each side is gathered in the end bins.",
         partial(_histograms, view),
-        (1, 0.2 + 0.22 * panel_rows(len(methods))),
+        (1, 1.3 * list_height(len(methods))),
     )
     methods.sort(key=lambda method: method != view.analysis.reference)
     pictures = ((method, results.null_space(*view.task, method)) for method in methods)
@@ -60,35 +56,23 @@ def score_plots(view: TaskView) -> Iterator[Plot]:
 
 
 def _histograms(view: TaskView, figure: Figure) -> None:
-    sheet = Sheet(figure)
-    tiles = sheet.box.inset(0, 1.6, 0, 0).tiles(len(view.scores), 1.6)
-    for tile, method in zip(tiles, view.scores, strict=True):
-        look, sides, box = view.looks[method], view.first_split(method), tile.inset(1, 1.7, 1, 1.8)
+    """Each method has its own scale, whose ends are written beside it."""
+    axes, edges = figure.subplots(), np.linspace(0, 1, BINS + 1)
+    for at, method in enumerate(view.scores):
+        tag, sides = view.looks[method].tag, view.first_split(method)
         ends = np.array([np.quantile(side, [0.01, 0.99]) for side in sides])
         low, high = ends.min(), max(ends.max(), ends.min() + 1e-9 * (1 + abs(ends.min())))
-        counts = [np.histogram(side.clip(low, high), BINS, (low, high))[0] for side in sides]
-        shares = np.array([count / count.sum() for count in counts])
-        x = np.linspace(box.left, box.right, BINS + 1).repeat(2)
-        heights = np.pad(shares.repeat(2, axis=1), [(0, 0), (1, 1)]) / shares.max()
-        outlines = [np.c_[x, box.bottom + box.height * height] for height in heights]
-        bars = PolyCollection(outlines, facecolors=[KNOWN, NOVEL], alpha=0.55, gid=look.tag)
-        sheet.axes.add_collection(bars, autolim=False)
-        ticks = np.array(MaxNLocator(3, steps=[1, 2, 5, 10]).tick_values(low, high))
-        ticks = ticks[(low <= ticks) & (ticks <= high)]
-        labels = [f"{tick + 0:.10g}".replace("-", "−") for tick in ticks.round(12)]
-        step = 1 + (sum(len(label) + 2 for label in labels) * CHARACTER > box.width)
-        places = np.interp(ticks, (low, high), (box.left, box.right))[::step]
-        line = np.r_[box.left, places.repeat(3), box.right]
-        dips = np.r_[0, np.tile([0, 0.3, 0], len(places)), 0]
-        sheet.axes.plot(line, box.bottom - dips, color=INK, linewidth=0.6, gid=look.tag)
-        for place, label in zip(places, labels[::step], strict=True):
-            sheet.text(place, box.bottom - 1, label, size="small", gid=look.tag)
-        sheet.title(tile, look.title, look.tag)
-    foot, centre = sheet.box.bottom + 0.7, sheet.box.centre
-    sheet.text(centre - 1, foot, "Novelty score of", ha="right")
-    for offset, name, colour in ((0, "known", KNOWN), (5.2, "novel rows", NOVEL)):
-        sheet.axes.plot(centre + offset, foot, "s", color=colour, alpha=0.55)
-        sheet.text(centre + offset + 0.7, foot, name, ha="left")
+        for scores, colour in zip(sides, (KNOWN, NOVEL), strict=True):
+            counts = np.histogram(scores.clip(low, high), BINS, (low, high))[0]
+            tops = at + 0.45 - 0.9 * counts / counts.max()
+            axes.stairs(tops, edges, baseline=at + 0.45, fill=True, fc=colour, alpha=0.55, gid=tag)
+        for x, end, side in ((0, low, "right"), (1, high, "left")):
+            axes.text(x, at + 0.4, f" {end:.4g} ", ha=side, size="small", gid=tag)
+    name_rows(axes, [view.looks[method] for method in view.scores])
+    margin = 12 / characters_across(figure)
+    axes.set(xlim=(-margin, 1 + margin), xticks=[], xlabel="Novelty score", frame_on=False)
+    mark = {"marker": "s", "linestyle": "none", "alpha": 0.55}
+    legend(figure, [("known rows", mark | {"c": KNOWN}), ("novel rows", mark | {"c": NOVEL})], True)
 
 
 def _null_space(picture: NullSpacePicture, figure: Figure) -> None:
@@ -106,7 +90,7 @@ def _null_space(picture: NullSpacePicture, figure: Figure) -> None:
         targets, points = targets @ plane, points @ plane
         axes.set(xlabel="Null-space direction 1", ylabel="Null-space direction 2")
         axes.set_aspect("equal", "datalim")
-    novel: dict[str, Any] = {"color": NOVEL, "marker": "x", "linestyle": "none"}
+    novel = Look(NOVEL, "x", "").points()
     axes.plot(*points[~np.isin(labels, classes)].T, **novel, markersize=3, alpha=0.6, mew=0.7)
     entries = []
     for at, name in enumerate(classes):
@@ -127,12 +111,15 @@ def _gallery(view: TaskView, method: str, file: str, figure: Figure) -> None:
         "The most novel-looking known images": rows[~rows["novel"]].nlargest(GALLERY, "score"),
         "The most familiar-looking novel images": rows[rows["novel"]].nsmallest(GALLERY, "score"),
     }
-    sheet = Sheet(figure)
-    for strip, (title, side) in zip(sheet.box.tiles(2, 100), sides.items(), strict=True):
-        sheet.title(strip, title)
-        tiles = strip.inset(0, 0, 0, 1.8).tiles(GALLERY, 0.8)
-        for tile, row in zip(tiles, side.itertuples(), strict=False):
+    room = characters_across(figure) // GALLERY
+    for strip, (title, side) in zip(figure.subplots(2), sides.items(), strict=True):
+        strip.set(title=title, xlim=(0, GALLERY), ylim=(-0.25, 1), aspect="equal")
+        strip.set_axis_off()
+        for at, row in enumerate(side.itertuples()):
             pixels = thumbnails["images"][position[row.id]]
-            box = sheet.image(tile.inset(0.3, 1.5, 0.3, 0), pixels, 0, 255)
-            label = short(row.label, max(6, int(1.15 * tile.width / CHARACTER)))
-            sheet.text(box.centre, box.bottom - 0.8, label, size="small")
+            height, width = 0.47 * np.array(pixels.shape[:2]) / max(pixels.shape[:2])
+            extent = at + 0.5 - width, at + 0.5 + width, 0.5 - height, 0.5 + height
+            strip.imshow(pixels, "gray_r", vmin=0, vmax=255, extent=extent, interpolation="none")
+            strip.text(
+                at + 0.5, 0, short(row.label, max(6, room)), ha="center", va="top", size="small"
+            )

@@ -14,6 +14,7 @@ PALETTE = (
 )
 MARKERS = "osD^vP<>Xph*d"
 LINES = ("-", "--", "-.", ":")
+Properties = dict[str, Any]  # matplotlib's keyword arguments for a line
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,6 @@ class Style:
     formats: Sequence[str] = ("png", "pdf")
     dpi: int = 150
     max_detailed: int = 12
-
-    def size_of(self, relative: tuple[float, float]) -> tuple[float, float]:
-        return self.width * relative[0], self.height * relative[1]
 
     def rc(self) -> dict[Any, Any]:
         return {
@@ -73,13 +71,13 @@ class Look:
     def noted(self, note: str) -> "Look":
         return replace(self, title=f"{self.title} ({note})")
 
-    def ink(self) -> dict[str, Any]:
+    def ink(self) -> Properties:
         return {"color": self.colour, "gid": self.tag}
 
-    def points(self) -> dict[str, Any]:
+    def points(self) -> Properties:
         return self.ink() | {"marker": self.marker, "linestyle": "none"}
 
-    def curve(self) -> dict[str, Any]:
+    def curve(self) -> Properties:
         return self.ink() | {"marker": self.marker, "linestyle": self.line}
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,14 +12,13 @@ from knfst.analysis.run import Analysis
 from knfst.report.glossary import SWEPT
 from knfst.report.plots.axes import legend, list_height, plain_ticks
 from knfst.report.plots.plot import Plot, Subject
-from knfst.report.plots.style import INK, Looks
+from knfst.report.plots.style import INK, Looks, Properties
 
 
 def sweep_plots(analysis: Analysis, looks: Looks) -> Iterator[Plot]:
     sweeps = analysis.sweeps[analysis.sweeps["method"].isin(looks)]
-    for (sweep, dataset, features), rows in sweeps.groupby(
-        ["sweep", "dataset", "features"], sort=False
-    ):
+    tasks = sweeps.groupby(["sweep", "dataset", "features"], sort=False)
+    for (sweep, dataset, features), rows in tasks:
         if rows["auc_mean"].isna().all():
             continue
         methods, tunings = list(rows["method"].unique()), list(rows["tuning"].unique())
@@ -34,7 +32,7 @@ def sweep_plots(analysis: Analysis, looks: Looks) -> Iterator[Plot]:
                 own[method] = own[method].noted("unranked")
         yield Plot(
             f"sweep-{dataset}+{features}+{sweep}",
-            Subject(f"Sweep: {sweep}", heading, [dataset], [sweep], methods, tunings),
+            Subject(f"Sweep: {sweep}", heading, [dataset], [sweep], methods),
             f"AUC against {setting.lower()}",
             "Mean headline AUC over splits, with its 95% interval as a vertical line. Methods are "
             "set slightly apart, and a gap is a point with a failed split."
@@ -63,7 +61,7 @@ def _curves(rows: pd.DataFrame, setting: str, looks: Looks, figure: Figure) -> N
     for at, (method, look) in enumerate(looks.items()):
         own = rows[rows["method"] == method].sort_values("x")
         shift = (at - (len(looks) - 1) / 2) * step
-        moved: dict[str, Any] = {"transform": offset_copy(axes.transData, figure, shift)}
+        moved: Properties = {"transform": offset_copy(axes.transData, figure, shift)}
         x, auc = own["x"].to_numpy(), own["auc_mean"].to_numpy()
         ends = own[["auc_low", "auc_high"]].assign(gap=np.nan).to_numpy().ravel()
         axes.plot(x.repeat(3), ends, **look.ink(), **moved, linewidth=0.8, alpha=0.6)
