@@ -29,13 +29,18 @@ def _across_datasets(standing: Standing) -> Iterator[str]:
         f"exact two-sided Wilcoxon signed-rank tests at the {LEVEL:.0%} level with Holm's "
         f"correction for {counted(len(tests), 'comparison')}; p-values are adjusted."
     )
+    needed = datasets_needed(len(tests))
     for entry, own in tests.groupby("method", sort=False):
         shown = [
             f"{standing.title(row.other)} (ahead on {row.wins} of {count}, {p_value(row.p_holm)})"
             for row in own.itertuples()
         ]
-        yield _claims(standing.title(entry), own.assign(shown=shown))
-    if count < (needed := datasets_needed(len(tests))):
+        title = standing.title(entry)
+        if count < needed:
+            yield f"There were too few datasets to tell {title} from {listed(shown)}."
+        else:
+            yield _claims(title, own.assign(shown=shown))
+    if count < needed:
         yield f"With so many comparisons, none can be significant on fewer than {needed} datasets."
     if left_out := [key for key in standing.entries.index if key not in standing.complete]:
         names = listed(map(standing.title, left_out))
@@ -53,7 +58,7 @@ def _on_each_dataset(analysis: Analysis, standing: Standing) -> Iterator[str]:
         f"splits of the protocol {standing.protocol}, using two-sided paired tests at the "
         f"{LEVEL:.0%} level that allow for the sampling of test rows and the overlap of splits. "
         "We give its lead in AUC, and the p-value after Holm's correction within each dataset"
-        f"{' and kind of features' if standing.varied else ''}."
+        f"{' and set of features' if standing.varied else ''}."
     )
     tasks = dict(iter(table.groupby(["dataset", "features"])))
     for (dataset, features), ran in standing.headline.groupby(["dataset", "features"], sort=False):

@@ -105,6 +105,12 @@ def _tested(standing: Standing) -> str:
     sentences = []
     if not np.isnan(standing.friedman_p):
         sentences.append(f"The methods are not all alike {friedman}.")
+    if len(standing.datasets) < (needed := datasets_needed(len(standing.pairs))):
+        sentences.append(
+            f"There are too few datasets to tell which are better: with {count} methods, no pair "
+            f"can pass on fewer than {needed}."
+        )
+        return " ".join(sentences)
     own = standing.pairs[standing.pairs["method"] == first]
     others, beaten = own["other"].map(standing.title), own["significant"] & own["is_ahead"]
     if beaten.all():
@@ -118,8 +124,6 @@ def _tested(standing: Standing) -> str:
     else:
         claim = "is not significantly better than any other method"
     sentences.append(f"{standing.title(first)} {claim} (Wilcoxon-Holm at {LEVEL:.0%}).")
-    if len(standing.datasets) < (needed := datasets_needed(len(standing.pairs))):
-        sentences.append(f"With {count} methods, no pair can pass on fewer than {needed} datasets.")
     return " ".join(sentences)
 
 
@@ -139,12 +143,15 @@ def _on_reference(standing: Standing) -> Iterator[str]:
     tests = standing.reference_tests
     if not 0 < len(tests) < len(standing.pairs):
         return
+    own = f"{counted(len(tests), 'test')} of {standing.titles[str(standing.reference)]}"
+    if len(standing.datasets) < (needed := datasets_needed(len(tests))):
+        yield f"There are too few datasets for the {own} against the others, which need {needed}."
+        return
     is_ahead = tests["is_ahead"][tests["significant"]]
     counts = {"better": is_ahead.sum(), "worse": (~is_ahead).sum()}
     found = [f"significantly {side} in {count}" for side, count in counts.items() if count]
     yield (
-        f"Of the {counted(len(tests), 'test')} of {standing.titles[str(standing.reference)]} "
-        "against the others, corrected for just those, "
+        f"Of the {own} against the others, corrected for just those, "
         f"{f'it is {listed(found)}' if found else 'none finds a difference'}."
     )
 

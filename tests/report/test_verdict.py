@@ -115,6 +115,16 @@ def test_the_reference_is_corrected_for_its_own_tests_alone(make_results, tables
     )
 
 
+def test_too_few_datasets_for_any_test_to_pass_is_not_called_no_difference(make_results, tables):
+    results = make_results(SEVEN[:6], list(LEVELS), auc=ladder, n_splits=1)
+    text, paragraph = tables(results)["text"], pasted(results)
+    assert "too few datasets to tell which are better" in text
+    assert "too few datasets for the 3 tests of knfst against the others, which need 7" in text
+    assert "too few datasets to tell knfst from kpca (ahead on 6 of 6" in paragraph
+    for claim in ("none finds", "not significantly", "did not differ"):
+        assert claim not in text + paragraph
+
+
 def test_on_few_datasets_the_statement_is_about_each_alone(make_results, tables):
     levels = {"knfst": 0.95, "kpca": 0.94, "knn": 0.3}
     results = make_results(auc=lambda d, method, s, p: levels[method])
