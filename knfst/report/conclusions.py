@@ -60,4 +60,5 @@ def standing_table(standing: Standing) -> Table:
         by_dataset = dict(iter(standing.rows.set_index("entry").groupby("dataset")["auc_mean"]))
         columns += [or_failed(by_dataset[name]).rename(name) for name in standing.datasets]
     frame = pd.concat([column.reindex(standing.order) for column in columns], axis=1)
+    frame.index = pd.Index(standing.entries["method"][standing.order], name="method")
     return Table(f"standing-{standing.protocol}", standing.protocol, "", frame)

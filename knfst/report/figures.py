@@ -1,6 +1,7 @@
 """Writing a run's `figures/` folder and its page, or drawing one figure, from stored results."""
 
 import sys
+import warnings
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from difflib import get_close_matches
@@ -16,12 +17,12 @@ from knfst.analysis.run import Analysis
 from knfst.errors import InputError
 from knfst.files import atomic, write_text
 from knfst.report.page.benchmark import render_page
-from knfst.report.plots.fonts import installed, small_font
+from knfst.report.plots.fonts import font_families, small_font
 from knfst.report.plots.listing import all_plots
 from knfst.report.plots.plot import Plot
 from knfst.report.plots.render import UNDATED, lay_out, save
 from knfst.report.plots.style import Style, method_looks
-from knfst.results.reading import Results
+from knfst.results.reading import Results, cell_of
 from knfst.schema import check, choose, load_schema
 
 _PLOTS_PER_WORKER = 16
@@ -31,14 +32,15 @@ _inherited: list[tuple[Plot, Style, Path]] = []  # a forked worker's copy of the
 def write_figures(results: Results, settings: Mapping[str, Any], threads: int = 1) -> None:
     style, analysis = Style(**settings), Analysis(results)
     plots = list(all_plots(analysis, method_looks(analysis.titles), int(style.max_detailed)))
+    families, font_warning = _fonts(results, style)
     with (
-        small_font(style.font) as families,
-        rc_context(style.rc() | {"font.family": families}),
+        small_font(style.font) as small,
+        rc_context(style.rc() | {"font.family": [small, *families]}),
         atomic(results.folder / "figures") as folder,
     ):
         folder.mkdir()
         markup = _save_all([(plot, style, folder) for plot in plots], threads)
-    page = render_page(analysis, list(zip(plots, markup, strict=True)), style)
+    page = render_page(analysis, list(zip(plots, markup, strict=True)), style, font_warning)
     write_text(results.folder / "report.html", page)
 
 
@@ -68,7 +70,7 @@ def draw_figure(
     if not all(map(isfinite, size.values())):
         raise InputError("figure: width and height must be numbers of inches.")
     style = Style(**results.provenance()["config"].get("figures", {}) | settings)
-    installed(style.font)
+    families, _ = _fonts(results, style)
     analysis = Analysis(results)
     looks = method_looks(analysis.titles)
     if methods is not None:
@@ -77,7 +79,7 @@ def draw_figure(
     plot = next((plot for plot in all_plots(analysis, looks) if plot.name == name), None)
     if plot is None:
         raise InputError(_missing(results, name))
-    with rc_context(style.rc()):
+    with rc_context(style.rc() | {"font.family": families}):
         return lay_out(plot, style, heading, **size)
 
 
@@ -86,6 +88,20 @@ def save_figure(figure: Figure, path: Path) -> None:
     suffix = choose(path.suffix[1:].lower(), ("pdf", "png", "svg"), f"{path}: the suffix")
     with atomic(path) as partial, rc_context(Style().rc()):
         figure.savefig(partial, format=suffix, metadata=UNDATED.get(suffix))
+
+
+def _fonts(results: Results, style: Style) -> tuple[list[str], str]:
+    index = results.index
+    classes = [name for card in index["datasets"].values() for name in card["classes"]]
+    names = [
+        *index["titles"].values(),
+        *classes,
+        *(x for fit in index["fits"] for x in cell_of(fit)),
+    ]
+    families, warning = font_families(style.font, "".join(names))
+    if warning:
+        warnings.warn(warning, stacklevel=3)
+    return families, warning
 
 
 def _options_schema() -> dict[str, Any]:

@@ -1,5 +1,8 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
+from matplotlib import get_data_path
 from matplotlib.text import Text
 from PIL import Image
 from sklearn.metrics import roc_curve
@@ -8,6 +11,7 @@ from knfst.cli import main
 from knfst.errors import InputError
 from knfst.report import figures
 from knfst.report.figures import draw_figure, figure_titles, write_figures
+from knfst.report.plots import fonts
 from knfst.report.plots.detection import RATES, mean_roc
 from tests.report.runs import TITLES, auc_of, full_run
 
@@ -162,6 +166,21 @@ def test_degenerate_runs_give_a_page_that_claims_nothing(degenerate):
     assert page.count("<figure") == len(list((degenerate.folder / "figures").iterdir()))
     assert "is significantly better" not in page and ">nan<" not in page
     assert "does not store the config" in page
+
+
+def test_a_label_gets_an_installed_font_that_has_it_or_a_warning(make_results, monkeypatch):
+    letter, files = "\N{MATHEMATICAL BOLD CAPITAL A}", Path(get_data_path(), "fonts/ttf")
+    results = make_results(methods=["knfst"], titles={"knfst": letter}, n_splits=1)
+    monkeypatch.setattr(fonts, "findSystemFonts", lambda: [str(files / "STIXGeneral.ttf")])
+    figure = draw_figure(results, "auc-digits+raw+multi_class")
+    (label,) = figure.findobj(lambda x: isinstance(x, Text) and letter in x.get_text())
+    assert label.get_fontfamily() == ["DejaVu Sans", "STIXGeneral"]
+
+    results = make_results(methods=["knfst"], titles={"knfst": "正常"}, n_splits=1)
+    with pytest.warns(UserWarning) as caught:
+        write_figures(results, {"formats": ["png"], "dpi": 30, "max_detailed": 0})
+    assert "No installed font has the characters 常 正" in str(caught[0].message)
+    assert str(caught[0].message) in (results.folder / "report.html").read_text()
 
 
 def test_an_unknown_font_is_refused(make_results):

@@ -3,14 +3,20 @@ import shutil
 import subprocess
 from urllib.parse import unquote, urlparse
 
+import pandas as pd
 import pytest
 import yaml
 from playwright.sync_api import sync_playwright
 
+from knfst.analysis.run import Analysis
 from knfst.planning.config import load_config
 from knfst.report.figures import write_figures
+from knfst.report.page.benchmark import render_page
+from knfst.report.page.frame import _templates
+from knfst.report.plots.style import Style
+from knfst.report.tables.formats import Table
 from knfst.report.tables.write import write_tables
-from tests.report.runs import TITLES, full_run
+from tests.report.runs import SIZES, TITLES, full_run
 
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on the PATH")
@@ -35,7 +41,9 @@ def browser():
 def page(browser, folder):
     page, trouble = browser.new_page(viewport={"width": 1400, "height": 800}), []
     page.on("pageerror", lambda error: trouble.append(error))
-    page.on("request", lambda r: r.url.endswith("report.html") or trouble.append(r.url))
+    page.on(
+        "request", lambda r: urlparse(r.url).path.endswith("report.html") or trouble.append(r.url)
+    )
     page.goto((folder / "report.html").as_uri())
     yield page
     page.close()
@@ -53,7 +61,7 @@ def only(page, key, value):
 
 
 def test_the_page_leads_with_verdict_and_findings_and_keeps_text_as_text(page):
-    verdict, findings = page.locator(".verdict").first, page.locator(".verdict + .findings")
+    verdict, findings = page.locator(".verdict").first, page.locator(".verdict + .findings").first
     assert f"{TITLES['kpca']} ranks first" in verdict.inner_text()
     assert "<i>serial</i> looks like an id." in findings.inner_text()
     assert findings.bounding_box()["y"] < 400
@@ -74,7 +82,6 @@ def test_the_page_leads_with_verdict_and_findings_and_keeps_text_as_text(page):
 def test_filters_act_on_rows_columns_and_figures(page):
     page.evaluate(UNFOLD)
     assert set(column(page, "summary", 5)) == {"default", "selected"}
-    page.click("#filter-tuning summary")
     page.check("input[value=oracle]")
     assert set(column(page, "summary", 5)) == {"default", "selected", "oracle"}
     style = "row => getComputedStyle(row).fontStyle"
@@ -101,8 +108,80 @@ def test_filters_act_on_rows_columns_and_figures(page):
     only(page, "protocol", "curve")
     assert set(column(page, "summary", 3)) == {"curve-5", "curve-20", "curve-all"}
     assert page.locator("figure:visible").get_attribute("id") == "sweep-d1+raw+curve"
-    only(page, "tuning", "default")
-    assert not page.locator("figure:visible").count()
+
+
+def note(page, table):
+    return page.locator(f".note:has(+ .scroll > #{table})").inner_text()
+
+
+@pytest.mark.slow
+def test_each_table_follows_the_filters_or_says_that_it_does_not(page):
+    page.click("#unfold")
+    page.uncheck("input[value=selected]")
+    assert set(column(page, "summary", 5)) == {"default"}
+    assert set(column(page, "headline", 4)) == {"selected"} and note(page, "ranks") == ""
+    only(page, "dataset", "d2")
+    assert "of the whole run" in note(page, "paper-auc-multi_class")
+    mean = page.locator("#paper-auc-multi_class th").last
+    assert "whole run" in mean.evaluate("cell => getComputedStyle(cell, ':before').content")
+    assert note(page, "ranks") == "Filtering by dataset does not change this table."
+    assert note(page, "sweeps") == "The filters hide all the rows of this table."
+    assert "still include the datasets" in page.inner_text("#section-1 .note")
+    only(page, "method", "knfst")
+    assert set(column(page, "comparisons", 4)) == {TITLES["kpca"], "_k-NN", "pca", "lof"}
+    assert "Filtering by method does not change" in note(page, "splits")
+
+
+def test_the_filters_outlast_a_reload_and_a_link(page):
+    only(page, "dataset", "d1")
+    page.click("nav a[href='#figures']")
+    page.reload()
+    assert set(column(page, "failures", 1)) == {"d1"}
+    page.goto("about:blank")
+    page.go_back()
+    assert set(column(page, "failures", 1)) == {"d1"} and page.url.endswith("?dataset=d1#figures")
+    only(page, "dataset", "")
+    assert page.url.endswith("report.html#figures")
+
+
+def test_the_top_links_to_failures_and_metrics_and_states_the_rate(page):
+    about = page.locator("#about-run")
+    assert "false-alarm rate of 5%" in about.inner_text() and about.bounding_box()["y"] < 200
+    links = [link.get_attribute("href") for link in about.locator("a").all()]
+    assert links == ["#failures", "tables/metrics.csv"]
+
+
+def test_the_keyboard_moves_through_the_bar_without_moving_the_page(page):
+    page.evaluate("scrollTo(0, 1500); document.querySelector('nav a').focus()")
+    for key in ["Tab"] * 6 + ["Enter", "Tab", "Tab", "Escape"]:
+        page.keyboard.press(key)
+        assert page.evaluate("scrollY") == 1500
+    assert page.inner_text(":focus").strip() == "Dataset"
+
+
+def test_another_page_reuses_the_frame_and_its_decimals_sort_as_numbers(browser):
+    table = Table("rows", "", "", pd.DataFrame({"deviation": [0.1, 0.05, -2, 1e-5, 0.25]}))
+    template = (
+        '{% extends "base.html.j2" %}{% from "parts.html.j2" import grid %}'
+        "{% block title %}{{ name }}{% endblock %}{% block body %}{{ grid(table) }}{% endblock %}"
+    )
+    page = browser.new_page()
+    page.set_content(_templates().from_string(template).render(name="<b>", table=table))
+    page.click("th button")
+    assert column(page, "rows", 1) == ["-2", "1e-05", "0.05", "0.1", "0.25"]
+    assert page.inner_text("h1") == "<b>"
+
+
+def test_a_warning_on_each_point_of_a_sweep_stands_once_beside_the_sweep(make_results, edit):
+    findings = [
+        {"id": "d1/few", "dataset": "d1", "protocol": name, "message": f"Only {size} rows."}
+        for name, size in SIZES.items()
+    ]
+    results = edit(full_run(make_results, 2), lambda index: index.update(findings=findings))
+    text = render_page(Analysis(results), [], Style(), "")
+    assert text.count("<code>d1/few") == 1 and text.index("<code>d1/few") > text.index(
+        ">curve</h2>"
+    )
 
 
 @pytest.mark.slow
@@ -112,7 +191,7 @@ def test_every_table_and_figure_links_to_files_that_exist(page, folder, tmp_path
         assert (folder / unquote(link.path)).is_file()
         assert not link.fragment or page.locator(f"[id='{link.fragment}']").count() == 1
     tables, figures = page.locator("table").count(), page.locator("figure").count()
-    assert tables == page.locator("a[href$='.csv']").count() > 20
+    assert tables == page.locator(".files a[href$='.csv']").count() > 20
     assert figures == page.locator("figure a[href$='.pdf']").count() > 10
 
     with page.expect_download() as saved:
@@ -126,13 +205,17 @@ def test_every_table_and_figure_links_to_files_that_exist(page, folder, tmp_path
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("width", [1000, 390])
+@pytest.mark.parametrize("width", [1000, 360])
 def test_labels_navigation_and_figures_stay_in_reach(page, width):
     page.set_viewport_size({"width": width, "height": 800})
     page.evaluate(UNFOLD)
+    for key in ("dataset", "protocol", "method"):
+        page.click(f"#filter-{key} summary")
+        page.locator(f"#filter-{key} input").last.uncheck()
+    page.keyboard.press("Escape")
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     page.locator("#summary").scroll_into_view_if_needed()
-    if width == 390:
+    if width == 360:
         page.wait_for_selector("#summary.compact")
         assert "KNFST" in page.locator("#summary td").first.get_attribute("data-more")
     page.locator("#summary").evaluate("table => table.parentElement.scrollLeft = 5000")
@@ -157,8 +240,13 @@ def test_labels_navigation_and_figures_stay_in_reach(page, width):
 
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext")
-def test_printing_on_a4_loses_no_cell_and_no_figure(page, tmp_path):
-    cells = page.locator("tr:not([hidden]) > :is(th, td)").all_text_contents()
+def test_printing_on_a4_loses_no_unfolded_cell_and_no_figure(page, tmp_path):
+    folded = page.pdf(format="A4")
+    page.click("#unfold")
+    page.click("#filter-method summary")
+    page.uncheck("input[value=lof]")
+    page.keyboard.press("Escape")
+    cells = page.locator("tr:not([hidden]) > :is(th, td):visible").all_text_contents()
     names = page.locator("figcaption strong").all_text_contents()
     opened = page.locator("details[open]").count()
     page.pdf(path=tmp_path / "report.pdf", format="A4")
@@ -167,5 +255,6 @@ def test_printing_on_a4_loses_no_cell_and_no_figure(page, tmp_path):
     for cell in {*cells, *names}:
         expected = max(cells.count(cell), 1)
         assert printed.count(re.sub(r"\s", "", cell)) >= expected, cell
-    assert "Left out by the filters: oracle." in text
+    assert "Left out by the filters: lof." in text
+    assert len(re.findall(rb"/Type /Page\b", folded)) < text.count("\f") / 2
     assert page.locator("details[open]").count() == opened and not page.locator(".piece").count()

@@ -19,7 +19,9 @@ from knfst.report.tables.contents import data_tables
 from knfst.report.tables.paper import protocol_tables
 
 
-def render_page(analysis: Analysis, figures: list[tuple[Plot, str]], style: Style) -> str:
+def render_page(
+    analysis: Analysis, figures: list[tuple[Plot, str]], style: Style, font_warning: str
+) -> str:
     """`figures` holds each plot with its markup."""
     sections: dict[str, list[tuple[Plot, str]]] = {}
     for plot, markup in figures:
@@ -38,6 +40,7 @@ def render_page(analysis: Analysis, figures: list[tuple[Plot, str]], style: Styl
         sections=sections,
         filters=Filters(analysis),
         style=style,
+        font_warning=font_warning,
         glossary=glossary(analysis),
         as_yaml=partial(yaml.safe_dump, sort_keys=False, allow_unicode=True),
         quoted=shlex.quote,

@@ -15,7 +15,6 @@ class Subject:
     datasets: Sequence[str] = ()
     protocols: Sequence[str] = ()
     methods: Sequence[str] = ()
-    tunings: Sequence[str] = ()
 
     def among(self, methods: Iterable[str]) -> "Subject":
         return replace(self, methods=list(methods))

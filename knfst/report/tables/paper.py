@@ -127,16 +127,25 @@ def _both(
     by_group = [[*key, *map(cells.get, methods)] for key, cells in groups.items()]
     frame = pd.DataFrame(by_method, columns=[*labels[:-1], "method", *across])
     table = Table(
-        f"paper/{name}", title, _caption(rows), frame, (), NUMBER_FORMAT, rows, analysis.titles
+        f"paper/{name}",
+        title,
+        _caption(rows, analysis.results.index["false_alarm_rate"]),
+        frame,
+        (),
+        NUMBER_FORMAT,
+        rows,
+        analysis.titles,
     )
     turned = pd.DataFrame(by_group, columns=[*labels, *methods])
     return table, replace(table, name=f"{table.name}+columns", frame=turned)
 
 
-def _caption(rows: pd.DataFrame) -> str:
+def _caption(rows: pd.DataFrame, rate: float | None) -> str:
     metric = METRICS[rows["metric"].iloc[0]]
     caption = "Mean ± standard deviation over splits" + (f", in {metric.unit}" * bool(metric.unit))
     caption += ", with the best in bold." if metric.direction else "."
+    if rate and "flagged" in metric.needs:
+        caption += f" Thresholds were set for a false-alarm rate of {100 * rate:g}%."
     untuned = (rows["tuning"] == "default").groupby(rows["dataset"], sort=False).all()
     if untuned.all():
         caption += " Parameters are untuned."

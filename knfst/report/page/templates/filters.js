@@ -1,16 +1,44 @@
 const form = document.getElementById("filters");
-const filters = [...form.children].map((menu) => ({
-  menu,
-  key: menu.id.replace("filter-", ""),
-  boxes: [...menu.querySelectorAll("input")],
+const filters = ["dataset", "protocol", "method", "tuning"].map((key) => ({
+  key,
+  boxes: [...document.querySelectorAll(`input[name=${key}]`)],
+  menu: form.querySelector(`#filter-${key}`),
 }));
-const filtered = document.querySelectorAll("[data-dataset], [data-protocol], [data-method], [data-tuning]");
+const faded = document.head.appendChild(document.createElement("style"));
+const sentences = (parts) => parts.filter(Boolean).join(" ");
+
+// Tuning is no filter of the page: it chooses among the rows of the one table that has them all.
+const summary = document.getElementById("summary");
+const tuningAt = summary && [...summary.rows[0].cells].findIndex((cell) => cell.textContent === "tuning");
+for (const row of summary?.tBodies[0].rows ?? []) row.dataset.tuning = row.cells[tuningAt].textContent;
+const filtered = document.querySelectorAll(filters.map(({ key }) => `[data-${key}]`).join());
+
+function ignored(element, active, what) {
+  const follows = (key) => element.closest(`[data-${key}]`) || element.querySelector(`[data-${key}]`);
+  const keys = active.filter((key) => !follows(key));
+  return keys.length && `Filtering by ${keys.join(" or ")} does not change ${what}.`;
+}
+
+function noteOnTable(table, active) {
+  const rows = [...table.tBodies[0].rows];
+  const columns = [...table.tHead.querySelectorAll("[data-dataset], [data-method]")];
+  const allHidden = (parts) => parts.length && parts.every((part) => part.hidden);
+  table.parentElement.hidden = allHidden(rows) || allHidden(columns);
+  if (table.parentElement.hidden) return "The filters hide all the rows of this table.";
+  const isCut = active.length && [...rows, ...columns].some((part) => part.hidden);
+  table.classList.toggle("some-datasets", columns.some((cell) => cell.hidden && cell.dataset.dataset));
+  return sentences([
+    ignored(table, active, "this table"),
+    isCut && "Verdicts, means, ranks, tests and bold type are still those of the whole run.",
+  ]);
+}
 
 function applyFilters() {
   const leftOut = [];
   for (const filter of filters) {
     const off = filter.boxes.filter((box) => !box.checked);
     filter.off = new Set(off.map((box) => box.value));
+    if (!filter.menu) continue;
     const count = filter.boxes.length;
     filter.menu.querySelector("output").value = off.length ? `${count - off.length}/${count}` : "";
     leftOut.push(...off.map((box) => box.parentElement.textContent.trim()));
@@ -18,26 +46,63 @@ function applyFilters() {
   for (const element of filtered) {
     element.hidden = filters.some(({ key, off }) => element.dataset[key]?.split(" ").every((v) => off.has(v)));
   }
+  const active = filters.filter(({ menu, off }) => menu && off.size).map(({ key }) => key);
+  for (const table of tables) table.parentElement.previousElementSibling.textContent = noteOnTable(table, active);
+  const [datasets, , methods] = filters;
   for (const section of document.querySelectorAll("section.figures")) {
-    section.hidden = !section.querySelector("figure:not([hidden])");
-    document.querySelector(`a[href="#${section.id}"]`).hidden = section.hidden;
+    const figures = [...section.querySelectorAll("figure:not([hidden])")];
+    document.querySelector(`a[href="#${section.id}"]`).hidden = section.hidden = !figures.length;
+    const pooled = figures.some(({ dataset }) => dataset.dataset?.split(" ").some((v) => datasets.off.has(v)));
+    section.querySelector(".note").textContent = sentences([
+      ignored(section, active, "these figures"),
+      pooled && "These figures still include the datasets that the filter leaves out.",
+    ]);
   }
-  const methods = filters.find(({ key }) => key === "method")?.boxes ?? [];
-  const faded = methods.map((box, at) => (box.checked ? "" : `.method-${at} { opacity: 0.08; }`));
-  document.getElementById("faded").textContent = faded.join("");
+  faded.textContent = methods.boxes.map((box, at) => (box.checked ? "" : `.method-${at} { opacity: 0.08; }`)).join("");
   document.getElementById("left-out").textContent = leftOut.length ? `Left out by the filters: ${leftOut.join(", ")}.` : "";
   tables.forEach(pinLabels);
 }
 
+// The address holds the ticked values, so that they outlast a reload or a visit to a linked file.
+function readAddress() {
+  const query = new URLSearchParams(location.search);
+  for (const { key, boxes } of filters) {
+    const ticked = query.get(key)?.split(" ");
+    for (const box of boxes) box.checked = ticked ? ticked.includes(box.value) : box.defaultChecked;
+  }
+  applyFilters();
+}
+
+function changed() {
+  applyFilters();
+  const address = new URL(location);
+  for (const { key, boxes } of filters) {
+    if (boxes.every((box) => box.checked === box.defaultChecked)) address.searchParams.delete(key);
+    else address.searchParams.set(key, sentences(boxes.map((box) => box.checked && box.value)));
+  }
+  history.replaceState(null, "", address);
+}
+
 for (const { menu, boxes } of filters) {
-  menu.addEventListener("click", ({ target }) => {
+  menu?.addEventListener("click", ({ target }) => {
     if (!target.matches("button")) return;
     for (const box of boxes) box.checked = !target.value || box.value === target.value;
-    applyFilters();
+    changed();
   });
 }
-const closeMenus = () => filters.forEach(({ menu }) => (menu.open = false));
-document.addEventListener("click", ({ target }) => form.contains(target) || closeMenus());
-document.addEventListener("keydown", ({ key }) => key === "Escape" && closeMenus());
-form.addEventListener("change", applyFilters);
-applyFilters();
+
+function closeMenu() {
+  const menu = form.querySelector("[open]");
+  if (menu?.contains(document.activeElement)) menu.firstElementChild.focus();
+  menu?.removeAttribute("open");
+}
+for (const event of ["click", "focusin"]) {
+  document.addEventListener(event, ({ target }) => form.contains(target) || closeMenu());
+}
+document.addEventListener("keydown", ({ key }) => key === "Escape" && closeMenu());
+document.addEventListener("change", changed);
+document.getElementById("unfold").addEventListener("click", () => {
+  for (const part of document.querySelectorAll("main details")) part.open = true;
+});
+addEventListener("popstate", readAddress);
+readAddress();

@@ -1,12 +1,13 @@
-// Paper cannot scroll or unfold. So every section is opened, and a table that is wider than the
-// page is printed in pieces, each with the row labels.
+// Paper cannot scroll, so a table that is wider than the page is printed in pieces, each with the
+// row labels.
 const PAGE_WIDTH = 670;
 let undo = [];
 
 function pieces(table) {
   const whole = table.cloneNode(true);
   whole.removeAttribute("id");
-  whole.className = "piece";
+  whole.classList.remove("compact");
+  whole.classList.add("piece");
   whole.querySelectorAll("[hidden]").forEach((element) => element.remove());
   // A browser repeats a table's heading on each page, but not the buttons in it.
   whole.querySelectorAll("button").forEach((button) => button.replaceWith(button.textContent));
@@ -41,11 +42,7 @@ function pieces(table) {
 
 function preparePrint() {
   if (undo.length) return;
-  for (const section of document.querySelectorAll("details:not([open], [name])")) {
-    section.open = true;
-    undo.push(() => (section.open = false));
-  }
-  for (const table of tables) {
+  for (const table of tables.filter((each) => !each.closest("details:not([open]), [hidden]"))) {
     const parts = pieces(table);
     table.after(...parts);
     undo.push(() => parts.forEach((part) => part.remove()));

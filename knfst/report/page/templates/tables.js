@@ -1,3 +1,5 @@
+const NUMBER = /^[-+]?\d*\.?\d+(e[-+]?\d+)?( ± \S+)?†?$/;
+
 function sortBy(heading) {
   const body = heading.closest("table").tBodies[0];
   const sign = heading.ariaSort === "ascending" ? -1 : 1;
@@ -5,9 +7,9 @@ function sortBy(heading) {
   heading.ariaSort = sign > 0 ? "ascending" : "descending";
   const text = (row) => row.cells[heading.cellIndex].textContent;
   const compare = (a, b) => {
-    if (!heading.classList.contains("number")) return sign * a.localeCompare(b, "en", { numeric: true });
-    // Failed and absent values stay last in both directions.
-    const [x, y] = [parseFloat(a), parseFloat(b)];
+    const [x, y] = [a, b].map((cell) => (NUMBER.test(cell) ? parseFloat(cell) : NaN));
+    if (isNaN(x) && isNaN(y)) return sign * a.localeCompare(b, "en", { numeric: true });
+    // Among numbers, failed and absent values stay last in both directions.
     return isNaN(x) || isNaN(y) ? isNaN(x) - isNaN(y) : sign * (x - y);
   };
   body.append(...[...body.rows].sort((a, b) => compare(text(a), text(b))));
