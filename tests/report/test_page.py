@@ -127,6 +127,10 @@ def test_each_table_follows_the_filters_or_says_that_it_does_not(page):
     assert note(page, "ranks") == "Filtering by dataset does not change this table."
     assert note(page, "sweeps") == "The filters hide all the rows of this table."
     assert "still include the datasets" in page.inner_text("#section-1 .note")
+    page.click("#filter-method summary")
+    page.uncheck("input[value=lof]")
+    page.keyboard.press("Escape")
+    assert set(column(page, "comparisons", 4)) == {TITLES["kpca"], "_k-NN", "pca"}
     only(page, "method", "knfst")
     assert set(column(page, "comparisons", 4)) == {TITLES["kpca"], "_k-NN", "pca", "lof"}
     assert "Filtering by method does not change" in note(page, "splits")

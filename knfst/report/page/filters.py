@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 
 from knfst.analysis.run import Analysis
-from knfst.report.tables.formats import METHOD_COLUMNS, Table
+from knfst.report.tables.formats import Table
 
 # By filter, the values of which one must be ticked for an element to show. Names hold no spaces.
 About = dict[str, str]
-_COLUMNS = {"dataset": ("dataset",), "protocol": ("protocol",), "method": METHOD_COLUMNS}
+_COLUMNS = {name: [name] for name in ("dataset", "protocol", "method", "reference")}
+_COLUMNS["method"].append("other")
 
 
 class Filters:
@@ -21,11 +22,8 @@ class Filters:
         self.choices = {"dataset": datasets, "protocol": chosen, "method": analysis.titles}
         labelled = {"{dataset} ({features})".format(**fit): fit["dataset"] for fit in fits}
         methods = {name: name for name in analysis.methods}
-        self._values = {
-            "dataset": labelled | datasets,
-            "protocol": chosen | protocols,
-            "method": methods,
-        }
+        self._values = {"dataset": labelled | datasets, "protocol": chosen | protocols}
+        self._values |= {"method": methods, "reference": methods}
 
     def about(self, **texts: Iterable[str]) -> About:
         """Texts that are no value of their filter, such as a column of means, always show."""

@@ -62,7 +62,8 @@ def detection_plots(view: TaskView) -> Iterator[Plot]:
         (1, 0.8 + 0.015 * len(view.scored)),
     )
     if view.scored["tpr_at_5"].notna().any():
-        calibrated = bool(view.scored["false_alarms"].notna().any())
+        rate = view.analysis.results.index["false_alarm_rate"]
+        calibrated = bool(rate and view.scored["false_alarms"].notna().any())
         yield Plot(
             f"operating-{view.stem}",
             view.subject,
@@ -71,7 +72,7 @@ def detection_plots(view: TaskView) -> Iterator[Plot]:
             "these two thresholds are read off the test rows."
             + calibrated
             * " The second panel shows what each method's own threshold, set on training rows, "
-            "did. The dashed line is the false-alarm rate that was asked for.",
+            f"did. The dashed line is the target false-alarm rate, {rate}.",
             partial(_operating_points, view, calibrated),
             (1, 0.08 + list_height(len(view.scored))),
         )

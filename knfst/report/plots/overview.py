@@ -146,7 +146,8 @@ def _critical_difference(standing: Standing, looks: Looks, figure: Figure) -> No
 def _against_oracle(rows: pd.DataFrame, looks: Looks, figure: Figure) -> None:
     axes, rows = figure.subplots(), rows.sort_values("auc_headline", ascending=False)
     filled: Properties = {"marker": "o", "linestyle": "none", "color": INK}
-    untuned, oracle = dict(filled, marker="|", ms=7), dict(filled, mfc="white")
+    untuned: Properties = dict(filled, marker="|", ms=7)
+    oracle: Properties = dict(filled, mfc="white")
     is_selected = rows["tuning"].iloc[0] == "selected"
     for at, row in enumerate(rows.itertuples()):
         look = looks[row.method]

@@ -142,8 +142,10 @@ def _both(
 
 def _caption(rows: pd.DataFrame, rate: float | None) -> str:
     metric = METRICS[rows["metric"].iloc[0]]
-    caption = "Mean ± standard deviation over splits" + (f", in {metric.unit}" * bool(metric.unit))
-    caption += ", with the best in bold." if metric.direction else "."
+    caption = "Mean ± standard deviation over splits"
+    caption += f", in {metric.unit}." if metric.unit else "."
+    if metric.skips_undefined:
+        caption += " Splits in which it is undefined are left out."
     if rate and "flagged" in metric.needs:
         caption += f" Thresholds were set for a false-alarm rate of {100 * rate:g}%."
     untuned = (rows["tuning"] == "default").groupby(rows["dataset"], sort=False).all()

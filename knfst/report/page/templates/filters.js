@@ -43,12 +43,15 @@ function applyFilters() {
     filter.menu.querySelector("output").value = off.length ? `${count - off.length}/${count}` : "";
     leftOut.push(...off.map((box) => box.parentElement.textContent.trim()));
   }
+  // A comparison belongs to its method, and to the reference if that alone is ticked.
+  const [datasets, , methods] = filters;
+  const ticked = methods.boxes.filter((box) => box.checked).map((box) => box.value).join();
   for (const element of filtered) {
-    element.hidden = filters.some(({ key, off }) => element.dataset[key]?.split(" ").every((v) => off.has(v)));
+    const own = filters.filter((filter) => filter !== methods || element.dataset.reference !== ticked);
+    element.hidden = own.some(({ key, off }) => element.dataset[key]?.split(" ").every((v) => off.has(v)));
   }
   const active = filters.filter(({ menu, off }) => menu && off.size).map(({ key }) => key);
   for (const table of tables) table.parentElement.previousElementSibling.textContent = noteOnTable(table, active);
-  const [datasets, , methods] = filters;
   for (const section of document.querySelectorAll("section.figures")) {
     const figures = [...section.querySelectorAll("figure:not([hidden])")];
     document.querySelector(`a[href="#${section.id}"]`).hidden = section.hidden = !figures.length;
