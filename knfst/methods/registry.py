@@ -238,5 +238,27 @@ METHODS = {
         cost="linear",
         by_default=False,
     ),
+    "ecod": Method(
+        "How far into each column's tails a row lies",
+        "baselines.ecod:fit",
+        {},
+        {},
+        needs_rows=True,
+        scale_free=True,
+        matrices=0,
+        cost="linear",
+        by_default=False,
+    ),
+    "trimmed_residual": Method(
+        "This project's method for training rows that may hold anomalies, linear in the rows",
+        "complete.trimmed_residual:fit",
+        {"contamination": 0.3},
+        {},
+        needs_rows=True,
+        classifies=True,
+        matrices=0,
+        cost="linear",
+        by_default=False,
+    ),
 }
 DEFAULT_METHODS = [name for name, method in METHODS.items() if method.by_default]

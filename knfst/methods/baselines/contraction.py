@@ -18,7 +18,6 @@ from knfst.methods.kernels.rows import FeatureRows
 from knfst.methods.linalg.blocks import matmul, squared_norms
 from knfst.methods.linalg.checks import dense
 from knfst.methods.linalg.memory import require_matrices
-from knfst.methods.linalg.sampling import row_ranks
 
 # The bandwidths to try, as shares of the median squared distance.
 _WIDTHS = 2.0 ** np.arange(-13, 1.5, 0.7)
@@ -51,7 +50,7 @@ def fit(training: Training, smoothing: float, max_samples: int) -> Contraction:
 def _best(training: Training, max_samples: int) -> Contraction:
     if len(training) < 2 or max_samples < 2:
         raise FitError("kernel contraction matching needs two training rows")
-    ordered = np.argsort(row_ranks(training.values), kind="stable")
+    ordered = np.argsort(training.ranks, kind="stable")
     drawn = np.random.default_rng(training.seed).permutation(ordered)[:max_samples]
     rows = training.rows(width=1.0).take(drawn)
     assert isinstance(rows, FeatureRows) and rows.named

@@ -100,8 +100,8 @@ def fit(
         left_out += scores
     ties = Ties(training.precedence, rounded=True)
     model = CompleteModel(terms[0][1].rows, tuple(terms), min(n_neighbors, len(training)), ties)
-    scored = ~np.isnan(left_out)
-    return replace(model, left_out=LeftOut(left_out[scored], training.codes[scored]))
+    scored = np.flatnonzero(~np.isnan(left_out))
+    return replace(model, left_out=LeftOut(left_out[scored], training.codes[scored], scored))
 
 
 def _terms(

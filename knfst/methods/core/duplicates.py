@@ -2,12 +2,28 @@
 
 import numpy as np
 
+from knfst.methods.core.grouping import Codes
 from knfst.methods.core.training import Training
-from knfst.methods.linalg.sampling import evenly_spaced, row_ranks
+from knfst.methods.linalg.sampling import evenly_spaced
 
 # So many copies of a row can come from a slip, such as a file that was appended again.
 FEW_COPIES = 3
 _FEW_VALUES, _SAMPLE = 10, 200
+
+
+def units_of(training: Training) -> Codes:
+    """Numbers from 0 for the sets of rows to leave out together: the groups, if there are several.
+
+    Otherwise a row goes with its few copies, or an odd row that was entered twice would vouch for
+    itself. Many copies do vouch for each other, or the commonest row could be the most novel.
+    """
+    units = training.groups
+    if units is None or not np.ptp(units):
+        places, ranks = np.argsort(training.order), training.ranks
+        first = np.full(ranks.max() + 1, len(ranks))
+        np.minimum.at(first, ranks, places)
+        units = np.where(np.bincount(ranks)[ranks] <= FEW_COPIES, first[ranks], places)
+    return np.unique(units, return_inverse=True)[1]
 
 
 def unseen_share(training: Training) -> float:
@@ -16,7 +32,7 @@ def unseen_share(training: Training) -> float:
     It is the share of rows that occur in few rows or groups, after Good and Turing. Where a column
     holds measurements it is 1, however often each row was entered.
     """
-    ranks = row_ranks(training.values)
+    ranks = training.ranks
     groups = np.arange(len(ranks)) if training.groups is None else training.groups
     occurrences = np.bincount(np.unique(groups * len(ranks) + ranks) % len(ranks))
     share = float((occurrences[ranks] <= FEW_COPIES).mean())

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from knfst.methods.core.grouping import Codes, members_of
+from knfst.methods.core.grouping import Codes, Rows, members_of
 from knfst.methods.core.queries import Queries
 from knfst.methods.core.training import Training
 from knfst.methods.kernels.rows import KernelRows
@@ -33,6 +33,7 @@ class LeftOut:
 
     scores: np.ndarray
     codes: Codes
+    rows: Rows | None = None  # which rows they are, where a method keeps track of that
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,7 @@ from knfst.methods.core.reach import Reach
 from knfst.methods.core.training import Training
 from knfst.methods.errors import FitError
 from knfst.methods.linalg.checks import require_finite
-from knfst.methods.linalg.sampling import evenly_spaced, row_ranks
+from knfst.methods.linalg.sampling import evenly_spaced
 from knfst.methods.parameters import check_parameters
 
 _FOLDS = 20
@@ -60,7 +60,7 @@ def refitted_scores(
     Without groups, the copies of a row are held out together. Nothing depends on the rows' order.
     """
     assert training.false_alarm_rate is not None
-    ranks = row_ranks(training.values)
+    ranks = training.ranks
     units = ranks if training.groups is None else training.groups
     order, scores, codes, scored_units = np.argsort(ranks), [], [], 0
     failure = FitError("All training rows are equal, so none can be held out.")
@@ -191,7 +191,7 @@ def _with_duplicates(left_out: LeftOut, model: Model, training: Training) -> Lef
     A row that recurs will come again, and then scores as it does under the whole model. That can
     be higher than without it, such as for KNFST when the row has several labels.
     """
-    ranks, rate = row_ranks(training.values), training.false_alarm_rate or 0
+    ranks, rate = training.ranks, training.false_alarm_rate or 0
     sample = evenly_spaced(np.lexsort((training.codes, ranks)), CALIBRATION_ROWS)
     recurring = sample[np.bincount(ranks)[ranks[sample]] > 1]
     if len(recurring) <= rate * len(sample):

@@ -18,6 +18,7 @@ from knfst.methods.linalg.memory import require_memory
 from knfst.methods.linalg.sampling import row_ranks
 from knfst.methods.linalg.sparse import Features, as_features
 
+Progress = Callable[[float], object]
 _ADVICE = "Lower max_train or max_test, or use n_landmarks, as the method knfst_nystrom does."
 
 
@@ -42,6 +43,7 @@ class Training:
     # Whether `precedence` decides between equally distant rows. Model files of format 1 were
     # fitted without it, and must refit as they did.
     breaks_ties: bool = False
+    progress: Progress | None = None  # a long fit tells it the share that is done
     _medians: dict[str, float] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -60,12 +62,17 @@ class Training:
         return self.source if self.subset is None else self.source[self.subset]
 
     @cached_property
+    def ranks(self) -> Codes:
+        """A number for each row that its copies share."""
+        return row_ranks(self.values)
+
+    @cached_property
     def order(self) -> Rows:
         """The rows sorted by their values, class and group, and so by nothing accidental."""
         if self.precomputed:
             keys = self.source.sum(axis=1)[self.positions].astype(np.float32)
         else:
-            keys = row_ranks(self.values)
+            keys = self.ranks
         return np.lexsort((self.codes if self.groups is None else self.groups, self.codes, keys))
 
     @cached_property

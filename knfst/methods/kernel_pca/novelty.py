@@ -19,7 +19,6 @@ from knfst.methods.kernels.rows import KernelRows
 from knfst.methods.linalg.checks import require_finite
 from knfst.methods.linalg.memory import require_matrices
 from knfst.methods.linalg.ridge import require_semidefinite
-from knfst.methods.linalg.sampling import row_ranks
 
 # A threshold needs few digits, so the fits that only serve it may be rough.
 _TRIAL_SLACK = 0.05
@@ -128,8 +127,7 @@ def _on_landmarks(training: Training, landmarks: Landmarks, count: int, per_clas
     # A group's own landmarks would have to be left out with it, which takes refits.
     calibrate = training.false_alarm_rate is not None and training.groups is None
     sample = landmarks.others[: calibrate * min(CALIBRATION_ROWS, -(-len(training) // 5))]
-    ranks = row_ranks(X)
-    out = np.isin(ranks, ranks[sample])
+    out = np.isin(training.ranks, training.ranks[sample])
     bases, trial = [], []
     for code in range(codes.max() + 1):
         rest, held = (

@@ -46,8 +46,9 @@ class Solution:
 
     def left_out(self, indicators: np.ndarray) -> LeftOut:
         """The novelty of the kept rows, from each row's k·A when it is left out."""
-        kept = self.kept
-        return LeftOut(indicator_novelty(indicators[kept], self.targets), self.Y[kept].argmax(1))
+        kept = np.flatnonzero(self.kept)
+        scores = indicator_novelty(indicators[kept], self.targets)
+        return LeftOut(scores, self.Y[kept].argmax(axis=1), kept)
 
     def without_each_row(self, inverse_diagonal: np.ndarray) -> np.ndarray:
         """Row i, left out, has k·A = Yᵢ - Aᵢ/Pᵢᵢ."""

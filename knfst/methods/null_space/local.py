@@ -78,4 +78,4 @@ def fit(training: Training, n_neighbors: int, alpha: float, **kernel: Any) -> Mo
         return model
     own = evenly_spaced(np.arange(len(kept)), CALIBRATION_ROWS)
     scored = model.score(training.held_out(kept[own]), (groups[own], groups))
-    return replace(model, left_out=LeftOut(scored.novelty, model.codes[own]))
+    return replace(model, left_out=LeftOut(scored.novelty, model.codes[own], kept[own]))
