@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+from scipy import sparse
 from sklearn.datasets import load_digits, load_wine
 from sklearn.preprocessing import normalize, scale
 
 from knfst import KNFST, CompleteKNFST, KernelPCA, OneClassKNFST, make_detector
+from knfst.methods.core.trained_rows import TrainedRows
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 RNG = np.random.default_rng(0)
@@ -42,3 +44,29 @@ def test_units_do_not_matter_to_a_forest_or_a_kernel_matrix():
     assert OneClassKNFST(kernel="precomputed", false_alarm_rate=None).fit(
         np.diag([1e4, *range(1, 30)])
     )
+
+
+@pytest.mark.parametrize("call", ["novelty_score", "predict", "p_value"])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        RNG.normal(size=(200, 1)),
+        load_digits().data[:200],
+        sparse.random_array((200, 900), density=0.03, rng=0, format="csr"),
+    ],
+    ids=["one column", "pixels", "sparse"],
+)
+def test_scoring_the_training_rows_names_rank(rows, call):
+    score = getattr(make_detector("knn").fit(rows[:100]), call)
+    assert len(score(rows[100:])) == 100
+    for part in (rows, rows[:9]):
+        with pytest.warns(UserWarning, match=r"trained on some of these rows.*knfst\.rank"):
+            score(part)
+
+
+@pytest.mark.parametrize("distinct", [False, True])
+@pytest.mark.parametrize("columns", [2, 4, 6, 9, 14])
+def test_new_rows_that_equal_training_rows_by_chance_are_not_taken_for_them(columns, distinct):
+    for seed in range(10):
+        known, new = np.random.default_rng(seed).poisson(0.4, (2, 300, columns)).astype(float)
+        assert not TrainedRows.of(np.unique(known, axis=0) if distinct else known).recognises(new)

@@ -1,5 +1,6 @@
 """The detectors' interface: scores, verdicts and p-values from any method's model."""
 
+import warnings
 from dataclasses import replace
 from functools import partial
 from typing import Any, Self
@@ -8,7 +9,9 @@ import numpy as np
 
 from knfst.methods.core.labels import encode_labels
 from knfst.methods.core.model import Fit, Model
+from knfst.methods.core.queries import Queries
 from knfst.methods.core.threshold import Calibration, calibrate
+from knfst.methods.core.trained_rows import TrainedRows
 from knfst.methods.core.training import Training
 from knfst.methods.estimators.base import Estimator
 from knfst.methods.linalg.checks import require_finite
@@ -25,6 +28,7 @@ class Detector(Estimator):
     classes_: np.ndarray
     threshold_: float | None
     _model: Model
+    _trained_rows: TrainedRows | None = None  # released pickles lack them
 
     @property
     def offset_(self) -> Any:
@@ -37,7 +41,7 @@ class Detector(Estimator):
 
     def novelty_score(self, X: Any, *, diagonal: Any = None) -> np.ndarray:
         """One score for each row: the higher, the more novel."""
-        queries = self._queries(X, diagonal)
+        queries = self._new_queries(X, diagonal)
         return require_finite(self._model.score(queries).novelty)
 
     def score_samples(self, X: Any, *, diagonal: Any = None) -> np.ndarray:
@@ -49,7 +53,7 @@ class Detector(Estimator):
 
         A row far from all training rows is novel whatever its score, and gets a negative value.
         """
-        queries = self._queries(X, diagonal)
+        queries = self._new_queries(X, diagonal)
         self._require_threshold()
         margins = -require_finite(self._model.score(queries).novelty) - self.offset_
         if self._calibration is None:
@@ -66,11 +70,21 @@ class Detector(Estimator):
 
         A row far from all training rows gets the smallest possible value.
         """
-        queries = self._queries(X, diagonal)
+        queries = self._new_queries(X, diagonal)
         self._require_threshold()
         if self._calibration is None or not len(self._calibration.left_out.scores):
             raise ValueError("This model's pickle holds no left-out scores. Fit it again.")
         return self._calibration.judge(self._model, queries).p_value
+
+    def _new_queries(self, X: Any, diagonal: Any) -> Queries:
+        queries = self._queries(X, diagonal)
+        if self._trained_rows and self._trained_rows.recognises(queries.values):
+            warnings.warn(
+                "The detector was trained on some of these rows, so they look known even if they "
+                "are odd. To find the odd rows of one table, use knfst.rank.",
+                stacklevel=3,
+            )
+        return queries
 
     def _nearest_class(self, X: Any, diagonal: Any = None) -> np.ndarray:
         queries = self._queries(X, diagonal)
@@ -109,6 +123,7 @@ class Detector(Estimator):
     def _fit(self, fit: Fit, training: Training, **params: Any) -> Self:
         bound = partial(fit, **params)
         model = bound(training)
+        self._trained_rows = TrainedRows.of(training.values)
         if "kernel" in params or "width" in params:
             self._set_gamma(training, params)
         rate = training.false_alarm_rate
