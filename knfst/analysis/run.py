@@ -44,9 +44,8 @@ class Analysis:
         self._scored = ScoredRows(results, metrics)
         self.metrics = metrics[metrics["method"].isin(self.methods)].reset_index(drop=True)
         self.failed = self.metrics[self.metrics["status"] != "ok"]
-        self.measured = [
-            METRICS[name] for name in METRICS if name in self.metrics.dropna(axis=1, how="all")
-        ]
+        filled = self.metrics.dropna(axis=1, how="all")
+        self.measured = [metric for name, metric in METRICS.items() if name in filled]
         self.splits = tuned_splits(self.metrics)
         self._means = summarise(self.splits)
         self.headline_means = self._means[self._means["is_headline"]]
@@ -92,10 +91,8 @@ class Analysis:
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        intervals = []
-        for key, auc in self.splits.set_index("split").groupby([*METHOD, "tuning"], sort=False)[
-            "auc"
-        ]:
+        intervals, by_split = [], self.splits.set_index("split")
+        for key, auc in by_split.groupby([*METHOD, "tuning"], sort=False)["auc"]:
             cell, tuning = key[:4], key[4]
             if tuning == "oracle":  # its scores are not stored, so the headline's stand in
                 _, tuning, headline = self._headline(cell)

@@ -24,6 +24,7 @@ class ScoredRows:
         sizes = fits.agg(n_splits=("split", "nunique"), n_train=("n_train", "mean"))
         # A method may skip a split, so the rows are read from one that ran on the most.
         fullest = sizes.sort_values("n_splits", kind="stable")["n_train"]
+        # `cell[::2]` is a cell's dataset and protocol, which decide its test rows.
         self._fullest = {cell[::2]: (cell, n_train) for cell, n_train in fullest.items()}
         self._design = lru_cache(8)(self._read_design)
         self._influence = lru_cache(_KEPT_INFLUENCES)(self._read_influence)
