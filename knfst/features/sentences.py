@@ -1,5 +1,6 @@
 """Embeddings of texts from a pretrained model."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,8 @@ from knfst.files import read_json
 MAX_TOKENS = 512
 _TOKENS_AT_ONCE = 2048
 _POOLINGS = {
-    "mean_tokens": lambda states: states.mean(dim=1),
-    "cls_token": lambda states: states[:, 0],
+    "mean": lambda states: states.mean(dim=1),
+    "cls": lambda states: states[:, 0],
     "lasttoken": lambda states: states[:, -1],
 }
 
@@ -63,8 +64,11 @@ def _pooling(folder: Path) -> Any:
         if layer not in ("Transformer", "Pooling", "Normalize"):
             raise ValueError(f"it has a further layer ({layer}), which is not supported.")
     settings = _settings(folder / "1_Pooling" / "config.json")
-    modes = [key.removeprefix("pooling_mode_") for key, on in settings.items() if on is True]
-    modes = [mode for mode in modes if mode != "include_prompt"] or ["mean_tokens"]
+    # Before version 5.4, each mode had a flag such as pooling_mode_cls_token.
+    flags = [key for key, on in settings.items() if on is True and key.startswith("pooling_mode_")]
+    older = [re.sub("^pooling_mode_|_tokens?$", "", flag) for flag in flags]
+    named = settings.get("pooling_mode") or older or "mean"
+    modes = [named] if isinstance(named, str) else named
     if len(modes) > 1 or modes[0] not in _POOLINGS:
         raise ValueError(f"its pooling ({', '.join(modes)}) is not supported.")
     return _POOLINGS[modes[0]]

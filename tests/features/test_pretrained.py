@@ -175,8 +175,12 @@ def test_texts_get_the_mean_over_their_tokens_unless_the_model_says_otherwise(tf
     np.testing.assert_allclose(embedded(tmp_path, dataset).matrix, expected, atol=1e-5)
 
     (tmp_path / "1_Pooling").mkdir()
-    (tmp_path / "1_Pooling/config.json").write_text('{"pooling_mode_cls_token": true}')
-    np.testing.assert_allclose(embedded(tmp_path, dataset).values, states[:, 0], atol=1e-5)
+    for pooling in ({"pooling_mode_cls_token": True}, {"pooling_mode": "cls"}):
+        (tmp_path / "1_Pooling/config.json").write_text(json.dumps(pooling))
+        np.testing.assert_allclose(embedded(tmp_path, dataset).values, states[:, 0], atol=1e-5)
+    (tmp_path / "1_Pooling/config.json").write_text('{"pooling_mode": ["mean", "max"]}')
+    with pytest.raises(InputError, match="mean, max"):
+        embedded(tmp_path, dataset)
     (tmp_path / "modules.json").write_text(json.dumps([{"type": "models.Dense"}]))
     with pytest.raises(InputError, match="Dense"):
         embedded(tmp_path, dataset)
