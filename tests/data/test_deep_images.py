@@ -6,6 +6,7 @@ import zlib
 import numpy as np
 import pytest
 import tifffile
+from PIL import Image, ImageOps
 
 from knfst.data.images.pixels import decode
 from knfst.data.images.reader import read_new_images
@@ -82,3 +83,28 @@ def test_an_image_with_nan_is_named(tmp_path):
     images[5, 0, 0] = np.nan
     with pytest.raises(InputError, match=r"'1/5\.tif' cannot be read: some of its pixels are NaN"):
         written(tmp_path, images)
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i1", "u2", "i2", "u4", "i4", "f4"])
+@pytest.mark.parametrize("compression", [None, "lzw"])
+def test_a_tiff_gives_the_values_that_were_written(tmp_path, dtype, compression):
+    image = np.frombuffer(np.random.default_rng(0).bytes(400), dtype)[:90].reshape(5, 6, 3)
+    image, path = np.nan_to_num(image), tmp_path / "a.tif"
+    for order in "<>":
+        options = {"byteorder": order, "compression": compression}
+        tifffile.imwrite(path, image[..., 0], **options)
+        np.testing.assert_array_equal(decode(path.read_bytes())[..., 0], image[..., 0])
+        planes = np.moveaxis(image, 2, 0)
+        tifffile.imwrite(path, planes, photometric="rgb", planarconfig="separate", **options)
+        np.testing.assert_array_equal(decode(path.read_bytes()), image)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_deep_tiff_is_turned_upright_as_pillow_turns_photos(tmp_path, orientation):
+    image = np.arange(6, dtype=np.uint8).reshape(2, 3)
+    photo = Image.fromarray(image)
+    photo.getexif()[274] = orientation
+    tags = [(274, "H", 1, orientation)]
+    tifffile.imwrite(tmp_path / "a.tif", image.astype(np.uint16), extratags=tags)
+    upright = decode((tmp_path / "a.tif").read_bytes())[..., 0]
+    np.testing.assert_array_equal(upright, ImageOps.exif_transpose(photo))

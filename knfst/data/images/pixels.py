@@ -18,6 +18,9 @@ from knfst.data.payloads import PixelRows
 SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".ppm", ".pgm")
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "TIFF", "WEBP", "PPM")
 _LUMA = np.array([0.299, 0.587, 0.114])  # as Pillow weighs the colours
+# For each orientation of EXIF, the quarter turns to the left, and whether to mirror before them.
+_ORIENTATIONS = {2: (0, True), 3: (2, False), 4: (2, True), 5: (1, True)}
+_ORIENTATIONS |= {6: (3, False), 7: (3, True), 8: (1, False)}
 
 ValueRange = Sequence[float]  # the values that stand for black and white
 
@@ -35,12 +38,9 @@ def decode(content: bytes, name: str = "An image") -> np.ndarray:
 
 
 def _decoded(content: bytes) -> np.ndarray:
-    try:
-        opened = Image.open(BytesIO(content), formats=_FORMATS)
-    except Image.UnidentifiedImageError:
-        if not content.startswith((b"II", b"MM")):
-            raise
-        return _float_tiff(content)
+    if content.startswith((b"II", b"MM")) and (deep := _deep_tiff(content)) is not None:
+        return deep
+    opened = Image.open(BytesIO(content), formats=_FORMATS)
     is_deep_colour = opened.mode in ("RGB", "RGBA") and re.search(";16[BLN]", str(opened.tile))
     image = ImageOps.exif_transpose(opened)
     if image.mode[0] in "IF":  # Pillow's own conversion clips these at 255
@@ -71,17 +71,28 @@ def _low_bytes(content: bytes) -> np.ndarray:
     return np.asarray(ImageOps.exif_transpose(image))
 
 
-def _float_tiff(content: bytes) -> np.ndarray:
-    """The first page of a TIFF that Pillow lacks a mode for, such as NumPy's usual float64."""
-    from tifffile import TiffFile
+def _deep_tiff(content: bytes) -> np.ndarray | None:
+    """The first page of a grey or RGB TIFF that is not of plain bytes, which Pillow misreads."""
+    from tifffile import PHOTOMETRIC, TiffFile
 
     with TiffFile(BytesIO(content)) as file:
-        page = file.pages.first if file.pages else None
-        if page is None or page.axes not in ("YX", "YXS") or page.samplesperpixel not in (1, 3):
+        if not file.pages:
+            raise ValueError("it is no image")
+        page = file.pages.first
+        if page.dtype in (np.uint8, np.bool_) or page.photometric > PHOTOMETRIC.RGB:
+            return None
+        bands = page.samplesperpixel - len(page.extrasamples)
+        bands = page.samplesperpixel if page.samplesperpixel == 3 else bands
+        if page.axes not in ("YX", "YXS", "SYX") or page.samplesperpixel > bands + 1:
             raise ValueError("it is neither a grey nor an RGB image")
-        if page.size > (Image.MAX_IMAGE_PIXELS or page.size):
-            raise ValueError(f"it has more than {Image.MAX_IMAGE_PIXELS} values")
-        return np.atleast_3d(page.asarray())
+        if page.size > (Image.MAX_IMAGE_PIXELS or page.size) * 2 * bands:
+            raise ValueError("it has too many pixels")
+        image, orientation = page.asarray(), page.tags.valueof("Orientation", 1)
+    image = np.moveaxis(image, 0, 2) if page.axes == "SYX" else np.atleast_3d(image)
+    if image.dtype == np.uint16 and bands == 3 and not image[..., 3:].all():
+        return None  # Pillow turns what is transparent white
+    turns, is_mirrored = _ORIENTATIONS.get(orientation, (0, False))
+    return np.ascontiguousarray(np.rot90(image[:, :: -1 if is_mirrored else 1, :bands], turns))
 
 
 def image_at(dataset: Dataset, row: int) -> np.ndarray:
