@@ -44,6 +44,9 @@ class Notation(TypedDict, total=False):
     label: str
     id: str
     text: str
+    is_text_files: bool  # each text was a file
+    time: list[str]
+    time_format: str  # absent for numbers
     decimal: str
     has_thousands: bool  # some number has a mark between its thousands
     units: dict[str, str]

@@ -31,12 +31,25 @@ FORMATS = {
     "text": Format((".csv", ".tsv", ".txt"), "read_text", 1000),
     "excel": Format((".xlsx", ".xlsm", ".xls"), "read_excel", 500),
     "parquet": Format((".parquet", ".pq"), "read_parquet", 8000),
+    "feather": Format((".feather", ".arrow"), "read_feather", 8000),
+    "stata": Format((".dta",), "read_stata", 8000),
     "jsonl": Format((".jsonl", ".ndjson", ".json"), "read_json", 1000),
     "arff": Format((".arff",), "read_arff", 500),
     "libsvm": Format((".libsvm", ".svm", ".svmlight"), "read_libsvm", 1000),
     "npz": Format((".npz",), "read_numpy", 32000, holds_arrays=True),
     "npy": Format((".npy",), "read_numpy", 32000, holds_arrays=True),
     "matlab": Format((".mat",), "read_matlab", 32000, holds_arrays=True),
+}
+_NOT_READ = {
+    "R's own format": (".rda", ".rdata", ".rds"),
+    "SPSS's format": (".sav", ".zsav", ".por"),
+    "SAS's format": (".sas7bdat", ".xpt"),
+    "the time series format of sktime and aeon": (".ts", ".tsf"),
+    "Python's pickle format, which can run code": (".pkl", ".pickle", ".joblib"),
+    "the HDF5 or NetCDF format": (".h5", ".hdf5", ".nc"),
+    "a database's format": (".sqlite", ".sqlite3", ".duckdb", ".mdb", ".accdb"),
+    "the format of another spreadsheet program": (".ods", ".numbers"),
+    "the ORC or Avro format": (".orc", ".avro"),
 }
 COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
@@ -47,9 +60,12 @@ _XML_BYTES_PER_BYTE = 10  # a workbook's limit unpacked, against its limit as a 
 
 def format_named(name: str) -> str | None:
     """The format that the suffix of a file's name stands for, under any compression."""
+    return next((key for key, each in FORMATS.items() if _suffix(name) in each.suffixes), None)
+
+
+def _suffix(name: str) -> str:
     plain = PurePath(name.lower())
-    suffix = PurePath(plain.stem).suffix if plain.suffix in COMPRESSIONS else plain.suffix
-    return next((key for key, each in FORMATS.items() if suffix in each.suffixes), None)
+    return PurePath(plain.stem).suffix if plain.suffix in COMPRESSIONS else plain.suffix
 
 
 def is_archive(name: str) -> bool:
@@ -61,19 +77,19 @@ def names_in(path: Path) -> Iterator[str]:
     if path.is_dir():
         walk = os.walk(path, followlinks=True)
         names = (os.path.relpath(Path(top, name), path) for top, _, own in walk for name in own)
-        yield from filter(_is_data, names)
+        yield from filter(is_data, names)
     elif path.suffix.lower() == ".zip":
         with ZipFile(path) as zipped:
-            yield from filter(_is_data, (e.filename for e in zipped.infolist() if not e.is_dir()))
+            yield from filter(is_data, (e.filename for e in zipped.infolist() if not e.is_dir()))
     else:
         with tarfile.open(path) as archive:
-            yield from filter(_is_data, (entry.name for entry in archive if entry.isfile()))
+            yield from filter(is_data, (entry.name for entry in archive if entry.isfile()))
 
 
-def _is_data(name: str) -> bool:
+def is_data(name: str) -> bool:
     parts = PurePath(name.lower()).parts
     describes = parts[-1].startswith(("readme", "licen", "_success", "_metadata", "_common_meta"))
-    hidden = any(part.startswith((".", "__macosx")) for part in parts)
+    hidden = any(part.startswith((".", "~$", "__macosx")) for part in parts)
     return not (describes or hidden or parts[-1].endswith((".names", ".md", ".pdf")))
 
 
@@ -93,13 +109,15 @@ def opened(path: Path, format: str | None, any_text: bool = False) -> Iterator[t
                 return
             if path.is_dir():
                 if not any(format_named(name) == "parquet" for name in names_in(path)):
-                    raise ReadError(
-                        "the folder holds no Parquet files.", "Give one file as `path`."
-                    )
+                    raise InputError("the folder holds no tables.")
                 yield path, FORMATS[format := "parquet"]
                 return
             stream, name = _unpacked(path, stack)
             format = format or format_named(name)
+            foreign = [what for what, suffixes in _NOT_READ.items() if _suffix(name) in suffixes]
+            if foreign and not format:
+                advice = "Export the table as CSV, or set `format` if the suffix misleads."
+                raise ReadError(f"knfst does not read {foreign[0]}.", advice)
             if format in (None, "text"):  # KEEL's files are called .dat
                 is_arff = re.search(rb"(?i)[\r\n]@attribute\s", stream.read(2**14))
                 format = "arff" if is_arff else "text"

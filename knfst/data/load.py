@@ -41,7 +41,8 @@ def read_dataset(spec: DatasetSpec, sources: Sequence["Path | Content"]) -> Data
         dataset = resolve(spec["reader"])(list(sources), **spec["options"])
         return _completed(dataset, spec, [path for path in sources if isinstance(path, Path)])
     except (InputError, OSError) as error:
-        source = f" ({', '.join(spec['paths'])})" if spec["paths"] else ""
+        shown = spec["paths"][:2] + ["..."] * (len(spec["paths"]) > 2)
+        source = f" ({', '.join(shown)})" if shown else ""
         raise InputError(f"Dataset {spec['name']!r}{source}: {error}") from None
 
 

@@ -17,6 +17,8 @@ _LISTS = (list, tuple, np.ndarray, pd.Series, pd.Index, pd.Categorical, pd.DataF
 
 def in_memory(data: Any, keys: Entry) -> tuple[Content, Entry]:
     """The content, and its dataset's keys. A vector that a key gives becomes a column."""
+    if "labels" in keys:
+        raise InputError("`labels` goes with a file. For data in memory, give `label` as a vector.")
     is_numbers = isinstance(data, np.ndarray) and data.ndim > 1 and data.dtype.kind in "biuf"
     if (is_numbers and not keys.keys() & {"drop", "categorical", "missing"}) or issparse(data):
         vectors = {key: _vector(keys, key, data.shape[0]) for key in _ROLES if key in keys}

@@ -11,7 +11,7 @@ from knfst.data.dataset import Dataset
 from knfst.data.errors import ReadError
 from knfst.data.layout import Layout, needed_columns, payload_of
 from knfst.data.strings import string_array
-from knfst.data.tables import columns
+from knfst.data.tables import columns, times
 from knfst.data.tables.cells import ROW_NAMES, Cells, Column, as_name
 from knfst.errors import InputError
 
@@ -29,12 +29,15 @@ class Converter:
         self.notation, settings = layout["notation"], layout["settings"]
         self.numeric = [name for name in layout["columns"] if name not in layout["categories"]]
         self.missing = columns.Missing(settings.get("missing"))
-        self.is_mark_settled = "decimal" in layout.get("overrides", [])
-        self.decimal = settings.get("decimal") or self.notation.get("decimal", ".")
         self.categories = {
             name: _Categories(known, self.missing, settings.get("letter_case") == "keep")
             for name, known in layout["categories"].items()
         }
+        self.begin_file()
+
+    def begin_file(self) -> None:
+        self.is_mark_settled = "decimal" in self.layout.get("overrides", [])
+        self.decimal = self.layout["settings"].get("decimal") or self.notation.get("decimal", ".")
 
     def blocks(self, cells: Cells, size: int) -> Iterator[Dataset]:
         if n := len(cells.table):
@@ -63,6 +66,7 @@ class Converter:
         if self.by_position and not cells.is_sparse:
             return _by_position(cells, self.layout)
         roles = [self.notation.get("id"), self.notation.get("label")]
+        roles += self.notation.get("time", [])
         own = {name: found for name in [*needed, *roles] if name and (found := cells.find(name))}
         if (absent := [name for name in needed if name not in own]) and not cells.is_sparse:
             raise InputError(
@@ -131,8 +135,25 @@ class Converter:
             payload_of(values, self.layout),
             _names(cells.column(label), as_written=False) if label else np.full(n, ""),
             _names(cells.column(id), as_written=True) if id else np.empty(0),
+            times=self._times(cells, own),
+            files=cells.files,
             problems=_sentences(problems, n),
         )
+
+    def _times(self, cells: Cells, own: dict[str, str]) -> np.ndarray | None:
+        """NaN where a time cannot be read, which matters only to some models."""
+        names = self.notation.get("time", [])
+        if not names or not all(name in own for name in names):
+            return None
+        column = times.joined([cells.column(own[name]) for name in names])
+        format = self.layout["settings"].get("time_format") or self.notation.get("time_format")
+        if not format:
+            return self._numbers(names[0], column, defaultdict(list))
+        seconds = times.seconds(column.texts, format)
+        if seconds.isna().any():  # as formats with dates of their own give them
+            is_iso = column.texts.str.match(r"\d{4}-")
+            seconds = seconds.fillna(times.seconds(column.texts[is_iso], times.ISO))
+        return column.spread(seconds)
 
     def _numbers(self, name: str, column: Column, problems: Problems) -> np.ndarray:
         if (values := columns.plain_numbers(column, self.missing, self.decimal)) is not None:

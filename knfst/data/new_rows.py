@@ -1,8 +1,10 @@
 """Reading new rows from files, standard input or memory, for scoring."""
 
+import os
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -14,12 +16,14 @@ from pandas.api.types import is_list_like
 from knfst.data.arrays.files import read_variables
 from knfst.data.arrays.reader import find_variable, names_of
 from knfst.data.dataset import Dataset
-from knfst.data.formats import FORMATS, STANDARD_INPUT, format_named
+from knfst.data.formats import FORMATS, STANDARD_INPUT, format_named, is_archive, names_in
 from knfst.data.layout import READER_KEYS, Layout, layout_of, needed_columns, overridden, payload_of
 from knfst.data.new_cells import Converter
+from knfst.data.sources import TEXT_FILES, format_at, found, table_files
 from knfst.data.tables.cells import Cells, tidy
 from knfst.data.tables.files import frame_cells, read_cells, record_cells
 from knfst.data.tables.header import Dialect
+from knfst.data.texts import text_files
 from knfst.errors import InputError
 
 __all__ = [
@@ -48,7 +52,7 @@ def read_new_rows(source: Source, layout: Layout, block_rows: int = 10_000) -> I
     """
     start, is_path = 0, isinstance(source, str | Path)
     try:
-        for block in (_from_file if is_path else _from_memory)(source, layout, block_rows):
+        for block in (_from_path if is_path else _from_memory)(source, layout, block_rows):
             ids = block.ids if len(block.ids) else np.arange(start, start + len(block)).astype(str)
             yield replace(block, ids=ids)
             start += len(block)
@@ -60,8 +64,47 @@ def read_new_rows(source: Source, layout: Layout, block_rows: int = 10_000) -> I
         raise InputError(f"{name}: {getattr(error, 'strerror', None) or error}") from None
 
 
-def _from_file(source: Any, layout: Layout, size: int) -> Iterator[Dataset]:
-    path, settings, overrides = Path(source), layout["settings"], layout.get("overrides", [])
+def _from_path(source: Any, layout: Layout, size: int) -> Iterator[Dataset]:
+    path, converter = Path(source), Converter(layout, layout["by_position"])
+    if layout["kind"] == "text" and _holds_text_files(path, layout):
+        yield from _from_text_files(path, layout, size)
+    elif len(files := table_files(found([str(path)]))) == 1:
+        yield from _from_file(Path(files[0]), converter, size)
+    else:
+        top = os.path.commonpath(files)
+        for file, name in ((file, Path(file).relative_to(top).as_posix()) for file in files):
+            try:
+                converter.begin_file()
+                for block in _from_file(Path(file), converter, size):
+                    yield replace(block, files=np.full(len(block), name))
+            except InputError as error:
+                raise InputError(f"{name}: {error}") from None
+
+
+def _holds_text_files(path: Path, layout: Layout) -> bool:
+    """For a model of a table's texts, .txt files outside class folders are tables too."""
+    if not layout["notation"].get("is_text_files"):
+        return format_at(str(path), is_table=False) == TEXT_FILES
+    names = names_in(path) if path.is_dir() or is_archive(path.name) else [path.name]
+    return any(name.lower().endswith(".txt") for name in names)
+
+
+def _from_text_files(path: Path, layout: Layout, size: int) -> Iterator[Dataset]:
+    encoding = layout["settings"].get("encoding", "utf-8")
+    files = text_files(path, encoding, np.inf)
+    while block := dict(islice(files, size)):
+        problems = [f"it is not text in {encoding}" * (text is None) for text in block.values()]
+        yield Dataset(
+            payload_of(np.array([text or "" for text in block.values()], object), layout),
+            np.full(len(block), ""),
+            np.array(list(map(str, block))),
+            problems=np.array(problems, object) if any(problems) else None,
+        )
+
+
+def _from_file(path: Path, converter: Converter, size: int) -> Iterator[Dataset]:
+    layout = converter.layout
+    settings, overrides = layout["settings"], layout.get("overrides", [])
     format = None if "format" in overrides else format_named(path.name)
     format = format or settings.get("format")
     if format and FORMATS[format].holds_arrays:
@@ -83,7 +126,7 @@ def _from_file(source: Any, layout: Layout, size: int) -> Iterator[Dataset]:
         header=False if layout["by_position"] else None,
         **{key: settings[key] for key in _DIALECT if key in settings},
     )
-    converter, empty = Converter(layout, layout["by_position"]), 0
+    empty = 0
     for cells in read_cells(path, format, dialect):
         yield from converter.blocks(cells, size)
         empty = cells.empty_lines

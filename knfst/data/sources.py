@@ -3,20 +3,23 @@
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from itertools import islice
+from glob import glob
+from itertools import chain, islice
 from mimetypes import guess_type
 from pathlib import Path
-from typing import NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict
 from urllib.parse import unquote, urlsplit
 from zipfile import ZipFile, is_zipfile
 
-from knfst.data.formats import format_named, is_archive, names_in
+from knfst.data.formats import format_named, is_archive, is_data, names_in
 from knfst.errors import InputError
 from knfst.schema import Entry
 
 LABEL_NAMES = ("y", "labels", "label")
 SIDES = ("train", "test")
+TEXT_FILES = "text files"
 _NAMES_LOOKED_AT = 200
+Sides = list[list[str]]  # the paths of the whole, or those of the training and of the test rows
 
 
 class RemoteFile(TypedDict):
@@ -26,14 +29,13 @@ class RemoteFile(TypedDict):
     own: NotRequired[bool]  # the user's URL, for which no mirror stands in
 
 
-def locate(entry: Entry, folders: Sequence[Path], where: str) -> tuple[list[str], list[RemoteFile]]:
-    """The local paths or the files to download: those of `path`, then those of `labels`."""
-    given, labels, sums = (_listed(entry.get(key)) for key in ("path", "labels", "checksum"))
-    if labels and len(labels) != len(given):
-        raise InputError(f"{where}: `labels` needs one file for each file of `path`.")
-    if any(are_urls := [re.match(r"https?://", each) for each in given + labels]):
-        if labels or not all(are_urls):
-            raise InputError(f"{where}: a URL does not go with `labels` or a local file.")
+def locate(entry: Entry, folders: Sequence[Path], where: str) -> tuple[Sides, list[RemoteFile]]:
+    """The local paths of `path`, or else the files to download."""
+    sides, sums = sides_of(entry.get("path")), list(chain(*sides_of(entry.get("checksum"))))
+    given = list(chain(*sides))
+    if any(are_urls := [re.match(r"https?://", each) for each in given]):
+        if "labels" in entry or not all(are_urls) or len(given) > len(sides):
+            raise InputError(f"{where}: a URL does not go with `labels`, a list or a local file.")
         if len(sums) != len(given):
             raise InputError(f"{where}: each URL needs its `checksum`, as sha256:... or md5:...")
         return [], [
@@ -42,30 +44,64 @@ def locate(entry: Entry, folders: Sequence[Path], where: str) -> tuple[list[str]
         ]
     if sums:
         raise InputError(f"{where}: `checksum` goes with a `path` that is an http or https URL.")
-    return [_found(each, folders) for each in given + labels], []
+    return [found(side, folders) for side in sides], []
 
 
-def _listed(value: str | dict[str, str] | None) -> list[str]:
-    return [value[side] for side in SIDES] if isinstance(value, dict) else [value] * bool(value)  # type: ignore[list-item]
+def sides_of(value: str | list[str] | dict[str, Any] | None) -> Sides:
+    sides = [value[side] for side in SIDES] if isinstance(value, dict) else [value] * bool(value)
+    return [side if isinstance(side, list) else [str(side)] for side in sides]
 
 
-def _found(given: str, folders: Sequence[Path]) -> str:
-    candidates = [folder / Path(given).expanduser() for folder in (Path(), *folders)]
-    return str(next((each for each in candidates if each.exists()), candidates[0]))
+def found(given: list[str], folders: Sequence[Path] = ()) -> list[str]:
+    """Where the paths are, and what the patterns match. One that finds nothing stays as it is."""
+    paths = []
+    for path in (Path(each).expanduser() for each in given):
+        for folder in (Path(), *folders):
+            names = [path] if (folder / path).exists() else _matches(path, folder)
+            if names:
+                break
+        paths += [str(folder / name) for name in names] or [str(path)]
+    return paths
 
 
-def format_at(name: str, has_label: bool) -> str | None:
-    """The format of a file, or of what a folder or archive holds; None for images."""
+def _matches(pattern: Path, folder: Path) -> list[Path]:
+    names = glob(str(pattern), root_dir=folder, recursive=True)  # noqa: PTH207
+    return _in_order(name for name in names if Path(name).name and is_data(Path(name).name))
+
+
+def _in_order(names: Iterable[str]) -> list[Path]:
+    """With day2 before day10."""
+    return list(map(Path, sorted(names, key=lambda n: re.sub(r"\d+", lambda m: m[0].zfill(20), n))))
+
+
+def table_files(paths: list[str]) -> list[str]:
+    """With each folder's files in its place. A Parquet folder is one table."""
+    files = []
+    for path in map(Path, paths):
+        names = list(names_in(path)) if path.is_dir() else []
+        is_one = not names or "parquet" in map(format_named, names)
+        files += [str(path)] if is_one else [str(path / name) for name in _in_order(names)]
+    return files
+
+
+def format_at(name: str, is_table: bool) -> str | None:
+    """The format of a file, or of what a folder or archive holds; None for images.
+
+    Unless a key says that it `is_table`, .txt files in subfolders are TEXT_FILES.
+    """
     path = Path(name)
     if not (path.is_dir() or is_archive(name)):
-        return format_named(name) or ("text" if has_label or path.is_file() else None)
+        return format_named(name) or ("text" if is_table or path.is_file() else None)
     names: list[str] = []
     with suppress(Exception):  # the job that reads it says what is wrong with it
         names = list(islice(names_in(path), _NAMES_LOOKED_AT))
     if any((guess_type(each)[0] or "").startswith("image/") for each in names):
         return None
-    formats = [found for found in map(format_named, names) if found]
-    if has_label or (formats and len(formats) == len(names) < _NAMES_LOOKED_AT):
+    texts = [each for each in names if each.lower().endswith(".txt") and Path(each).parent.name]
+    if not is_table and len(texts) > max(1, len(names) / 2):
+        return TEXT_FILES
+    formats = [format for format in map(format_named, names) if format]
+    if is_table or 2 * len(formats) >= len(names) > 0:
         return formats[0] if formats else "text"
     return None
 
@@ -95,6 +131,6 @@ def sided_name(name: str, stems: Iterable[object] = ()) -> tuple[str, str | None
     """
     stem = "|".join(re.escape(str(each)) for each in ("x", *LABEL_NAMES, *stems) if each)
     for pattern in ("(?P<stem>{})_?(?P<side>train|test)", "(?P<side>train|test)_?(?P<stem>{})"):
-        if found := re.fullmatch(pattern.format(stem), name, re.IGNORECASE):
-            return found["stem"], found["side"].lower()
+        if match := re.fullmatch(pattern.format(stem), name, re.IGNORECASE):
+            return match["stem"], match["side"].lower()
     return name, None

@@ -9,8 +9,17 @@ from typing import Any, TypedDict
 
 import yaml
 
+from knfst.data import sources
 from knfst.data.formats import FORMATS
-from knfst.data.sources import SIDES, RemoteFile, format_at, locate, sided_name, variable_names
+from knfst.data.sources import (
+    SIDES,
+    RemoteFile,
+    Sides,
+    format_at,
+    locate,
+    sided_name,
+    variable_names,
+)
 from knfst.errors import InputError
 from knfst.references import Options
 from knfst.schema import Entry, choose
@@ -20,15 +29,16 @@ TABLE, ARRAYS, IMAGES = (
     "arrays.reader:read_arrays",
     "images.reader:read_images",
 )
-CLUSTERS = "clusters:read_clusters"
+CLUSTERS, TEXTS = "clusters:read_clusters", "texts:read_texts"
 OPTIONS = {
     TABLE: (
         *("label", "id", "group", "split", "time", "text", "drop", "categorical", "missing"),
         *("letter_case", "format", "header", "header_row", "separator", "decimal", "encoding"),
-        *("sheet", "quotes"),
+        *("sheet", "quotes", "labels", "time_format"),
     ),
     ARRAYS: ("label", "labels", "rows", "kernel", "id", "group", "split", "time", "format"),
     IMAGES: ("group", "id", "split", "skip", "class_depth", "max_gigabytes"),
+    TEXTS: ("encoding", "max_gigabytes"),
     CLUSTERS: ("centres", "deviations", "rows_per_cluster", "dimensions", "seed"),
 }
 KERNEL_NAMES = ("k", "kernel", "gram")
@@ -73,7 +83,8 @@ def resolve_dataset(entry: str | Entry, folders: Sequence[Path] = ()) -> Dataset
     """All that reading a dataset needs. A relative path is looked for in `folders`, in order."""
     entry = {"name": entry} if isinstance(entry, str) else entry
     where = f"datasets: {entry['name']}"
-    paths, files = locate(entry, folders, where)
+    sides, files = locate(entry, folders, where)
+    paths = [path for side in sides for path in side]
     if "dataset" in entry or not (paths or files):
         base = _from_catalogue(entry, len(paths or files), where)
         files = files or ([] if paths else base.get("files", []))
@@ -84,8 +95,8 @@ def resolve_dataset(entry: str | Entry, folders: Sequence[Path] = ()) -> Dataset
         choose(key, (*_GENERAL, *OPTIONS.get(reader, ())), f"{where}: for this dataset, the key")
     options = base.get("options", {}) | {k: v for k, v in entry.items() if k not in _GENERAL}
     _require_agreement(entry, reader, options, where)
-    if "labels" in options:
-        options["labels"] = True  # their files are among the paths
+    if paths or "labels" in entry:
+        paths = _own_paths(entry, sides, reader, options, folders, where)
 
     variables = variable_names(Path(paths[0])) if reader == ARRAYS and paths else []
     stem = options.get("rows", "x").lower()
@@ -95,14 +106,14 @@ def resolve_dataset(entry: str | Entry, folders: Sequence[Path] = ()) -> Dataset
     is_kernel = "rows" not in options and "x" not in names and not names.isdisjoint(KERNEL_NAMES)
     holds = "files" if reader == IMAGES else "rows" if base.get("image_shape") else None
     usual = "hog" if reader == IMAGES else "raw" if is_kernel or "kernel" in options else "standard"
-    if "text" in options or base.get("holds_text"):
+    if "text" in options or reader == TEXTS or base.get("holds_text"):
         holds, usual = "text", "tfidf"
     chosen = base | entry
     anomalies, normal = (
         ([] if "normal" in entry else chosen.get("anomalies", [])),
         entry.get("normal", []),
     )
-    if reader == IMAGES:  # they tell which class the images directly under train/ belong to
+    if reader in (IMAGES, TEXTS):  # they tell which class the files directly under train/ belong to
         options |= {"normal": list(map(str, normal)), "anomalies": list(map(str, anomalies))}
     return {
         "name": entry["name"],
@@ -142,12 +153,37 @@ def _from_catalogue(entry: Entry, own_files: int, where: str) -> Entry:
 
 def _own(entry: Entry, name: str) -> Entry:
     """What a catalogue entry would say of a user's file."""
-    format = entry.get("format") or format_at(name, "label" in entry)
-    if format is None:
-        return {"reader": IMAGES}
+    is_table = bool(entry.keys() & {*OPTIONS[TABLE]} - {*OPTIONS[IMAGES], *OPTIONS[TEXTS]})
+    format = entry.get("format") or format_at(name, is_table)
+    if format in (None, sources.TEXT_FILES):
+        return {"reader": TEXTS if format else IMAGES}
     if format == "libsvm":
         return {"reader": TABLE, "options": {"label": "label"}}
-    return {"reader": ARRAYS if FORMATS[format].holds_arrays else TABLE}
+    return {"reader": ARRAYS if FORMATS[str(format)].holds_arrays else TABLE}
+
+
+def _own_paths(
+    entry: Entry, sides: Sides, reader: str, options: Options, folders: Sequence[Path], where: str
+) -> list[str]:
+    """Those of the rows, then those of their labels. It tells the `options` which is which."""
+    given = sources.sides_of(entry.get("labels"))
+    labels = [path for side in given for path in sources.found(side, folders)]
+    if reader == TABLE:
+        sides = [[f for f in sources.table_files(side) if f not in labels] for side in sides]
+        if not all(sides):
+            raise InputError(f"{where}: `path` has only the files of `labels`.")
+        if labels or max(map(len, sides), default=0) > 1:
+            options["sides"] = list(map(len, sides))
+    elif max(map(len, sides), default=0) > 1:
+        raise InputError(f"{where}: only tables can be several files. Give one file or folder.")
+    paths = [path for side in sides for path in side]
+    if any(len(set(side)) < len(side) for side in sides):
+        raise InputError(f"{where}: `path` names a file twice.")
+    if labels:
+        if len(labels) != len(paths):
+            raise InputError(f"{where}: `labels` needs one file for each file of `path`.")
+        options["labels"] = True
+    return paths + labels
 
 
 def _require_agreement(entry: Entry, reader: str, options: Options, where: str) -> None:
@@ -157,6 +193,12 @@ def _require_agreement(entry: Entry, reader: str, options: Options, where: str) 
     for key in ("split", "time"):
         if key in entry and isinstance(entry.get("path"), dict):
             raise InputError(f"{where}: its two files are the division, so remove `{key}`.")
+    if reader == TABLE and {"label", "labels"} <= options.keys():
+        raise InputError(f"{where}: give `label` or `labels`, not both.")
+    if "time_format" in options and "time" not in options:
+        raise InputError(f"{where}: `time_format` needs `time`.")
+    if reader != TABLE and isinstance(options.get("time"), list):
+        raise InputError(f"{where}: for arrays, `time` names one variable.")
     if options.get("header") is False and "header_row" in options:
         raise InputError(f"{where}: `header_row` does not go with `header: false`.")
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -186,3 +187,62 @@ def test_arrow_reads_any_piece_as_the_csv_module_does(read, monkeypatch, lines):
     with monkeypatch.context() as patch:
         patch.setattr(delimited, "_regular", lambda *_: None)
         assert in_pieces == outcome()
+
+
+@pytest.mark.parametrize("start", ["2023-03-11 00:00", "2023-03-11 15:00"])
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        *("%m/%d/%Y %I:%M:%S %p", " %d/%m/%Y %I:%M %p", "%Y-%m-%d %I:%M %p", "%d/%m/%y %H:%M"),
+        *("%d.%m.%y %H:%M", "%Y-%m-%d %H:%M:%S UTC", "%d-%b-%Y %H:%M", "%m/%d/%Y %H:%M+00:00"),
+    ],
+)
+def test_times_are_read_whatever_the_first_rows_hour(read, pattern, start):
+    times = pd.date_range(start, periods=20, freq="3h")
+    seconds = (times - pd.Timestamp(0)).total_seconds()
+    assert read(table(*times.strftime(pattern)), time="x").times.tolist() == list(seconds)
+
+
+def test_the_message_names_the_time_format_that_mends_it(read):
+    text = table("01/03/2023 00:00", "02/03/2023 00:00")
+    with pytest.raises(InputError, match="`time_format` to '%d/%m/%Y %H:%M' or '%m/%d/%Y %H:%M'"):
+        read(text, time="x")
+    assert np.diff(read(text, time="x", time_format="%d/%m/%Y %H:%M").times) == DAY
+    assert np.diff(read(table(20230228, 20230301), time="x", time_format="%Y%m%d").times) == DAY
+    with pytest.raises(InputError, match="no strptime pattern"):
+        read(text, time="x", time_format="%Q")
+
+
+def test_a_day_and_a_clock_time_are_joined(read):
+    text = "day,clock,x,defect\n2023-03-11,21:00:00,5,a\n2023-03-12,00:00:00,2,b\n"
+    dataset = read(text, time=["day", "clock"])
+    assert dataset.columns == ["x"] and np.diff(dataset.times) == 3 * 3600
+
+
+@pytest.mark.parametrize("last", ["fan hums", 'a pipe of 3"'])
+@pytest.mark.parametrize("mark", "\t,")
+def test_a_quote_that_swallows_rows_names_its_line_and_the_key(read, mark, last):
+    notes = ["belt", '"leaks', "stalls", last, "drips"]
+    text = f"defect{mark}note\n" + "".join(f"ok{mark}{note}\n" for note in notes)
+    with pytest.raises(InputError, match=r"line 3: .*`quotes: false`"):
+        read(text, text="note")
+    assert list(read(text, text="note", quotes=False).values) == notes
+
+
+def test_texts_may_span_lines(read):
+    assert len(read("defect,x\n" + 'ok,"one, two\nthree, four"\n' * 60, text="x")) == 60
+    assert list(read('x,defect\n"\nbelt",ok\n', text="x").values) == ["belt"]
+    assert list(read('defect,x\nok,"1,2\n3,4"\n', text="x", quotes=True).values) == ["1,2 3,4"]
+
+
+def test_cells_in_columns_without_a_name_are_dropped_and_noted(read):
+    dataset = read("defect,x,,\nok,belt,,\nbad,fan,then smoke,and sparks\n", text="x")
+    assert list(dataset.values) == ["belt", "fan"]
+    assert dataset.card["dropped"] == ["Lines with cells in columns without a name: 1."]
+    with pytest.raises(InputError, match="line 2 has 4 cells, and line 1 has 3"):
+        read("defect,x,\nok,1,5,\nok,2,\n")
+
+
+def test_a_name_that_yaml_reads_as_a_number_must_be_quoted():
+    with pytest.raises(InputError, match=r"202401.*in quotes"):
+        read_config(yaml.safe_load("datasets: [{name: 2024_01, dataset: wine}]"))

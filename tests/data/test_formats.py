@@ -3,6 +3,7 @@
 import gzip
 import tarfile
 from dataclasses import replace
+from pathlib import Path
 from zipfile import ZipFile
 
 import numpy as np
@@ -12,6 +13,7 @@ from scipy import sparse
 from scipy.io import savemat
 
 from knfst.data import formats
+from knfst.data.arrays.files import read_variables
 from knfst.data.dataset import TEST, TRAIN, Dataset
 from knfst.data.load import load_dataset
 from knfst.data.specs import resolve_dataset
@@ -79,6 +81,11 @@ SAVED = {
     "last_of_header.csv": (CSV, {"header": True, "label": "last"}),
     "parts.arff": (ARFF + ROWS, {"label": "last"}),
     "keel.dat": (KEEL + ROWS.replace(",", ", "), KIND),
+    "comments.arff": (ARFF.replace("}", "} % it's so") + ROWS.replace("\n", " % a\n"), KIND),
+    "trailing_commas.arff": (ARFF + ROWS.replace("\n", ",\n", 3), KIND),
+    "names.arff": (ARFF.replace(" a ", " 'is date' ").replace(" b ", " '5 % b' ") + ROWS, KIND),
+    "parts.feather": (FRAME.to_feather, KIND),
+    "parts.dta": (lambda p: FRAME.to_stata(p, write_index=False), KIND),
     "parts.libsvm": (LIBSVM, {}),
     "libsvm.txt.gz": (gzip.compress(LIBSVM.encode()), {"format": "libsvm"}),
     **{
@@ -166,7 +173,7 @@ def test_a_division_may_come_in_two_parts(entry, tmp_path, suffix):
 @pytest.mark.parametrize(
     ("test", "cause"),
     [
-        ("a,b,kind\n1,2,1\n", "only one of train.csv and test.csv has the column 'c'"),
+        ("a,b,kind\n1,2,1\n", "train.csv has the column 'c', and test.csv does not"),
         ("a,b,c,kind\n1,2,3,1\n1,2,oops,2\n", "'oops'.*line 3 of test.csv"),
         ("a,b,c,kind\n1,2\n", "test.csv: line 2 has 2 cells"),
     ],
@@ -232,11 +239,6 @@ def two_tables(path):
         archive.writestr("b.csv", CSV)
 
 
-def folder_of_csv(path):
-    path.mkdir()
-    (path / "a.csv").write_text(CSV)
-
-
 REFUSED = {
     "label_is_a_value.csv": (ROWS, {"label": 1}, "line 1 .*`header: false`"),
     "label_is_a_class.csv": (ROWS.replace(",1\n", ",ok\n"), {"label": "ok"}, "`header: false`"),
@@ -246,7 +248,10 @@ REFUSED = {
     "beyond.csv": (ROWS, {"header": False, "label": 0}, "names no column: 0. It has: 1, 2, 3, 4"),
     "libsvm.txt": (LIBSVM, KIND, "`format: libsvm`"),
     "two.zip": (two_tables, KIND, "alone in its archive.*a.csv, b.csv"),
-    "folder": (folder_of_csv, KIND, "no Parquet files"),
+    "folder": (lambda path: path.mkdir(), KIND, "no tables"),
+    "parts.rda": (gzip.compress(b"RDX3"), KIND, "R's own format.*CSV"),
+    "parts.sav": ("$FL2", {}, "SPSS.*CSV"),
+    "curves.ts": ("@data\n1,2:ok\n3,4:bad\n", LAST, "time series format.*CSV"),
     "short.arff": (ARFF + "1,2\n", KIND, "arff.*line 8"),
     "broken.jsonl": ('{"a": 1, "kind": 1}\n{"a": \n', KIND, "line 2 is no JSON"),
     "cut.csv.gz": (gzip.compress(CSV.encode())[:-30], KIND, "cannot be read"),
@@ -285,3 +290,14 @@ def test_one_long_id_does_not_widen_the_others(entry, tmp_path):
     load_dataset(saved).save(tmp_path / "stored.npz")
     assert Dataset.load(tmp_path / "stored.npz").ids.tolist() == ids
     assert (tmp_path / "stored.npz").stat().st_size < 20_000
+
+
+def test_an_empty_matlab_variable_is_empty(entry):
+    saved = entry("p.mat", lambda path: matlab_73(path, X=X, y=Y, none=np.empty((0, 3))))
+    assert read_variables(Path(saved["path"]))["none"].size == 0
+
+
+def test_a_sparse_arff_file_leaves_out_zeros_and_first_values(entry):
+    dataset = load_dataset(entry("p.arff", ARFF + "{0 1.5, 3 2}\n{1 2, 2 ?}\n", **KIND))
+    np.testing.assert_array_equal(dataset.values, [[1.5, 0, 0], [0, 2, np.nan]])
+    assert list(dataset.labels) == ["2", "1"]

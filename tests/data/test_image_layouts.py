@@ -55,7 +55,7 @@ def test_each_side_can_have_its_own_path(tmp_path):
 
 
 def test_train_and_test_are_classes_only_among_others(tmp_path):
-    with pytest.raises(InputError, match="test images have no classes"):
+    with pytest.raises(InputError, match="test files have no classes"):
         read(fill(tmp_path, ["train/0.png", "test/0.png"]))
     assert list(read(fill(tmp_path, ["bus/0.png"])).labels) == ["bus", "test", "train"]
 

@@ -344,3 +344,19 @@ def test_standard_input_gives_each_line_as_it_arrives(parts, monkeypatch, format
 def test_standard_input_is_read_in_blocks(parts, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(PARTS.encode())))
     assert list(next(read_new_rows("-", parts)).ids) == ["A", "B"]
+
+
+def test_new_times_are_read_as_the_training_times_were(train, new):
+    layout, dataset = train("t,x\n01/03/2023,1\n13/03/2023,5\n", time="t")
+    (block,) = new("t,x\n01/03/2023,1\n2023-03-13,1\nsoon,1\n", layout)
+    np.testing.assert_array_equal(block.times, [*dataset.times, NAN])
+    other = overridden(layout, time_format="%m/%d/%Y")
+    assert new({"t": "03/01/2023", "x": 1}, other)[0].times == dataset.times[0]
+    assert new("x\n1\n", layout)[0].times is None
+
+
+def test_a_new_arff_file_may_have_bad_cells_and_new_categories(train, new):
+    top = "@relation r\n@attribute x real\n@attribute c {a,b}\n@data\n"
+    layout, _ = train(top + "1,a\n3,b\n", "old.arff")
+    (block,) = new(top + "error,a\n2,z\n", layout, name="new.arff")
+    np.testing.assert_array_equal(block.values, [[NAN, 0], [2, 2]])

@@ -86,7 +86,7 @@ def test_a_mark_that_can_be_either_is_not_guessed(read, mark, value):
         ("x,defect\n1,5,a\n2,b\n", {}, "line 2 has 3 cells"),
         ('x,defect\n1,"a\n2,b\n3,c\n4,d\n', {}, "quote"),
         ('x,defect\n1,a\n2,b\n3,"c\n4,d\n5,"c\n', {}, "quote"),
-        ('defect,x\na,u\nb,"v\na,w\nb,u\n', {}, "quote that opens in line 3"),
+        ('defect,x\na,u\nb,"v\na,w\nb,u\n', {}, "line 3: a quote runs on"),
         ("x,defect,defect\n1,a,c\n2,b,d\n", {}, "two different columns"),
         ("x,defect\n12 mm,a\n3 cm,b\n4 mm,b\n", {}, "'3 cm'.*looks numeric"),
         ("x,defect\n5%,a\n$3,b\n", {}, "looks numeric"),

@@ -4,26 +4,27 @@ type: object
 additionalProperties: false
 required: [name]
 properties:
-  name: {description: "The name in tables; without `path` or `dataset`, also the catalogue's.", type: string}
+  name: {description: "The name in tables; without `path` or `dataset`, also the catalogue's. Put a name such as 2024_01 in quotes, or YAML reads it as a number.", type: string}
   dataset: {description: A name from the catalogue., type: string, keyword: false}
   path: &files
     keyword: false
-    description: "Give a file, a folder or a URL, or {train: ..., test: ...}."
-    type: [string, object]
-    minLength: 1
+    description: "Give a file, a folder, a pattern, a list of them or a URL, or {train: ..., test: ...}."
+    <<: &paths {minLength: 1, minItems: 1, items: {type: string, minLength: 1}}
+    type: [string, array, object]
     required: [train, test]
     additionalProperties: false
-    properties: {train: {type: string, minLength: 1}, test: {type: string, minLength: 1}}
-  labels: {<<: *files, keyword: true, description: "The labels' file for an .npy file, or {train: ..., test: ...}."}
+    properties: {train: &side {<<: *paths, type: [string, array]}, test: *side}
+  labels: {<<: *files, keyword: true, description: "A file with a label for each row; one for each file of `path`."}
   checksum:
     <<: *files
+    type: [string, object]
     keyword: true
     description: Write it as sha256:... or md5:...
     pattern: &checksum "^((sha256:)?[0-9a-fA-F]{64}|md5:[0-9a-fA-F]{32})$"
     properties: {train: {type: string, pattern: *checksum}, test: {type: string, pattern: *checksum}}
   format:
     description: The file's format, where its suffix does not say.
-    enum: [text, excel, parquet, jsonl, arff, libsvm, npz, npy, matlab]
+    enum: [text, excel, parquet, feather, stata, jsonl, arff, libsvm, npz, npy, matlab]
   features: {description: A list of features., type: array, minItems: 1, items: {type: [string, object]}}
   anomalies:
     description: A list of the anomalous labels.
@@ -41,7 +42,11 @@ properties:
   id: {<<: *column, description: The one column that names each row.}
   group: {<<: *column, description: "The one column that names a subject or batch, whose rows stay together."}
   split: {<<: *column, description: The one column that says train or test.}
-  time: {<<: *column, description: The one column that orders the rows in time.}
+  time:
+    description: "The column that orders the rows in time, or a list of columns to join, such as a day and a clock time."
+    type: [string, integer, array]
+    minItems: 1
+    items: *name
   text: {<<: *column, description: The one column of texts.}
   drop: {description: A list of columns to leave out., type: array, items: *name}
   categorical: {description: "A list of columns to one-hot encode, whatever they hold.", type: array, items: *name}

@@ -50,7 +50,9 @@ def _from_hdf5(node: Any) -> Any:
     stored_as = node.attrs.get("MATLAB_class", b"")
     if "MATLAB_sparse" in node.attrs:
         shape = int(node.attrs["MATLAB_sparse"]), len(node["jc"]) - 1
-        return csc_matrix((node["data"], node["ir"], node["jc"]), shape)
+        return csc_matrix((node.get("data", []), node.get("ir", []), node["jc"]), shape)
+    if node.attrs.get("MATLAB_empty"):  # it holds its shape in place of values
+        return np.empty((0, 0))
     if not hasattr(node, "shape") or "MATLAB_object_decode" in node.attrs:
         return np.empty(0, dtype=object)  # a struct, or an object such as a string array
     require_few_values(node.shape[-1], int(np.prod(node.shape[:-1])))

@@ -37,7 +37,7 @@ def read_arrays(
     count = len(paths) // 2 if labels else len(paths)
     parts = [p if isinstance(p, dict) else read_variables(p, format) for p in paths[:count]]
     for part, path in zip(parts, paths[count:], strict=False):
-        part["y"] = _label_file(path)
+        part["y"] = np.array(read_labels(path))
     if count == 1 and not (kernel or rows in parts[0] or label in parts[0]):
         parts = _sides(parts[0], rows, [label, *roles.values()]) or parts
     is_bare = len(parts) == 2 and len(parts[0].keys() - roles.values()) == 1
@@ -93,14 +93,21 @@ def _vector(array: Any, key: str, count: int | None) -> np.ndarray:
     return np.asarray(array.ravel())
 
 
-def _label_file(path: Path) -> np.ndarray:
-    """An .npy file, or text with a label on each line."""
-    if format_named(path.name) == "npy":
-        return np.asarray(read_variables(path)["X"])
+def read_labels(path: Path, count: int | None = None) -> list[str]:
+    """From an .npy file, or from text with a label on each line."""
     try:
-        return np.array(path.read_text("utf-8-sig").strip().splitlines())
+        if format_named(path.name) == "npy":
+            labels = names_of(read_variables(path)["X"], "labels").tolist()
+        else:
+            labels = path.read_text("utf-8-sig").strip().splitlines()
     except UnicodeError:
         raise InputError(f"`labels` must be an .npy file or UTF-8 text: {path.name}.") from None
+    if count not in (None, len(labels)):
+        raise InputError(
+            f"{path.name} has {len(labels):,} labels, for {count:,} rows. It needs one on each "
+            "line, and no header."
+        )
+    return list(labels)
 
 
 def _sides(arrays: Variables, rows: str | None, stems: list[str | None]) -> list[Variables] | None:

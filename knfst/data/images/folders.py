@@ -46,7 +46,7 @@ def places(
     tested = sorted({place.label for place in found.values() if place.side == TEST})
     if not tested:
         raise InputError(
-            "its test images have no classes. Put them in a folder for each class, or list their "
+            "its test files have no classes. Put them in a folder for each class, or list their "
             "folder under `skip`."
         )
     if not any(place.side == TRAIN for place in found.values()):
@@ -69,10 +69,20 @@ def _normal_class(tested: list[str], normal: Sequence[str], anomalies: Sequence[
     ]
     if len(candidates) != 1:
         raise InputError(
-            "its training images are in no class folder, so they are taken as normal. Name the "
-            f"one test folder that holds normal images with `normal`: one of {tested}."
+            "its training files are in no class folder, so they are taken as normal. Name the "
+            f"one test folder that holds normal ones with `normal`: one of {tested}."
         )
     return candidates[0]
+
+
+def parts_of(names: list[PurePosixPath], class_depth: int, two_paths: bool) -> Names:
+    if not two_paths:
+        return unwrapped({name: name.parts for name in names}, class_depth)
+    parts: Names = {}
+    for side in ("test", "train"):
+        own = {name: name.parts[1:] for name in names if name.parts[0] == side}
+        parts |= {n: (side, *rest) for n, rest in unwrapped(own, class_depth).items()}
+    return parts
 
 
 def unwrapped(parts: Names, class_depth: int) -> Names:

@@ -50,7 +50,7 @@ def read_images(
         if not any(_matches(name, pattern) for name in names):
             raise InputError(f"`skip` lists {pattern!r}, which matches no file or folder.")
     masks = masks_among(files)
-    parts = _parts(sorted(files.keys() - masks), class_depth, len(paths) == 2)
+    parts = folders.parts_of(sorted(files.keys() - masks), class_depth, len(paths) == 2)
     if class_depth == 1 and not split:
         folders.refuse_collection(parts)
     places = folders.places(parts, class_depth, normal, anomalies)
@@ -151,16 +151,6 @@ def _files(
             if content is not None:
                 files[side / name] = content
     return files, names
-
-
-def _parts(names: list[PurePosixPath], class_depth: int, two_paths: bool) -> folders.Names:
-    if not two_paths:
-        return folders.unwrapped({name: name.parts for name in names}, class_depth)
-    parts: folders.Names = {}
-    for side in ("test", "train"):
-        own = {name: name.parts[1:] for name in names if name.parts[0] == side}
-        parts |= {n: (side, *rest) for n, rest in folders.unwrapped(own, class_depth).items()}
-    return parts
 
 
 def _wanted(name: PurePosixPath, skip: Sequence[str]) -> bool:

@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from knfst.errors import InputError
 
-ROW_NAMES = "(row names)"
+ROW_NAMES, LABELS = "(row names)", "(labels)"  # columns that the file does not name
 
 
 def tidy(text: Any) -> str:
@@ -86,6 +86,7 @@ class Cells:
     faults: dict[str, str] = field(default_factory=dict)  # why a column cannot be used
     problems: dict[int, str] = field(default_factory=dict)  # why a new row cannot be used
     dropped: list[str] = field(default_factory=list)
+    files: np.ndarray | None = None  # each row's, if there are several
     empty_lines: int = 0  # so far
 
     @cached_property
@@ -103,12 +104,16 @@ class Cells:
     def _columns(self) -> dict[str, pa.ChunkedArray]:
         return dict(zip(self.names, self.table.columns, strict=True))
 
+    @cached_property
+    def _by_key(self) -> dict[str, str | None]:
+        names: dict[str, str | None] = {}
+        for name in self.names:
+            names[key_of(name)] = None if key_of(name) in names else name
+        return names
+
     def find(self, name: Any) -> str | None:
         """The column of that name, in any letter case if that leaves no doubt."""
-        if tidy(name) in self.names:
-            return tidy(name)
-        alike = [column for column in self.names if key_of(column) == key_of(name)]
-        return alike[0] if len(alike) == 1 else None
+        return tidy(name) if tidy(name) in self.names else self._by_key.get(key_of(name))
 
     def column(self, name: str) -> Column:
         if name in self.faults:
@@ -117,10 +122,14 @@ class Cells:
             return Column(name, pa.chunked_array([np.zeros(len(self.table))]), self.place)
         return Column(name, self._columns[name], self.place)
 
+    def with_column(self, name: str, texts: Sequence[str]) -> "Cells":
+        return replace(self, table=self.table.append_column(name, pa.array(texts, pa.string())))
+
     def take(self, rows: np.ndarray) -> "Cells":
         problems = {at: self.problems[r] for at, r in enumerate(rows) if r in self.problems}
-        table = self.table.take(rows)
-        return replace(self, table=table, place=lambda at: self.place(rows[at]), problems=problems)
+        taken = replace(self, table=self.table.take(rows), place=lambda at: self.place(rows[at]))
+        files = None if self.files is None else self.files[rows]
+        return replace(taken, problems=problems, files=files)
 
 
 def table_of(columns: Iterable[tuple[Any, pd.Series]]) -> pa.Table:

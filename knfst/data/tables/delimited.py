@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from knfst.data.errors import ReadError
 from knfst.data.tables.cells import Cells
 from knfst.data.tables.header import (
     Body,
@@ -61,7 +62,7 @@ def _pieces(text: IO[str], dialect: Dialect) -> Iterator[Cells]:
 
     lines = top[done:] + ([] if dialect.is_live else text.readlines(_CHARACTERS_AT_ONCE))
     while lines := (lines or text.readlines(1 if dialect.is_live else _CHARACTERS_AT_ONCE)):
-        if (table := _regular(lines, mark, header, dialect.quotes)) is not None:
+        if (table := _regular(lines, mark, header, dialect.quotes is not False)) is not None:
             numbers.append(np.arange(done, done := done + len(lines)) + 1)
         else:
             split = _split(lines, mark, dialect, done, text, width)
@@ -99,9 +100,7 @@ def _separator_and_header(top: list[str], dialect: Dialect) -> tuple[str, Header
         below = (row for _, row in readings[BLANKS][headers[BLANKS].rows_from :] if row)
         if len(next(below, [])) < len(headers[BLANKS].names):
             del headers[BLANKS]
-    if (
-        dialect.header is False and dialect.needs_names and not dialect.is_new
-    ):  # a label and a feature
+    if dialect.header is False and dialect.needs_names and not dialect.is_new:
         headers = {mark: each for mark, each in headers.items() if len(each.names) > 1}
     if not headers:
         raise errors[0] if errors else no_header(list(readings.values()), dialect, "`separator`")
@@ -156,28 +155,37 @@ def _split(
 ) -> Iterator[Line]:
     """The rows that start in `lines`, which follow `done` others; the last may reach into `rest`.
 
-    A quote left open shows as a cell that holds a whole row. Free text may look like that, so
-    there it must show as a closing quote in the middle of a cell.
+    Given the table's `width`, it refuses a quote that is left open.
     """
     text: Iterable[str] = chain(lines, rest)
     if mark == BLANKS:
         text = (line.replace("\t", " ").strip() + "\n" for line in text)
-    quoting: Any = csv.QUOTE_MINIMAL if dialect.quotes else csv.QUOTE_NONE
+    quoting: Any = csv.QUOTE_NONE if dialect.quotes is False else csv.QUOTE_MINIMAL
     rows_of = partial(csv.reader, delimiter=mark, skipinitialspace=True, quoting=quoting)
     reader = rows_of(text)
     while (before := reader.line_num) < len(lines):
         try:
             row = next(reader)
-            if dialect.has_text and before + 1 < reader.line_num <= len(lines):
-                next(rows_of(lines[before : reader.line_num], strict=True))
+            if width and reader.line_num > before + 1 and not dialect.quotes:
+                if dialect.has_text and reader.line_num <= len(lines):
+                    next(rows_of(lines[before : reader.line_num], strict=True))
+                if width > 1 and _holds_rows(row, mark, width, dialect.has_text):
+                    raise csv.Error("a quote runs on over other rows")
         except csv.Error as error:
-            raise InputError(f"line {done + before + 1}: {error}. Is a quote left open?") from None
-        is_checked = width > 1 and not dialect.has_text and reader.line_num > before + 1
-        if is_checked and max(cell.partition("\n")[2].count(mark) for cell in row) >= width - 1:
-            raise InputError(
-                f"a quote that opens in line {done + before + 1} runs on over other rows."
-            )
+            raise ReadError(
+                f"line {done + before + 1}: {error}. Is a quote left open?",
+                "Set `quotes: false` if quotation marks are ordinary characters, or `quotes: true` "
+                "if that cell does span lines.",
+            ) from None
         yield done + reader.line_num, row
+
+
+def _holds_rows(row: list[str], mark: str, width: int, has_text: bool) -> bool:
+    """Free text has commas too, so there each line must be a row, with no blank after a mark."""
+    if not has_text:
+        return max(cell.partition("\n")[2].count(mark) for cell in row) >= width - 1
+    counts = [x.count(mark) - x.count(f"{mark} ") for x in mark.join(row).split("\n") if x]
+    return len(counts) > 1 and min(counts) >= width - 1
 
 
 def _table(rows: list[list[str]], header: Header) -> pa.Table:

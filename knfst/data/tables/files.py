@@ -5,6 +5,8 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import compress
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,7 +15,7 @@ import pandas as pd
 import pyarrow as pa
 
 from knfst.data.errors import ReadError
-from knfst.data.formats import opened, require_few_values
+from knfst.data.formats import format_named, names_in, opened, require_few_values
 from knfst.data.tables.cells import Cells, table_of, tidy
 from knfst.data.tables.delimited import read_text
 from knfst.data.tables.header import Dialect
@@ -23,15 +25,7 @@ from knfst.errors import InputError
 __all__ = ["frame_cells", "read_cells", "read_excel", "read_text"]
 
 LIBSVM_COLUMNS = 100_000
-# KEEL's additions to ARFF, and dates, as the parser takes them.
-_ARFF_REWRITES = {
-    r"^@(inputs?|outputs?)\b": "%",
-    r"^(@attribute\s+.+?)\s+(real|integer|numeric)\s*\[.*$": r"\1 real",
-    r"^(@attribute\s+.+?)\s+integer\s*$": r"\1 real",  # the parser would cut off fractions
-    r"^(@attribute\s+[^\s{'\"]+)\{": r"\1 {",
-    r"^(@attribute\s+(?:'.*?'|\".*?\"|\S+))\s+date\b.*$": r"\1 string",
-    r"<null>": "?",
-}
+_QUOTED = r"""'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*\""""
 
 
 def read_cells(path: Path, format: str | None, dialect: Dialect) -> Iterator[Cells]:
@@ -49,17 +43,49 @@ def frame_cells(frame: pd.DataFrame) -> Cells:
 
 
 def read_parquet(source: IO[bytes] | Path, dialect: Dialect) -> Iterator[Cells]:
-    from pyarrow.parquet import ParquetDataset
+    """A folder has the columns of all its files, and those that its subfolders' names give."""
+    from pyarrow import dataset, parquet
 
-    files = ParquetDataset(source)
-    require_few_values(sum(part.count_rows() for part in files.fragments), len(files.schema))
+    if not isinstance(source, Path):
+        file = parquet.ParquetFile(source)
+        require_few_values(file.metadata.num_rows, len(file.schema_arrow))
+        yield _arrow_cells(file.read())
+        return
+    names = sorted(name for name in names_in(source) if format_named(name) == "parquet")
+    paths = [str(source / name) for name in names]
+    folder = partial(dataset.dataset, paths, partitioning="hive", partition_base_dir=str(source))
+    parts = list((first := folder()).get_fragments())
+    schemas = [first.schema, *(part.physical_schema for part in parts)]
+    schema = pa.unify_schemas(schemas, promote_options="permissive")
+    sizes = [part.count_rows() for part in parts]
+    require_few_values(sum(sizes), len(schema))
+    cells = _arrow_cells(folder(schema=schema).to_table())
+    yield replace(cells, files=np.repeat(names, sizes) if names[1:] else None)
+
+
+def read_feather(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
+    yield _typed_cells(pd.read_feather(stream))
+
+
+def read_stata(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
+    yield _typed_cells(pd.read_stata(stream))
+
+
+def _typed_cells(frame: pd.DataFrame) -> Cells:
+    categorical = list(map(tidy, frame.select_dtypes("category")))
+    return replace(frame_cells(frame), categorical=categorical)
+
+
+def _arrow_cells(table: pa.Table) -> Cells:
     # Only pandas' own record tells the order of partition columns, and categoricals of numbers.
-    written = (files.schema.pandas_metadata or {}).get("columns", [])
+    written = (table.schema.pandas_metadata or {}).get("columns", [])
     order = {column["name"]: at for at, column in enumerate(written)}
-    frame = files.read().to_pandas(integer_object_nulls=True)
+    while any(pa.types.is_struct(each) for each in table.schema.types):
+        table = table.flatten()
+    frame = table.to_pandas(integer_object_nulls=True)
     cells = frame_cells(frame[sorted(frame, key=lambda name: order.get(str(name), len(order)))])
     cells.categorical = [tidy(c["name"]) for c in written if c["pandas_type"] == "categorical"]
-    yield cells
+    return cells
 
 
 def record_cells(records: Sequence[Mapping[Any, Any]]) -> Cells:
@@ -94,16 +120,28 @@ def read_json(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
 
 
 def read_arff(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
+    """The parser divides the rows, and the cells are judged as those of any table.
+
+    It knows neither comments at the ends of lines, nor dates, nor what KEEL adds.
+    """
     import arff
 
-    text = _text(stream, dialect)
-    for pattern, replacement in _ARFF_REWRITES.items():
-        text = re.sub(pattern, replacement, text, flags=re.IGNORECASE | re.MULTILINE)
-    content = arff.loads(text)
-    types = {tidy(name): declared for name, declared in content["attributes"]}
-    cells = frame_cells(pd.DataFrame(content["data"], columns=list(types)))
-    cells.categorical = [name for name in types if isinstance(types[name], list)]
-    yield cells
+    ignored = rf"(?im)({_QUOTED})|(?:^|[ \t])%.*|^@(?:in|out)puts?\b.*"
+    text = re.sub(ignored, r"\1", _text(stream, dialect)).replace("<null>", "?")
+    # A sparse row leaves out each attribute's first value. Other new rows may bring new ones.
+    needs_values = not dialect.is_new or re.search(r"(?m)^\s*\{", text)
+    lines, is_nominal = [line.strip() or "%" for line in text.split("\n")], []
+    for at, line in enumerate(lines):
+        if found := re.fullmatch(rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", line):
+            is_nominal.append(found[2].startswith("{"))
+            values = found[2] if is_nominal[-1] and needs_values else "string"
+            lines[at] = f"@attribute {found[1]} {values}"
+        elif line.endswith(",") and re.sub(_QUOTED, "", line).count(",") == len(is_nominal):
+            lines[at] = line[:-1]
+    content = arff.loads("\n".join(lines))
+    names = [tidy(name) for name, _ in content["attributes"]]
+    cells = frame_cells(pd.DataFrame(content["data"], columns=names))
+    yield replace(cells, categorical=list(compress(names, is_nominal)))
 
 
 def read_libsvm(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:

@@ -39,7 +39,7 @@ class Dialect:
     separator: str | None = None
     encoding: str = "utf-8-sig"
     sheet: str | None = None
-    quotes: bool = True
+    quotes: bool | None = None
 
     def binding(self, key: str) -> Any:
         """The setting, unless it is the training file's, which a new file need not follow."""
@@ -58,6 +58,7 @@ class Header:
     rows_from: int  # the position of the first row among the lines
     matches: int = 0
     is_plain: bool = False  # it has a word above a column of numbers
+    length: int = 0  # with the cells at its end that have no name
 
     @property
     def merit(self) -> tuple[int, ...]:
@@ -84,9 +85,13 @@ class Body:
             elif (self.header.matches or self.header.is_plain) and filled(row) == filled(names):
                 self.counts["Repeated headers"] += 1
             else:
-                if len(row) < width or filled(row[width:]):
-                    own = f"line {self.last_line} has {len(row)} cell{'s' * (len(row) > 1)}"
-                    self.ragged[self.last_line] = f"{own}, and line {self.header.line} has {width}"
+                if len(row) == self.header.length and filled(row[width:]):
+                    self.counts["Lines with cells in columns without a name"] += 1
+                elif len(row) < width or filled(row[width:]):
+                    self.ragged[self.last_line] = (
+                        f"line {self.last_line} has {len(row)} cell{'s' * (len(row) > 1)}, and "
+                        f"line {self.header.line} has {self.header.length or width}"
+                    )
                 if self.ragged and not self.is_new:
                     advice = "Mend that line, quote cells with the separator, or set `separator`."
                     raise ReadError(f"{self.ragged[self.last_line]}.", advice)
@@ -125,7 +130,7 @@ def find_header(lines: Lines, dialect: Dialect) -> Header | None:
         return None
     names = _trimmed(lines[start][1])
     is_plain = not matches and _has_word_over_numbers(names, _rows(lines[start + 1 :]))
-    return Header(names, lines[start][0], start + 1, matches, is_plain)
+    return Header(names, lines[start][0], start + 1, matches, is_plain, len(lines[start][1]))
 
 
 def no_header(readings: Sequence[Lines], dialect: Dialect, setting: str) -> ReadError:

@@ -1,5 +1,6 @@
-"""A table that may come as a training and a test file."""
+"""A table that may come as several files, with files of labels, and divided into two sides."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,70 +8,87 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from knfst.data.arrays.reader import read_labels
 from knfst.data.dataset import UNLABELLED, division_of
-from knfst.data.tables.cells import Cells
+from knfst.data.formats import format_named
+from knfst.data.tables.cells import LABELS, Cells
 from knfst.data.tables.files import frame_cells, read_cells
 from knfst.data.tables.header import Dialect
 from knfst.errors import InputError
 
 
 def read_joined(
-    paths: list[Path], format: str | None, dialect: Dialect
+    paths: list[Path], sides: list[int], format: str | None, dialect: Dialect
 ) -> tuple[Cells, np.ndarray | None]:
-    """The cells of one file, or of two with their division. Columns match by name."""
-    if isinstance(paths[0], pd.DataFrame):
-        return frame_cells(paths[0]), None
-    if len(paths) == 1:
-        (cells,) = read_cells(paths[0], format, dialect)
-        return cells, None
-    test = _part(paths[1], format, dialect)
-    train = _part(paths[0], format, replace(dialect, names=list(test.names), needs_names=False))
-    label = test.find(dialect.names[0]) if dialect.needs_names else None
-    label = label or (list(test.names)[-1] if list(dialect.names) == ["last"] else None)
-    if label and not train.find(label):
-        normal = pa.array([UNLABELLED] * len(train.table), pa.string())
-        train = replace(train, table=train.table.append_column(label, normal))
-    names = [name for name, written in train.names.items() if written]
-    only_test = [name for name, written in test.names.items() if written and not train.find(name)]
-    absent = [name for name in names if not test.find(name)] + only_test
-    if absent and not train.is_sparse:
-        raise InputError(
-            f"only one of {paths[0].name} and {paths[1].name} has the column {absent[0]!r}."
-        )
-    n, faults = len(train.table), train.faults | test.faults
-    train.faults = test.faults = {}  # they count only once a column is used
-    table = pa.table(
-        [
-            _stacked(train.column(name).cells, test.column(test.find(name) or name).cells)
-            for name in names + only_test
-        ],
-        [train.names.get(name, name) for name in names + only_test],
-    )
-    cells = replace(
-        train,
-        table=table,
-        place=lambda row: train.place(row) if row < n else test.place(row - n),
-        faults=faults,
-        dropped=train.dropped + test.dropped,
-    )
-    return cells, division_of([n, len(test.table)])
+    """The cells, and their division. Columns match by name.
+
+    `sides` counts the files of the whole, or of the training and the test rows. Any further
+    `paths` hold the labels of each file.
+    """
+    files = paths[: sum(sides)]
+    labels: list[Path | None] = [*paths[len(files) :], *[None] * len(files)]
+    if isinstance(files[0], pd.DataFrame):
+        return frame_cells(files[0]), None
+    if len(files) == 1:
+        return _read(files[0], labels[0], format, dialect), None
+    top = os.path.commonpath([file.absolute().parent for file in files])
+    names, parts = [Path(os.path.relpath(file, top)).as_posix() for file in files], list[Cells]()
+    n_train = sides[0] if len(sides) == 2 else 0
+    for at in reversed(range(len(files))):
+        own = dialect
+        if at < n_train:  # it may lack the label, so the test file's names find its header
+            own = replace(dialect, names=list(parts[-1].names), needs_names=False)
+        try:
+            parts.insert(0, _read(files[at], labels[at], format, own))
+        except InputError as error:
+            raise InputError(f"{names[at]}: {error}") from None
+    if n_train and dialect.needs_names:
+        label = list(parts[-1].names)[-1] if dialect.names[0] == "last" else dialect.names[0]
+        for at, part in enumerate(parts[:n_train]):
+            if parts[-1].find(label) and not part.find(label):
+                parts[at] = part.with_column(str(label), [UNLABELLED] * len(part.table))
+    sizes = [len(part.table) for part in parts]
+    may_lack = all((format or format_named(name)) == "parquet" for name in names)
+    cells = _stacked(parts, names, may_lack)
+    cells.files = np.repeat(names, sizes) if max(sides) > 1 else None
+    return cells, division_of([sum(sizes[:n_train]), sum(sizes[n_train:])]) if n_train else None
 
 
-def _part(path: Path, format: str | None, dialect: Dialect) -> Cells:
-    """One of two files, which its messages must name."""
-    try:
-        (cells,) = read_cells(path, format, dialect)
-    except InputError as error:
-        raise InputError(f"{path.name}: {error}") from None
-    return replace(
-        cells,
-        place=lambda row: f"{cells.place(row)} of {path.name}",
-        dropped=[f"{path.name}: {note}" for note in cells.dropped],
-    )
+def _read(path: Path, labels: Path | None, format: str | None, dialect: Dialect) -> Cells:
+    (cells,) = read_cells(path, format, dialect)
+    return cells.with_column(LABELS, read_labels(labels, len(cells.table))) if labels else cells
 
 
-def _stacked(above: pa.ChunkedArray, below: pa.ChunkedArray) -> pa.ChunkedArray:
-    if above.type != below.type:
-        common = pa.string() if pa.string() in (above.type, below.type) else pa.float64()
-        above, below = above.cast(common, safe=False), below.cast(common, safe=False)
-    return pa.chunked_array([*above.chunks, *below.chunks], above.type)
+def _stacked(parts: list[Cells], files: list[str], may_lack: bool) -> Cells:
+    written: dict[str, tuple[str, str]] = {}  # each column's name as written, and its first file
+    for at, part in enumerate(parts):
+        new = (n for n in part.names if part.names[n] and not any(p.find(n) for p in parts[:at]))
+        written |= {name: (part.names[name], files[at]) for name in new}
+    faults = {name: fault for part in parts for name, fault in part.faults.items()}
+    usable = [replace(part, faults={}) for part in parts]  # faults count once a column is used
+    columns = []
+    for name, (_, holder) in written.items():
+        pieces = []
+        for part, file in zip(usable, files, strict=True):
+            if (own := part.find(name)) or part.is_sparse:
+                pieces.append(part.column(own or name).cells)
+            elif may_lack:
+                pieces.append(pa.chunked_array([pa.nulls(len(part.table), pa.float64())]))
+            else:
+                raise InputError(f"{holder} has the column {name!r}, and {file} does not.")
+        types = {piece.type for piece in pieces if piece.null_count < len(piece)} or {pa.string()}
+        widest = pa.string() if pa.string() in types else pa.float64()
+        common = widest if len(types) > 1 else types.pop()
+        chunks = [chunk for piece in pieces for chunk in piece.cast(common, safe=False).chunks]
+        columns.append(pa.chunked_array(chunks, common))
+    starts = np.cumsum([0, *(len(part.table) for part in parts)])
+
+    def place(row: int) -> str:
+        at = int(starts.searchsorted(row, "right")) - 1
+        return f"{parts[at].place(row - starts[at])} of {files[at]}"
+
+    table = pa.table(columns, [name for name, _ in written.values()])
+    dropped = [
+        f"{file}: {note}" for p, file in zip(parts, files, strict=True) for note in p.dropped
+    ]
+    return replace(parts[0], table=table, place=place, faults=faults, dropped=dropped)

@@ -12,15 +12,15 @@ from knfst.data.dataset import UNLABELLED, Card, Dataset, Notation, division_nam
 from knfst.data.payloads import Payload, Table, Texts
 from knfst.data.strings import string_array
 from knfst.data.tables import columns
-from knfst.data.tables.cells import ROW_NAMES, Cells, Column
+from knfst.data.tables.cells import LABELS, ROW_NAMES, Cells, Column
 from knfst.data.tables.columns import MAX_CATEGORIES, MISSING, Missing
 from knfst.data.tables.header import Dialect
 from knfst.data.tables.joined import read_joined
-from knfst.data.tables.times import as_times
+from knfst.data.tables.times import as_times, joined
 from knfst.errors import InputError
 from knfst.schema import nearest
 
-ROLES = ("label", "id", "group", "split", "time", "text")
+ROLES = ("label", "id", "group", "split", "text")
 
 
 def read_table(
@@ -31,40 +31,50 @@ def read_table(
     letter_case: str | None = None,
     decimal: str | None = None,
     format: str | None = None,
+    time: Any = (),
+    time_format: str | None = None,
+    labels: bool = False,
+    sides: list[int] | None = None,
     **settings: Any,
 ) -> Dataset:
-    """Two paths are a training and a test file. `settings` are the roles and the dialect."""
+    """`settings` are the roles and the dialect. For `paths` and `sides`, see `read_joined`."""
     given = {key: settings.pop(key) for key in ROLES if key in settings}
-    names = [given["label"]] if "label" in given else [*given.values(), *drop, *categorical]
+    clocks = list(time) if isinstance(time, list | tuple) else [time]
+    names = (
+        [given["label"]] if "label" in given else [*given.values(), *clocks, *drop, *categorical]
+    )
     dialect = Dialect(names, "label" in given, has_text="text" in given, **settings)
-    cells, division = read_joined(paths, format, dialect)
-    file_columns, dropped, absent = list(cells.names), cells.dropped, Missing(missing)
+    cells, division = read_joined(paths, sides or [1] * len(paths), format, dialect)
+    dropped, markers = cells.dropped, Missing(missing)
     if ROW_NAMES in cells.names:
         given.setdefault("id", ROW_NAMES)
     roles = {key: _name(cells, name, key) for key, name in given.items()}
+    notation: Any = {key: roles[key] for key in ("label", "id", "text") if key in roles}
+    notation["file_columns"] = [name for name in cells.names if name != LABELS]
+    roles |= {"label": _name(cells, LABELS, "labels")} if labels else {}
+    clocks = [_name(cells, name, "time") for name in clocks]
     unwanted = [_name(cells, name, "drop") for name in drop]
     declared = {*cells.categorical, *(_name(cells, name, "categorical") for name in categorical)}
-    candidates, remarks = _candidates(cells, roles, unwanted)
+    candidates, remarks = _candidates(cells, [*roles.values(), *clocks], unwanted)
 
-    labels, is_labelled = np.full(n := len(cells.table), UNLABELLED), np.ones(n, bool)
+    classes, is_labelled = np.full(n := len(cells.table), UNLABELLED), np.ones(n, bool)
     if "label" in roles:
-        labels, is_labelled = _labels(cells.column(roles["label"]), absent, letter_case)
+        classes, is_labelled = _labels(cells.column(roles["label"]), markers, letter_case)
         if roles["label"] not in declared:
-            _require_classes(roles["label"], labels[is_labelled])
+            _require_classes(roles["label"], classes[is_labelled])
     if not is_labelled.all():
         dropped.append(f"Rows without a label: {(~is_labelled).sum()}.")
-        cells, labels = cells.take(np.flatnonzero(is_labelled)), labels[is_labelled]
+        cells, classes = cells.take(np.flatnonzero(is_labelled)), classes[is_labelled]
         division = None if division is None else division[:, is_labelled]
     payload: Payload
-    notation: Any = {key: roles[key] for key in ("label", "id", "text") if key in roles}
     if "text" in roles:
         dropped += [f"Columns beside the text: {', '.join(candidates)}."] * bool(candidates)
         payload = Texts(cells.column(roles["text"]).row_texts())
     else:
         features = [cells.column(name) for name in candidates]
         undeclared = [column for column in features if column.name not in declared]
-        decimal = decimal or columns.decimal_mark(undeclared, absent, cells.separator)
-        payload, units = _features(features, declared, absent, decimal, letter_case == "keep")
+        decimal = decimal or columns.decimal_mark(undeclared, markers, cells.separator)
+        payload, units = _features(features, declared, markers, decimal, letter_case == "keep")
         numeric = (c for c in undeclared if c.is_text and c.name not in payload.categories)
         has_thousands = any(columns.contains(c, columns.OTHER_MARK[decimal]) for c in numeric)
         notation |= Notation(decimal=decimal, units=units, has_thousands=has_thousands)
@@ -78,21 +88,27 @@ def read_table(
     }
     if "split" in named:
         division = division_named(named["split"], cells.place)
-    time = roles.get("time")
+    times = None
+    if clocks:
+        clock = joined([cells.column(name) for name in clocks])
+        times, pattern = as_times(clock, markers, decimal or ".", time_format)
+        notation |= {"time": clocks} | ({"time_format": pattern} if pattern else {})
     return Dataset(
         payload,
-        labels,
+        classes,
         ids=named.get("id", np.empty(0)),
         groups=named.get("group"),
         divisions=division,
-        times=as_times(cells.column(time), absent, decimal or ".") if time else None,
+        times=times,
         card=Card(dropped=dropped, remarks=remarks),
-        notation=notation | {"file_columns": file_columns},
+        notation=notation,
+        files=cells.files,
     )
 
 
 def _name(cells: Cells, name: Any, key: str) -> str:
-    names = [each for each, written in cells.names.items() if written and each != ROW_NAMES]
+    names = [each for each, written in cells.names.items() if written]
+    names = [each for each in names if each not in (ROW_NAMES, LABELS)]
     ends = dict(zip(("first", "last"), names[:1] + names[-1:], strict=False))
     if found := cells.find(name) or ends.get(name):
         return found
@@ -102,11 +118,9 @@ def _name(cells: Cells, name: Any, key: str) -> str:
     raise InputError(f"`{key}` names no column: {name!r}.{hint}")
 
 
-def _candidates(
-    cells: Cells, roles: dict[str, str], unwanted: list[str]
-) -> tuple[list[str], list[str]]:
+def _candidates(cells: Cells, roles: list[str], unwanted: list[str]) -> tuple[list[str], list[str]]:
     """The columns that are left as features, and remarks on them."""
-    names, remarks, taken = [], [], {*roles.values(), *unwanted, ROW_NAMES}
+    names, remarks, taken = [], [], {*roles, *unwanted, ROW_NAMES}
     if unnamed := list(cells.names.values()).count(""):
         cells.dropped.append(f"Columns without a name: {unnamed}.")
     if unwanted:
@@ -141,14 +155,14 @@ def _complete(column: Column, key: str, fold_case: bool) -> np.ndarray:
 
 
 def _labels(
-    column: Column, absent: Missing, letter_case: str | None
+    column: Column, markers: Missing, letter_case: str | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each row's label, and whether it has one."""
-    labels = Missing(absent.given or ()).removed(column.names) if len(column.cells) else pd.Series()
+    labels = Missing(markers.given or ()).removed(column.names)
     if labels.empty:
         raise InputError(f"it has no rows with a label in the column {column.name!r}.")
     doubtful = labels[labels.str.lower().isin(MISSING)]
-    if absent.given is None and len(doubtful):
+    if markers.given is None and len(doubtful):
         raise InputError(
             f"the label {doubtful.iloc[0]!r} in {column.where(doubtful)} can be a class or "
             "missing. List it under `missing` to drop such rows, or give a list without it."
@@ -176,16 +190,16 @@ def _require_classes(name: str, labels: np.ndarray) -> None:
 
 
 def _features(
-    features: list[Column], declared: set[str], absent: Missing, decimal: str, keep_case: bool
+    features: list[Column], declared: set[str], markers: Missing, decimal: str, keep_case: bool
 ) -> tuple[Table, dict[str, str]]:
     """The columns that hold anything, as numbers or as codes of categories, and their units."""
     values = np.empty((len(features[0].cells) if features else 0, len(features)))
     names, units, categories = list[str](), dict[str, str](), dict[str, list[str]]()
     for column in features:
         name = column.name
-        read = None if name in declared else columns.as_numbers(column, absent, decimal)
+        read = None if name in declared else columns.as_numbers(column, markers, decimal)
         if read is None:
-            numbers, found = columns.as_codes(column, absent, keep_case, name in declared)
+            numbers, found = columns.as_codes(column, markers, keep_case, name in declared)
             _check_categories(name, found, numbers, name in declared)
             categories |= {name: found} if found else {}
         else:
