@@ -1,6 +1,7 @@
 """New rows' cells as the model's columns. A bad cell is its row's problem, and stops nothing."""
 
 import re
+import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
@@ -33,6 +34,7 @@ class Converter:
             name: _Categories(known, self.missing, settings.get("letter_case") == "keep")
             for name, known in layout["categories"].items()
         }
+        self.has_warned = False
         self.begin_file()
 
     def begin_file(self) -> None:
@@ -153,6 +155,13 @@ class Converter:
         if seconds.isna().any():  # as formats with dates of their own give them
             is_iso = column.texts.str.match(r"\d{4}-")
             seconds = seconds.fillna(times.seconds(column.texts[is_iso], times.ISO))
+        if seconds.isna().all() and column.distinct[0] and not self.has_warned:
+            self.has_warned = True
+            warnings.warn(
+                f"{column.quote(column.texts)} is not written as the training times were. Give "
+                "its pattern as `time_format`.",
+                stacklevel=2,
+            )
         return column.spread(seconds)
 
     def _numbers(self, name: str, column: Column, problems: Problems) -> np.ndarray:

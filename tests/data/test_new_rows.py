@@ -353,6 +353,8 @@ def test_new_times_are_read_as_the_training_times_were(train, new):
     other = overridden(layout, time_format="%m/%d/%Y")
     assert new({"t": "03/01/2023", "x": 1}, other)[0].times == dataset.times[0]
     assert new("x\n1\n", layout)[0].times is None
+    with pytest.warns(UserWarning, match="'1 Mar 2023'.*`time_format`"):
+        new("t,x\n1 Mar 2023,1\n", layout)
 
 
 def test_a_new_arff_file_may_have_bad_cells_and_new_categories(train, new):

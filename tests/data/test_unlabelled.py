@@ -76,3 +76,10 @@ def test_a_training_file_without_the_label_holds_normal_rows(tmp_path):
         assert dataset.values.tolist() == [*VALUES, [1, 2, 3], [4, 5, 9]]
     with pytest.raises(InputError, match="Say with `normal`"):
         load_dataset(entry)
+
+
+def test_a_total_below_the_rows_is_named(read):
+    text = "site,x,y\n" + "".join(f"a,{n * n},{n / 4}\n" for n in range(10))
+    assert len(read(text, label=None)) == 10
+    with pytest.raises(InputError, match="line 12 is the total"):
+        read(text + "Total,285,11.25\n", label=None)

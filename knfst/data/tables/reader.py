@@ -45,6 +45,8 @@ def read_table(
     )
     dialect = Dialect(names, "label" in given, has_text="text" in given, **settings)
     cells, division = read_joined(paths, sides or [1] * len(paths), format, dialect)
+    if not len(cells.table):
+        raise InputError("it has no rows.")
     dropped, markers = cells.dropped, Missing(missing)
     if ROW_NAMES in cells.names:
         given.setdefault("id", ROW_NAMES)
@@ -75,6 +77,8 @@ def read_table(
         undeclared = [column for column in features if column.name not in declared]
         decimal = decimal or columns.decimal_mark(undeclared, markers, cells.separator)
         payload, units = _features(features, declared, markers, decimal, letter_case == "keep")
+        if "label" not in roles:  # with one, a total is a row without a label
+            _refuse_total(payload, cells)
         numeric = (c for c in undeclared if c.is_text and c.name not in payload.categories)
         has_thousands = any(columns.contains(c, columns.OTHER_MARK[decimal]) for c in numeric)
         notation |= Notation(decimal=decimal, units=units, has_thousands=has_thousands)
@@ -212,6 +216,14 @@ def _features(
     if not names:
         raise InputError("no column is left as a feature.")
     return Table(np.ascontiguousarray(values[:, : len(names)]), names, categories), units
+
+
+def _refuse_total(table: Table, cells: Cells) -> None:
+    is_filled = ~table.categorical & ~np.isnan(table.values[-1])
+    others, last = table.values[:-1], table.values[-1, is_filled]
+    is_sum = len(others) > 8 and np.allclose(last, np.nansum(others, 0)[is_filled], 1e-3, 0)
+    if is_sum and (last > 2 * np.fmax.reduce(np.abs(others))[is_filled]).any():
+        raise InputError(f"{cells.place(len(others))} is the total of the others. Delete it.")
 
 
 def _check_categories(name: str, found: list[str], codes: np.ndarray, declared: bool) -> None:
