@@ -112,7 +112,12 @@ FEATURES = {
     ),
     "dinov2": _network("DINOv2 embeddings", "facebook/dinov2-small"),
     "resnet50": _network("ResNet-50 embeddings", "microsoft/resnet-50"),
-    "tfidf": Feature("Word counts, weighted by rarity", "tfidf:tfidf", {"ngrams": 1}, takes="text"),
+    "tfidf": Feature(
+        "Word counts, weighted by rarity",
+        "tfidf:tfidf",
+        {"ngrams": 1, "word_rule": "scripts"},
+        takes="text",
+    ),
     "minilm": Feature(
         f"Sentence embeddings ({_MINILM})",
         "scalers:l2",

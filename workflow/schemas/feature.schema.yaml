@@ -22,6 +22,7 @@ properties:
     minItems: 2
     maxItems: 2
   ngrams: {description: The most words in a row that count as one term., type: integer, minimum: 1, maximum: 5}
+  word_rule: {description: How a text is cut into words., enum: [scripts, letters]}
   means:
     description: A list of how many rows each mean is taken over.
     type: array
