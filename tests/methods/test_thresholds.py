@@ -225,6 +225,14 @@ def test_recurring_patterns_are_known_and_a_new_one_is_flagged(model):
     assert fitted.predict(patterns[15:]) == -1
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_recurring_patterns_stay_known_after_an_update():
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(2, size=(300, 4)), rng.integers(3, size=300)
+    model = KNFST().partial_fit(X[:290], y[:290]).partial_fit(X[290:], y[290:])
+    assert (model.predict(X) == -1).mean() <= 0.05
+
+
 @pytest.mark.parametrize("model", [KNFST(), make_detector("knn")], ids=repr)
 def test_measurements_that_were_entered_many_times_are_no_patterns(model):
     X, Z = np.random.default_rng(0).normal(size=(2, 100, 5))

@@ -179,13 +179,13 @@ def calibrate(model: Model, fit: Callable[[Training], Model], training: Training
         rows = training.euclidean_rows().take(np.arange(len(training)))
     groups = None if training.groups is None else training.groups[rows.columns]
     reach = Reach.of(rows, groups, training.false_alarm_rate, training.source)
-    left_out = _with_duplicates(
+    left_out = with_duplicates(
         model.left_out or refitted_scores(model, fit, training), model, training
     )
     return Calibration.of(left_out, replace(reach, unseen_share=unseen))
 
 
-def _with_duplicates(left_out: LeftOut, model: Model, training: Training) -> LeftOut:
+def with_duplicates(left_out: LeftOut, model: Model, training: Training) -> LeftOut:
     """The left-out scores, unless their threshold would flag too many duplicates of training rows.
 
     A row that recurs will come again, and then scores as it does under the whole model. That can

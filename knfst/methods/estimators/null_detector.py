@@ -9,10 +9,11 @@ from sklearn.utils.metaestimators import available_if
 from knfst.methods.core.labels import check_labels, encode_labels
 from knfst.methods.core.model import Model
 from knfst.methods.core.reach import Reach
-from knfst.methods.core.threshold import Calibration
+from knfst.methods.core.threshold import Calibration, with_duplicates
 from knfst.methods.core.training import Training
 from knfst.methods.errors import FitError
 from knfst.methods.estimators.detector import Detector
+from knfst.methods.linalg.sparse import stacked
 from knfst.methods.null_space.model import NullSpaceModel
 
 
@@ -50,12 +51,16 @@ class NullSpaceDetector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Detec
             new = check_labels(groups, len(Y), "groups").tolist()
             known = {name: at for at, name in enumerate(dict.fromkeys([*names, *new]))}
             numbers, names = np.array([known[name] for name in new]), list(known)
-        exact = self._model.exact.with_rows(X, Y, old_columns, numbers)
+        old = self._model.exact
+        exact = old.with_rows(X, Y, old_columns, numbers)
         model, self._group_names = NullSpaceModel.of(exact), names
         if model.left_out is None or self.false_alarm_rate is None:
             return model, None
         reach = Reach.of(exact.rows, exact.groups, self.false_alarm_rate, X)
-        return model, Calibration.of(model.left_out, reach)
+        # Earlier duplicates were merged, so only the new rows and rows of several labels show any.
+        codes = np.r_[old_columns[old.solution.Y.argmax(axis=1)], Y.argmax(axis=1)]
+        rows = Training(stacked(old.rows.values, X), codes, false_alarm_rate=self.false_alarm_rate)
+        return model, Calibration.of(with_duplicates(model.left_out, model, rows), reach)
 
 
 class MultiClassDetector(NullSpaceDetector):
