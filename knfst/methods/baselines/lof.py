@@ -42,7 +42,7 @@ def fit(training: Training, n_neighbors: int) -> OutlierFactor:
     if crowded := int((radii <= 1e-7 * radii.max()).sum()):
         warnings.warn(
             f"{crowded} training rows have {k} or more copies, so their density is boundless, and "
-            "rows near them look novel. Raise n_neighbors, or remove the repeats.",
+            "rows near them look novel. Raise n_neighbors, or remove the duplicates.",
             stacklevel=2,
         )
     return OutlierFactor(rows, k, radii, _density(distances, radii[neighbours]), ties)

@@ -91,9 +91,9 @@ def nearest_rows(
         return found
     if queries.kept or not (isinstance(rows, FeatureRows) and (kernel := rows.decaying)):
         return joined([nearest_in(D, k, ties) for _, D in queries.distances(rows)])
-    # Blocks this small are searched while they are still in the cache.
     kernel.check(queries.values)
-    blocks = slices(len(queries), int(np.clip(_SEARCHED_VALUES // len(rows), 128, 512)))
+    # Small blocks are searched while they are still in the cache, and each thread holds one.
+    blocks = slices(len(queries), int(np.clip(8 * _SEARCHED_VALUES // len(rows), 16, 128)))
     columns, X = rows.prepared, queries.values
     return joined(in_threads(lambda at: nearest_in(columns.against(X[at]), k, ties), blocks))
 

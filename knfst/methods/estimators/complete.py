@@ -20,7 +20,7 @@ class CompleteKNFST(Detector):
     ----------
     kernels : dict, str, callable or None, default None
         Each kernel's name with its width, as a share of the median distance. None is
-        {"rbf": 0.25, "laplacian": 1.0}. On large data "rbf" alone is several times faster. It may
+        {"rbf": 0.25, "laplacian": 1.0}. On large data "rbf" alone is about twice as fast. It may
         also be a function (X, Z) -> matrix, or "precomputed"; scoring then needs `diagonal`, and
         the model keeps the kernel matrix.
     alpha : float, default 0.01
