@@ -1,6 +1,6 @@
 """The built-in methods: all that is known of each one without importing it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from knfst.methods.core.work import Point
@@ -36,6 +36,16 @@ class Method:
         return [*self.defaults, *self.optional]
 
 
+_PCA = Method(
+    "Linear PCA's reconstruction error",
+    "baselines.linear:pca",
+    {"variance": 0.9, "per_class": True},
+    {"variance": [0.5, 0.8, 0.9, 0.95, 0.99], "per_class": BOTH},
+    ("n_components",),
+    needs_rows=True,
+    matrices=0,
+    cost="linear",
+)
 METHODS = {
     "knfst": Method(
         "KNFST; its one-class form where one class is known",
@@ -183,25 +193,11 @@ METHODS = {
         matrices=0,
         cost="linear",
     ),
-    "pca": Method(
-        "Linear PCA's reconstruction error",
-        "baselines.linear:pca",
-        {"variance": 0.9, "per_class": True},
-        {"variance": [0.5, 0.8, 0.9, 0.95, 0.99], "per_class": BOTH},
-        ("n_components",),
-        needs_rows=True,
-        matrices=0,
-        cost="linear",
-    ),
-    "hotelling": Method(
-        "Hotelling's T² on the leading principal components",
-        "baselines.linear:hotelling",
-        {"variance": 0.9, "per_class": True},
-        {"variance": [0.5, 0.8, 0.9, 0.95, 0.99], "per_class": BOTH},
-        ("n_components",),
-        needs_rows=True,
-        matrices=0,
-        cost="linear",
+    "pca": _PCA,
+    "hotelling": replace(
+        _PCA,
+        summary="Hotelling's T² on the leading principal components",
+        function="baselines.linear:hotelling",
         by_default=False,
     ),
     "relative_mahalanobis": Method(
