@@ -1,32 +1,44 @@
 """Embeddings of images from a pretrained model."""
 
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import torch
 import transformers
+from PIL.Image import Image, Resampling
 
 from knfst.data.dataset import Dataset
 from knfst.data.images.pixels import ValueRange, eight_bit, fills_format
 from knfst.data.payloads import ImageFiles
 from knfst.errors import InputError
 from knfst.features.batches import Describer, Images
+from knfst.features.cache import agree
 from knfst.features.pretrained import LOCAL, load_model, loading
 from knfst.features.weights import Weights
 
 _CLASS_TOKENS = ("cls_token", "class_token", "class_embedding")
 
 
-def embed(*, weights: Weights, threads: int, value_range: ValueRange | None) -> Describer:
+def embed(
+    *, weights: Weights, threads: int, value_range: ValueRange | None, crop: bool
+) -> Describer:
     with loading(weights, "images") as config:
-        network = _Network(weights, config, threads)
-        trial = np.random.default_rng(0).integers(256, size=(64, 64, 3), dtype=np.uint8)
-        first, second = (network.embeddings([eight_bit(trial)]) for _ in range(2))
-        if not np.allclose(first, second, atol=1e-4 * np.abs(first).max()):
-            raise ValueError("its output for one image changes from call to call.")
+        network = Network(weights, config, threads)
+        return describer_of(partial(network.embeddings, crop=crop), weights, value_range)
+
+
+def describer_of(
+    embeddings: Callable[[list[Image]], np.ndarray],
+    weights: Weights,
+    value_range: ValueRange | None,
+    batch: int = 16,
+) -> Describer:
+    """It tries the model first. The trial image is oblong, so that its resizing shows too."""
 
     def describe(images: Images) -> np.ndarray:
-        return network.embeddings([eight_bit(image, value_range) for image in images])
+        return embeddings([eight_bit(image, value_range) for image in images])
 
     def check(dataset: Dataset) -> None:
         if isinstance(dataset.payload, ImageFiles) and not (value_range or fills_format(dataset)):
@@ -36,10 +48,14 @@ def embed(*, weights: Weights, threads: int, value_range: ValueRange | None) -> 
                 "and white, such as `value_range: [0, 4095]` for a 12-bit camera."
             )
 
-    return Describer(describe, has_threads=True, check=check)
+    noise = eight_bit(np.random.default_rng(0).integers(256, size=(32, 96, 3), dtype=np.uint8))
+    trial = embeddings([noise])
+    if not agree(trial, embeddings([noise])):
+        raise ValueError("its output for one image changes from call to call.")
+    return Describer(describe, batch, has_threads=True, check=check, trial=trial)
 
 
-class _Network:
+class Network:
     """A model with its preprocessing, and the embedding that is usual for its family."""
 
     def __init__(self, weights: Weights, config: Any, threads: int) -> None:
@@ -62,24 +78,47 @@ class _Network:
         names = (name for name, _ in self.model.named_parameters())
         self.has_class_token = any(name.endswith(_CLASS_TOKENS) for name in names)
 
-    def embeddings(self, images: list[Any]) -> np.ndarray:
-        # One image at a time, since some processors pad to the largest image of a batch.
+    def inputs(self, image: Image, size: tuple[int, int] | None = None) -> Any:
+        """With a width and height, all of the image at that size; else as the model's makers do."""
         is_timm = self.model.config.model_type == "timm_wrapper"
-        layout = {} if is_timm else {"input_data_format": "channels_last"}
-        inputs = [self.processor(images=image, return_tensors="pt", **layout) for image in images]
+        options: dict[str, object] = {} if is_timm else {"input_data_format": "channels_last"}
+        if size:
+            image = image.resize(size, getattr(self.processor, "resample", Resampling.BICUBIC))
+            options |= {"do_resize": False, "do_center_crop": False}
+        if size and is_timm:  # its processor takes no options
+            usual = self.processor.data_config
+            pixels = (np.asarray(image) / 255 - usual["mean"]) / usual["std"]
+            return {"pixel_values": torch.from_numpy(pixels).float().permute(2, 0, 1)[None]}
+        return self.processor(images=image, return_tensors="pt", **options)
+
+    @cached_property
+    def _fixed_size(self) -> tuple[int, int] | None:
+        """None if the model takes images of any shape, which it then has no need to crop."""
+        blanks = (eight_bit(np.zeros((64, width, 3), np.uint8)) for width in (64, 128))
+        square, oblong = (self.inputs(blank)["pixel_values"].shape for blank in blanks)
+        return (square[3], square[2]) if square == oblong and len(square) == 4 else None
+
+    def embeddings(self, images: list[Image], crop: bool) -> np.ndarray:
+        # One image at a time, since some processors pad to the largest image of a batch.
+        inputs = [self.inputs(image, None if crop else self._fixed_size) for image in images]
         if len({each["pixel_values"].shape for each in inputs}) == 1:
             inputs = [{key: torch.cat([each[key] for each in inputs]) for key in inputs[0]}]
         with torch.inference_mode():
             return np.concatenate([self._pooled(each).flatten(1).cpu().numpy() for each in inputs])
 
+    def placed(self, inputs: Any) -> dict[str, Any]:
+        """The model's arguments, on its device."""
+        if self.model.config.model_type == "vit_mae":  # unmasked, it still shuffles the patches
+            count, _, height, width = inputs["pixel_values"].shape
+            order = torch.arange(height * width // self.model.config.patch_size**2)
+            inputs = {**inputs, "noise": order.expand(count, -1)}
+        return {key: tensor.to(self.model.device) for key, tensor in inputs.items()}
+
     def _pooled(self, inputs: Any) -> Any:
-        inputs = {key: tensor.to(self.model.device) for key, tensor in inputs.items()}
+        inputs = self.placed(inputs)
         if self.is_paired:  # CLIP and its kin: the space that images share with texts
             output = self.model.get_image_features(**inputs)
             return getattr(output, "pooler_output", output)
-        if self.model.config.model_type == "vit_mae":  # unmasked, it still shuffles the patches
-            order = torch.arange(self.model.embeddings.patch_embeddings.num_patches)
-            inputs["noise"] = order.expand(len(inputs["pixel_values"]), -1).to(self.model.device)
         output = self.model(**inputs)
         if "image_embeds" in output:
             return output.image_embeds

@@ -5,7 +5,7 @@ are gathered back into one for each item. For most features an item is its own s
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -30,10 +30,24 @@ class Parts:
     gather: Callable[[np.ndarray], np.ndarray] | None = None
     wait: int = 0  # how many later rows of its run an item's score waits for
     diagonal: np.ndarray | None = None  # k(x, x), where the parts are rows of a kernel matrix
+    grids: np.ndarray | None = None  # for each photo, the rows and columns of its patches
 
     def gathered(self, by_block: Iterable[np.ndarray]) -> np.ndarray:
         values = np.concatenate(list(by_block))
         return self.gather(values) if self.gather else values
+
+
+@dataclass(frozen=True)
+class Blocks:
+    """Blocks that `make` gives afresh at each reading, each from `size` of the `places`."""
+
+    make: Callable[[Rows], np.ndarray]
+    places: Rows
+    size: int
+
+    def __iter__(self) -> Iterator[np.ndarray]:
+        starts = range(0, len(self.places), self.size)
+        return (self.make(self.places[start : start + self.size]) for start in starts)
 
 
 @dataclass(frozen=True, eq=False)

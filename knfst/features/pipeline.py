@@ -8,8 +8,8 @@ import numpy as np
 
 from knfst.data.dataset import Dataset
 from knfst.data.images.pixels import grey_levels, own_range
-from knfst.data.payloads import KernelMatrix, PixelRows, Table
-from knfst.features.batches import Describer, described, make_describer
+from knfst.data.payloads import ImageFiles, KernelMatrix, PixelRows, Table
+from knfst.features.batches import Describer, cached, described, make_describer, on_disk
 from knfst.features.parts import Known, Learned, Parts
 from knfst.features.specs import FeatureSpec, Step
 from knfst.features.weights import Weights, fetch_weights
@@ -81,11 +81,10 @@ class Pipeline:
         seed: int,
         values: np.ndarray | None = None,
         threads: int = 1,
+        cache: str | None = None,
     ) -> None:
         self.spec, self.threads, self._payload = spec, threads, dataset.payload
-        if values is None and spec["describe"]:
-            self._describer.check(dataset)
-        self.values = self.describe(dataset) if values is None else values
+        self.values = self._known_values(dataset, cache) if values is None else values
         rows = np.arange(len(dataset))
         self.learned = learn(spec, Known(dataset, self.values, rows, rows, seed))
         self.matrix = self.learned.matrix
@@ -110,6 +109,17 @@ class Pipeline:
             levels = grey_levels(rows, self._grey_range)
             block = replace(block, payload=replace(rows, values=levels))
         return np.concatenate(list(described(block, self._describer, self.threads)))
+
+    def _known_values(self, dataset: Dataset, cache: str | None) -> np.ndarray:
+        """Only known photos enter the cache, since new ones keep coming and are seen once."""
+        if step := self.spec["describe"]:
+            self._describer.check(dataset)
+        if not (step and isinstance(dataset.payload, ImageFiles)):
+            return self.describe(dataset)
+        describer = cached(self._describer, step, self.weights, cache)
+        if self.spec["parts"]:
+            return on_disk(dataset, describer, self.threads)
+        return np.concatenate(list(described(dataset, describer, self.threads)))
 
     @cached_property
     def weights(self) -> Weights | None:

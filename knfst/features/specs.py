@@ -5,6 +5,7 @@ from math import inf
 from typing import TypedDict
 
 from knfst.errors import InputError
+from knfst.methods.spec import MethodSpec
 from knfst.references import Options
 from knfst.schema import Entry, choose
 
@@ -29,6 +30,7 @@ class FeatureSpec(TypedDict):
     gpu: bool
     requires: list[str]  # the modules of the extra
     extra: str | None
+    method_defaults: dict[str, Options]
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class Feature:
     model: str | None = None
     takes: str = "numbers"  # or "images", or "text"
     ordered: bool = False  # it needs rows that are in time order
+    method_defaults: dict[str, Options] = field(default_factory=dict)  # by built-in method
 
 
 def _network(summary: str, model: str) -> Feature:
@@ -52,12 +55,13 @@ def _network(summary: str, model: str) -> Feature:
         f"{summary} ({model})",
         "scalers:l2",
         describe="deep:embed",
-        describe_options={"value_range": None},
+        describe_options={"value_range": None, "crop": True},
         model=model,
         takes="images",
     )
 
 
+_DINOV2 = "facebook/dinov2-small"
 _MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 FEATURES = {
     "raw": Feature("The values as they are"),
@@ -110,8 +114,19 @@ FEATURES = {
         stored=True,
         takes="images",
     ),
-    "dinov2": _network("DINOv2 embeddings", "facebook/dinov2-small"),
+    "dinov2": _network("DINOv2 embeddings", _DINOV2),
     "resnet50": _network("ResNet-50 embeddings", "microsoft/resnet-50"),
+    "patches": Feature(
+        f"For small defects: each patch of a photo, embedded ({_DINOV2})",
+        "patches:Patches",
+        {"max_patches": 10_000},
+        "patch_embedding:embed",
+        {"size": 448, "value_range": None},
+        parts=True,
+        model=_DINOV2,
+        takes="images",
+        method_defaults={"knfst_complete": {"kernels": "rbf"}, "knn": {"n_neighbors": 1}},
+    ),
     "tfidf": Feature(
         "Word counts, weighted by rarity",
         "tfidf:tfidf",
@@ -132,13 +147,15 @@ def resolve_feature(entry: str | Entry, holds: str | None, ordered: bool = True)
     """`holds` is "files" or "rows" for a dataset of images, "text", or None for a table."""
     entry = {"name": entry} if isinstance(entry, str) else entry
     where = f"features: {entry['name']}"
-    implied = entry["name"] if "model" not in entry else "minilm" if holds == "text" else "dinov2"
+    implied = entry["name"]
+    if "model" in entry and implied != "patches":  # any other name stands for whole embeddings
+        implied = "minilm" if holds == "text" else "dinov2"
     feature = FEATURES[choose(entry.get("feature", implied), FEATURES, f"{where}: feature")]
     offered = ["text"] if holds == "text" else ["numbers", "images"] if holds else ["numbers"]
     if feature.takes not in offered:
         need = "a `text` column" if feature.takes == "text" else feature.takes
-        suited = ", ".join(name for name, other in FEATURES.items() if other.takes in offered)
-        raise InputError(f"{where}: it needs {need}. For this dataset, use one of {suited}.")
+        others = ", ".join(name for name, other in FEATURES.items() if other.takes in offered)
+        raise InputError(f"{where}: it needs {need}. For this dataset, use one of {others}.")
     if feature.ordered and (holds or not ordered):
         raise InputError(
             f"{where}: it reads a row's past, so it needs a table whose rows are in time order. "
@@ -171,4 +188,11 @@ def resolve_feature(entry: str | Entry, holds: str | None, ordered: bool = True)
         "gpu": entry.get("gpu", False),
         "requires": ["torch", "transformers"] if feature.model else [],
         "extra": "deep" if feature.model else None,
+        "method_defaults": feature.method_defaults,
     }
+
+
+def suited(method: MethodSpec, feature: FeatureSpec) -> MethodSpec:
+    """The method with the defaults that suit the feature. A grid's values still override them."""
+    own = feature["method_defaults"].get(method["method"] or "", {})
+    return method | {"defaults": method["defaults"] | own}

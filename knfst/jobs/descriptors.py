@@ -1,9 +1,7 @@
 """Describing every image or text of a dataset once, into one file."""
 
-import numpy as np
-
 from knfst.data.dataset import Dataset
-from knfst.features.batches import described, make_describer
+from knfst.features.batches import cached, make_describer, write_described
 from knfst.features.weights import fetch_weights
 from knfst.files import atomic, read_json, write_json
 from knfst.planning.tasks import DescriptorTask, WeightsTask
@@ -14,17 +12,16 @@ def fetch(task: WeightsTask, weights: str) -> None:
 
 
 def describe(
-    dataset: str, task: DescriptorTask, threads: int, descriptors: str, weights: str | None = None
+    dataset: str,
+    task: DescriptorTask,
+    threads: int,
+    descriptors: str,
+    weights: str | None = None,
+    cache: str | None = None,
 ) -> None:
     items = Dataset.load(dataset, with_images=True)
-    describer = make_describer(task, read_json(weights) if weights else None, threads)
+    model = read_json(weights) if weights else None
+    describer = cached(make_describer(task, model, threads), task, model, cache)
     describer.check(items)
-    with atomic(descriptors) as partial:
-        start = 0
-        for values in described(items, describer, threads):
-            if not start:
-                shape = (len(items), *values.shape[1:])
-                stored = np.lib.format.open_memmap(partial, "w+", values.dtype, shape)
-            stored[start : start + len(values)] = values
-            start += len(values)
-        stored.flush()
+    with atomic(descriptors) as partial, partial.open("wb") as file:
+        write_described(items, describer, threads, file)

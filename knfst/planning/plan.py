@@ -6,7 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from knfst.data.specs import fingerprint
-from knfst.features.specs import FeatureSpec
+from knfst.features.specs import FeatureSpec, suited
 from knfst.planning.batches import Batches, Job, max_held_out
 from knfst.planning.config import Config
 from knfst.planning.digest import code_digest, digest_of
@@ -62,8 +62,8 @@ class Plan:
             for name, method in self.config.methods.items():
                 chosen = name in self.config.protocol_entries[protocol]["methods"]
                 usual = listed[:1] if method["scores"] else listed  # no feature changes those
-                suited = features in self.config.method_entries[name].get("features", usual)
-                if chosen and suited and not (one_class and method["needs_classes"]):
+                is_listed = features in self.config.method_entries[name].get("features", usual)
+                if chosen and is_listed and not (one_class and method["needs_classes"]):
                     yield splitting | {"features": features, "method": name}
 
     def all_fits(self) -> list[dict[str, str]]:
@@ -163,7 +163,7 @@ class Plan:
         )
         return {
             **learning,
-            "method": method,
+            "method": suited(method, learning["feature"]),
             "max_held_out": max_held_out(self.config, job),
             "false_alarm_rate": self.config.settings["false_alarm_rate"],
             "made_from": digest_of(code, learning),

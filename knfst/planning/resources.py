@@ -6,6 +6,7 @@ from math import ceil, prod
 from pathlib import Path
 from typing import Any
 
+from knfst.features.specs import FeatureSpec
 from knfst.files import read_json
 from knfst.methods.spec import MethodSpec
 
@@ -15,6 +16,7 @@ LONGEST_JOB_SECONDS = 3600
 MARGIN = 3  # for a core that is slower than the measured one, or shared
 CALIBRATION_FITS = 6
 BLOCK_ROWS = 2000  # the size that methods without an n x n matrix work in
+_PATCH_PIXELS = 14
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ def reading_needs(paths: list[str], listing: str | None = None) -> Needs:
 
 def describing_needs(card: str, with_model: bool) -> Needs:
     rows = read_json(card)["rows"]
-    return Needs(50_000 * rows + with_model * 2**31, rows * (1.0 if with_model else 0.2))
+    return Needs(50_000 * rows + with_model * 2**31, rows * (2.0 if with_model else 0.2))
 
 
 def learning_needs(facts: str, batches: int) -> Needs:
@@ -71,12 +73,18 @@ def fitting_needs(
     method: MethodSpec,
     max_held_out: int,
     calibrated: bool = False,
+    feature: FeatureSpec | None = None,
 ) -> Needs:
     """What a method's grid takes on one split, from the splits' facts and the dataset's card."""
     n, m, matrices, cost = sizes["n_train"], sizes["n_test"], method["matrices"], method["cost"]
     if sizes["n_known"] == 1 and not method["factors_one_class"]:
         matrices, cost = 0, "pairs"
     columns = card["features"] or BLOCK_ROWS
+    scored = m
+    if feature and feature["describe"] and feature["parts"]:  # scored one photo at a time
+        each_photo = (feature["describe"]["options"]["size"] // _PATCH_PIXELS) ** 2
+        scored = (m + n * calibrated) * each_photo
+        n, m = min(n * each_photo, feature["learn"]["options"]["max_patches"]), each_photo
     block = min(n, BLOCK_ROWS)
     points = prod(map(len, method["grid"].values()))
     kernels = matrices * n * (n + m) if matrices else 8 * block**2
@@ -88,7 +96,7 @@ def fitting_needs(
     fits = points * (1 + (min(refits, 2) if method["shortcut"] else refits))
     fits += CALIBRATION_FITS * calibrated
     # The constants are measured: `python -m benchmarks estimates` compares them with a machine.
-    pairs = (n + m) * (block if cost == "linear" else n)
+    pairs = (n + scored) * (block if cost == "linear" else n)
     algebra = {
         "factor": pairs * n / 1.2e11,
         "eigen": pairs * n / 7e10,

@@ -35,7 +35,7 @@ rule describe:
         function="descriptors:describe",
         task=lambda wildcards: PLAN.descriptor(wildcards),
     run:
-        run_job(locals())
+        run_job(locals(), cache=CONFIG.settings["cache"])
 
 
 rule learn_features:

@@ -15,6 +15,8 @@ properties:
   model: {description: A Hugging Face name or a local folder., type: string, minLength: 1}
   revision: {description: "A commit, tag or branch of the model.", type: string}
   gpu: {description: Whether the model's job asks a cluster for a GPU., type: boolean}
+  crop: {description: Whether a pretrained model sees only the centre that its makers crop., type: boolean}
+  max_patches: {description: The most patches that train., type: integer, minimum: 2, maximum: 100000}
   value_range:
     description: The values that stand for black and white.
     type: array
