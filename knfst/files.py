@@ -23,6 +23,8 @@ def atomic(path: str | Path) -> Iterator[Path]:
         yield partial
         if path.is_dir():
             shutil.move(path, Path(scratch) / ".replaced")
+        elif path.is_file() and partial.is_file():
+            shutil.copymode(path, partial)
         partial.replace(path)
 
 
