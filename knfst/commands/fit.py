@@ -22,6 +22,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="the share of known rows to flag; default: the config's, or 0.05",
     )
     parser.add_argument("--max-rows", type=int, metavar="N", help="train on a sample of about N")
+    parser.add_argument(
+        "--calibrate", type=Path, metavar="FILE", help="take the threshold from these known rows"
+    )
     add_dataset_flags(parser, without=["features"])
 
 
@@ -37,11 +40,14 @@ def run(arguments: Namespace) -> None:
         partial(print, flush=True),
     )
     data = [path for spec in config.datasets.values() for path in spec["paths"]]
-    output = checked_output(arguments.output, [*config.files, *data])
+    inputs = [*config.files, *data, *filter(None, [arguments.calibrate])]
+    images = config.datasets[choice.dataset]["holds"] == "files"
+    output = checked_output(arguments.output, inputs, images=images)
     for line in choice.text:
         say(line)
     with plain_warnings():
         model = fit_model(config, choice, arguments.false_alarm_rate, arguments.max_rows, say)
+        model = model.calibrate(arguments.calibrate) if arguments.calibrate else model
         model.save(output)
     say(
         f"Threshold: {model.threshold:.6g}, to flag {100 * model.recipe['false_alarm_rate']:g}% of "

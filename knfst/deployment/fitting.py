@@ -26,7 +26,7 @@ from knfst.features.pipeline import Pipeline
 from knfst.methods.core.selection import FEWEST_CLASSES
 from knfst.methods.core.training import Training
 from knfst.methods.core.work import Point
-from knfst.methods.errors import FitError
+from knfst.methods.errors import FitError, TooLarge
 from knfst.methods.spec import MethodSpec
 from knfst.planning.config import Config
 from knfst.schema import Entry
@@ -86,8 +86,8 @@ def fit_model(
     if max_rows is not None and max_rows < 2:
         raise InputError(f"--max-rows must be at least 2, not {max_rows}.")
     spec, method, name = config.datasets[choice.dataset], choice.method, choice.method_entry["name"]
-    seed, dataset = int(config.settings["seed"]), _read(config, choice)
-    rows, omitted = known_rows(dataset, seed, max_rows)
+    seed, dataset = int(config.settings["seed"]), read_chosen(config, choice)
+    rows, repeats, omitted = known_rows(dataset, seed, max_rows)
     known = dataset.take(rows)
     needs = choice.protocol and config.protocols[choice.protocol]["needs"]
     one_class = bool(dataset.anomalies) and needs != "classes"
@@ -120,19 +120,20 @@ def fit_model(
                 false_alarm_rate or config.settings["false_alarm_rate"] or USUAL_RATE
             ),
             "seed": seed,
+            "breaks_ties": True,
         }
-        model = DeployedModel(recipe, known, pipeline, method)
+        model = DeployedModel(recipe, known, repeats, pipeline, method)
+        model.refit()
     except FitError as error:
         raise InputError(f"{name} cannot be fitted on these rows: {error}") from None
     except MemoryError as error:
-        # Any further sentence is advice for the library or the benchmark.
-        need = str(error).partition(". ")[0] or "out of memory"
+        need = error.need if isinstance(error, TooLarge) else "out of memory"
         raise InputError(f"{name}: {need}. {fewer_rows_advice(len(rows) // 4)}") from None
     model.calibration.class_rates(model.classes)  # it warns of a class with many false alarms
     return model
 
 
-def _read(config: Config, choice: Choice) -> Dataset:
+def read_chosen(config: Config, choice: Choice) -> Dataset:
     name, spec = choice.dataset, config.datasets[choice.dataset]
     replace(
         config,
@@ -140,6 +141,8 @@ def _read(config: Config, choice: Choice) -> Dataset:
         features={name: {choice.features["name"]: choice.features}},
         methods={choice.method_entry["name"]: choice.method},
     ).require_resources()
+    if choice.features["parts"]:
+        raise InputError(f"The feature {choice.features['name']} works only in a comparison.")
     dataset = config.read(name)
     if dataset.payload.kind == "kernel":
         raise InputError(

@@ -17,8 +17,10 @@ from knfst.protocols.splits import Rows, capped_sizes, sample_each
 USUAL_LIMITS = {"eigen": 10_000, "factor": 20_000, "pairs": 50_000, "linear": inf}
 
 
-def known_rows(dataset: Dataset, seed: int, max_rows: int | None) -> tuple[Rows, list[str]]:
-    """The rows, and how many were left out for each reason."""
+def known_rows(
+    dataset: Dataset, seed: int, max_rows: int | None
+) -> tuple[Rows, np.ndarray, list[str]]:
+    """The rows, how many duplicates each stands for, and how many were left out for each reason."""
     everyone = np.ones(len(dataset.labels), dtype=bool)
     conditions = {
         "outside the training side of its division": (
@@ -29,7 +31,7 @@ def known_rows(dataset: Dataset, seed: int, max_rows: int | None) -> tuple[Rows,
     }
     kept, omitted = everyone, {}
     for reason, condition in conditions.items():
-        omitted[reason], kept = (kept & ~condition).sum(), kept & condition
+        omitted[reason], before, kept = (kept & ~condition).sum(), kept, kept & condition
     rows = np.flatnonzero(kept)
     if len(rows) < 2:
         raise InputError(f"A model needs two known rows to train on, and there are {len(rows)}.")
@@ -38,7 +40,9 @@ def known_rows(dataset: Dataset, seed: int, max_rows: int | None) -> tuple[Rows,
     sizes = capped_sizes(list(map(len, members)), max_rows, floor=2)
     omitted["past --max-rows"] = len(rows) - sum(sizes)
     reasons = [f"{count:,} {reason}" for reason, count in omitted.items() if count]
-    return sample_each(members, sizes, np.random.default_rng(seed)), reasons
+    rows, copies = sample_each(members, sizes, np.random.default_rng(seed)), dataset.copies
+    all_copies, kept_copies = (np.bincount(copies[mask])[copies[rows]] for mask in (before, kept))
+    return rows, all_copies // kept_copies, reasons
 
 
 def require_manageable(n: int, name: str, method: MethodSpec, selects: bool, insists: bool) -> None:

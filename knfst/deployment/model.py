@@ -1,28 +1,41 @@
 """A fitted method with its features and threshold, which gives verdicts on new rows."""
 
+import warnings
 from collections.abc import Iterator
-from dataclasses import replace
-from functools import partial
+from copy import copy
+from dataclasses import asdict, replace
+from functools import cached_property, partial
 from numbers import Real
 from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from joblib import cpu_count
 
 from knfst.data.dataset import NORMAL, Dataset
+from knfst.data.layout import overridden
 from knfst.data.new_rows import Source, read_new_rows
-from knfst.deployment.reasons import NEIGHBOURS, explainer
+from knfst.data.payloads import Table
+from knfst.deployment.drift import Drift, Profile
+from knfst.deployment.problems import Problems
+from knfst.deployment.reasons import explainer_of
 from knfst.deployment.recipe import Recipe
+from knfst.deployment.summary import Summary
+from knfst.deployment.verdicts import Judged, judge
 from knfst.errors import InputError
 from knfst.evaluation.fitting import local_fit_function, training_of
 from knfst.features.pipeline import Pipeline
-from knfst.methods.core.model import LeftOut
-from knfst.methods.core.neighbours import nearest_rows
-from knfst.methods.core.threshold import calibrate
+from knfst.methods.core.duplicates import unseen_share
+from knfst.methods.core.model import LeftOut, Model
+from knfst.methods.core.queries import Queries
+from knfst.methods.core.reach import Reach
+from knfst.methods.core.threshold import Calibration, calibrate
+from knfst.methods.core.trained_rows import TrainedRows
 from knfst.methods.core.training import Training
 from knfst.methods.linalg.sparse import as_features, stacked
 from knfst.methods.spec import MethodSpec
+from knfst.schema import Entry
 
 _BLOCK_VALUES, _BLOCK_ROWS, _BLOCK_DESCRIBED = 2**23, 10_000, 256
 
@@ -56,24 +69,48 @@ class DeployedModel:
         A row with a higher novelty is flagged.
     """
 
+    fitted: Model
+    calibration: Calibration
+
     def __init__(
         self,
         recipe: Recipe,
         known: Dataset,
+        repeats: np.ndarray,
         pipeline: Pipeline,
         method: MethodSpec,
-        left_out: LeftOut | None = None,
     ) -> None:
-        """The `left_out` scores of an earlier, equal fit spare the refits for the threshold."""
+        """`repeats` counts the duplicates that each known row stands for, itself included.
+
+        `refit` completes the model, unless a file supplies `fitted` and `calibration`.
+        """
         self.recipe, self.known, self.pipeline, self.method = recipe, known, pipeline, method
         self.classes = np.array([NORMAL]) if recipe["one_class"] else np.unique(known.labels)
         training = known_training(pipeline, known, recipe["one_class"], recipe["seed"])
-        self._training = replace(training, false_alarm_rate=recipe["false_alarm_rate"])
-        self._fit = partial(local_fit_function(method), **recipe["params"])
-        self._model = self._fit(self._training)
-        self._rows = training.euclidean_rows()
-        self._explain = explainer(known)
-        self.set_threshold(left_out)
+        rate, breaks_ties = recipe["false_alarm_rate"], recipe.get("breaks_ties", False)
+        self.training = replace(training, false_alarm_rate=rate, breaks_ties=breaks_ties)
+        self.known_features, self.explainer = (
+            training.euclidean_rows(),
+            explainer_of(known, pipeline.spec),
+        )
+        self.problems, self.repeats = Problems(known), repeats
+
+    def refit(self, left_out: LeftOut | None = None) -> None:
+        """The `left_out` scores of an earlier, equal fit spare the refits for the threshold."""
+        fit = partial(local_fit_function(self.method), **self.recipe["params"])
+        self.fitted = fit(self.training)
+        scored = replace(self.fitted, left_out=left_out) if left_out else self.fitted
+        self.calibration = calibrate(scored, fit, self.training)
+        if self.repeats.max() > 1:  # the dropped duplicates may show that no other rows occur
+            written = np.arange(len(self.known)).repeat(self.repeats)
+            if (share := unseen_share(self.training.part(written))) < 1:
+                reach = Reach(
+                    self.known_features,
+                    self.training.groups,
+                    self.false_alarm_rate,
+                    unseen_share=share,
+                )
+                self.calibration = replace(self.calibration, reach=reach)
 
     def __repr__(self) -> str:
         recipe, count = self.recipe, len(self.classes)
@@ -81,7 +118,7 @@ class DeployedModel:
         return (
             f"<{recipe['method']['name']}({params}) on {recipe['features']['name']} features of "
             f"{len(self.known):,} rows in {count:,} class{'es' * (count > 1)}; flags novelty above "
-            f"{self.threshold:.4g}, for {100 * recipe['false_alarm_rate']:g}% false alarms>"
+            f"{self.threshold:.4g}, for {100 * self.false_alarm_rate:.3g}% false alarms>"
         )
 
     def save(self, path: str | Path) -> None:
@@ -94,25 +131,128 @@ class DeployedModel:
     def threshold(self) -> float:
         return self.calibration.threshold
 
-    def set_threshold(self, left_out: LeftOut | None = None) -> None:
-        model = replace(self._model, left_out=left_out) if left_out else self._model
-        self.calibration = calibrate(model, self._fit, self._training)
+    @property
+    def false_alarm_rate(self) -> float:
+        return self.calibration.false_alarm_rate
 
-    def score(self, source: Source) -> pd.DataFrame:
-        """The verdicts on a file, a folder of images, a data frame or an array.
+    @cached_property
+    def profile(self) -> Profile | None:
+        table, groups = self.known.payload, self.training.groups
+        return Profile(table, self.repeats, groups) if isinstance(table, Table) else None
 
-        The columns are `id, novelty, p_value, is_novel, nearest_class, nearest_id, reason`.
+    @cached_property
+    def trained_rows(self) -> TrainedRows:
+        # Three copies of a row tell its chance of coming again as well as more do.
+        return TrainedRows.of(
+            self.training.values[np.arange(len(self.known)).repeat(self.repeats.clip(max=3))]
+        )
+
+    def score(
+        self,
+        source: Source,
+        false_alarm_rate: float | None = None,
+        threshold: float | None = None,
+        clusters: bool = False,
+        *,
+        keep_index: bool = False,
+        **reader_keys: Any,
+    ) -> pd.DataFrame:
+        """The verdicts on new rows, with a warning for columns that differ from training.
+
+        Parameters
+        ----------
+        source : path, data frame, array, Series, dict, or list of dicts or of texts
+        false_alarm_rate, threshold : float, optional
+            Either one replaces the model's own, for this call.
+        clusters : bool, default False
+            Add the column `cluster` for flagged rows. `attrs["clusters"]` describes each.
+        keep_index : bool, default False
+            Give the verdicts the index of the data frame `source`.
+        **reader_keys
+            Settings such as `encoding` and `decimal`, in place of the training file's.
+
+        Returns
+        -------
+        DataFrame
+            `id, novelty, p_value, is_novel, nearest_class, nearest_id, reason, problems`
         """
-        return pd.concat(self.score_blocks(source), ignore_index=True)
+        if keep_index and not isinstance(source, pd.DataFrame | pd.Series):
+            raise InputError("`keep_index` needs a data frame or a Series.")
+        summary = Summary(self.at(false_alarm_rate, threshold), clusters)
+        parts = list(summary.verdicts(source, **reader_keys))
+        verdicts = pd.concat(parts) if len(parts) > 1 else parts[0]
+        if keep_index and isinstance(source, pd.DataFrame | pd.Series):
+            verdicts.index = source.index if len(source) == len(verdicts) else [source.name]
+        if clusters:
+            verdicts.attrs["clusters"] = summary.clusters
+        return verdicts
 
-    def score_blocks(self, source: Source) -> Iterator[pd.DataFrame]:
+    def score_blocks(
+        self,
+        source: Source,
+        false_alarm_rate: float | None = None,
+        threshold: float | None = None,
+        **reader_keys: Any,
+    ) -> Iterator[pd.DataFrame]:
         """The table of `score` in parts, so that memory does not grow with the rows."""
-        for block in self._blocks(source):
+        return Summary(self.at(false_alarm_rate, threshold)).verdicts(source, **reader_keys)
+
+    def drift(self, source: Source, **reader_keys: Any) -> pd.DataFrame:
+        """`column, kind, training, new, p_value` for each column that differs from training."""
+        drift = self.profile and Drift(self.profile)
+        for block in self._blocks(source, reader_keys):
+            if drift:
+                drift.add(block)
+        changes = [*map(asdict, drift.changes())] if drift else []
+        return pd.DataFrame(changes, columns=["column", "kind", "training", "new", "p_value"])
+
+    def calibrate(self, source: Source, **reader_keys: Any) -> Self:
+        """A model whose threshold and p-values come from these known rows. This one stays."""
+        summary = Summary(self)
+
+        def sound() -> Iterator[Queries]:
+            for block in self.judged(source, **reader_keys):
+                if len(rows := np.flatnonzero(~summary.add(block).is_faulty)):
+                    yield self.queries(block.rows.take(rows))
+            if summary.was_trained_on:
+                raise InputError("The model was trained on rows of the calibration. Give others.")
+            if summary.rows - summary.n_faulty < 2:
+                raise InputError("Calibrating needs at least two rows without problems.")
+
+        calibration = self.calibration.on(self.fitted, sound())
+        if summary.n_faulty:
+            warnings.warn(
+                f"Faulty rows, left out of the calibration: {summary.n_faulty:,}.", stacklevel=2
+            )
+        return self._with(calibration)
+
+    def at(self, false_alarm_rate: float | None = None, threshold: float | None = None) -> Self:
+        """The same fit, with the threshold for another rate or with a given one."""
+        require_rate(false_alarm_rate)
+        if threshold is None:
+            return (
+                self
+                if false_alarm_rate is None
+                else self._with(self.calibration.at_rate(false_alarm_rate))
+            )
+        if false_alarm_rate is not None:
+            raise InputError("Give a false-alarm rate or a threshold, not both.")
+        if not (isinstance(threshold, Real) and np.isfinite(threshold)):
+            raise InputError(f"The threshold must be a finite number, not {threshold!r}.")
+        return self._with(self.calibration.at_threshold(threshold))
+
+    def judged(self, source: Source, **reader_keys: Any) -> Iterator[Judged]:
+        start = 0
+        for block in self._blocks(source, reader_keys):
             try:
-                yield self._verdicts(block)
+                yield judge(self, block, start)
             except ValueError as error:  # such as negative values, which some kernels refuse
                 name = source if isinstance(source, str | Path) else "The new rows"
                 raise InputError(f"{name}: {error}") from None
+            start += len(block)
+
+    def queries(self, rows: Dataset) -> Queries:
+        return self.training.queries(self.pipeline.transform(rows))
 
     def probe(self, samples: Dataset) -> np.ndarray:
         """The novelty of training rows and of points between them, to compare two fits by.
@@ -121,11 +261,17 @@ class DeployedModel:
         """
         rows = as_features(self.pipeline.transform(samples))
         between = (rows + rows[np.roll(np.arange(rows.shape[0]), 1)]) / 2
-        return self._model.score(self._training.queries(stacked(rows, between))).novelty
+        return self.fitted.score(self.training.queries(stacked(rows, between))).novelty
 
-    def _blocks(self, source: Source) -> Iterator[Dataset]:
-        layout = self.recipe["layout"]
-        width = max(self._training.source.size // len(self._training), len(layout["columns"]), 1)
+    def _with(self, calibration: Calibration) -> Self:
+        other = copy(self)
+        other.calibration = calibration
+        other.profile, other.trained_rows = self.profile, self.trained_rows  # made only once
+        return other
+
+    def _blocks(self, source: Source, reader_keys: Entry) -> Iterator[Dataset]:
+        layout = overridden(self.recipe["layout"], **reader_keys)
+        width = max(self.training.source.size // len(self.training), len(layout["columns"]), 1)
         most = _BLOCK_DESCRIBED if self.pipeline.spec["describe"] else _BLOCK_ROWS
         size = max(1, min(most, _BLOCK_VALUES // width))
         if layout["kind"] != "images":
@@ -139,25 +285,3 @@ class DeployedModel:
             yield from read_new_images(Path(source), size)
         except (InputError, OSError) as error:
             raise InputError(f"{source}: {getattr(error, 'strerror', None) or error}") from None
-
-    def _verdicts(self, block: Dataset) -> pd.DataFrame:
-        queries = self._training.queries(self.pipeline.transform(block))
-        judged = self.calibration.judge(self._model, queries)
-        nearest = nearest_rows(queries, self._rows, min(NEIGHBOURS, len(self._rows)))[0]
-        classes = self.known.labels[nearest[:, 0]]
-        if judged.scored.nearest is not None and len(self.classes) > 1:
-            classes = self.classes[judged.scored.nearest]
-        reasons, flagged = np.full(len(queries), "", dtype=object), np.flatnonzero(judged.is_novel)
-        reasons[flagged] = self._explain(block, flagged, nearest[flagged])
-        reasons[judged.is_far] = "far from all training rows; " + reasons[judged.is_far]
-        return pd.DataFrame(
-            {
-                "id": block.ids,
-                "novelty": judged.scored.novelty,
-                "p_value": judged.p_value,
-                "is_novel": judged.is_novel,
-                "nearest_class": classes,
-                "nearest_id": self.known.ids[nearest[:, 0]],
-                "reason": reasons.tolist(),
-            }
-        )

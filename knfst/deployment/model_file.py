@@ -1,13 +1,12 @@
-"""The model file: an .npz archive of a version, the recipe and the training rows. No pickle."""
+"""The model file: an .npz archive of the recipe, the training rows and the fit. No pickle."""
 
 import json
 import warnings
 import zlib
-from dataclasses import replace
+from contextlib import suppress
 from importlib.util import find_spec
 from io import BytesIO
 from pathlib import Path
-from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 import numpy as np
@@ -15,7 +14,7 @@ import numpy as np
 from knfst import __version__
 from knfst.data.dataset import Dataset
 from knfst.data.new_rows import payload_of
-from knfst.data.payloads import ImageFiles, Matrix, Texts
+from knfst.data.payloads import ImageFiles, Matrix, Payload, Texts
 from knfst.data.strings import restored, storable
 from knfst.deployment.model import DeployedModel, cores
 from knfst.deployment.recipe import Recipe, features_of, method_of, storable_recipe
@@ -23,11 +22,13 @@ from knfst.errors import InputError
 from knfst.features.pipeline import Pipeline
 from knfst.files import write_arrays
 from knfst.methods.core.model import LeftOut
+from knfst.methods.core.stored import Description, NotStorable, pack, unpack
 from knfst.methods.errors import FitError
 from knfst.methods.linalg.sampling import evenly_spaced
 from knfst.planning.methods import require_plugin
+from knfst.schema import Entry
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _HEADER = "knfst_model"
 _REQUIRED = {"labels", "ids", "left_out_scores", "left_out_codes", "probed_rows", "probed_scores"}
 _PROBED_ROWS = 8
@@ -42,6 +43,10 @@ def save(model: DeployedModel, path: str | Path) -> None:
     samples = known.take(probed)
     recipe = storable_recipe(model.recipe, model.method)
     header = {"format_version": FORMAT_VERSION, "knfst": __version__, "recipe": recipe}
+    try:
+        header["fit"], fitted = pack((model.fitted, model.calibration))
+    except NotStorable:  # the model of a plug-in or of another library
+        header["fit"], fitted = pack((None, model.calibration))
     content = {
         _HEADER: np.array(json.dumps(header).encode()),
         **{key: getattr(known, key) for key in ("labels", "ids", "groups")},
@@ -50,6 +55,8 @@ def save(model: DeployedModel, path: str | Path) -> None:
         # Only the probed images are kept whole. The others are stored as described.
         **(samples.payload.packed() if isinstance(samples.payload, ImageFiles) else {}),
         "described": model.pipeline.values if model.pipeline.spec["describe"] else None,
+        "repeats": model.repeats,
+        **fitted,
         "left_out_scores": left_out.scores,
         "left_out_codes": left_out.codes,
         "probed_rows": probed,
@@ -59,7 +66,7 @@ def save(model: DeployedModel, path: str | Path) -> None:
 
 
 def load(path: str | Path, *, plugins: bool = True) -> DeployedModel:
-    """The model in a file that `knfst fit` wrote, fitted again from the rows that the file holds.
+    """The model in a file that `knfst fit` or `model.save` wrote.
 
     Parameters
     ----------
@@ -83,28 +90,22 @@ def load(path: str | Path, *, plugins: bool = True) -> DeployedModel:
     header, arrays = _read(path)
     try:
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # `fit` showed them
-            model = _refitted(header["recipe"], arrays, path.parent, plugins)
+            model = _unfitted(header["recipe"], arrays, path.parent, plugins)
+            if moved := _restore(model, header.get("fit"), arrays):
+                model.refit()
     except (InputError, FitError, MemoryError) as error:
         raise InputError(f"{path} cannot be loaded: {error}") from None
-    samples = model.known.take(arrays["probed_rows"])
-    if "encoded" in arrays:
-        samples = replace(
-            samples, payload=ImageFiles.unpacked(arrays["encoded"], arrays["offsets"])
-        )
-    before, scores = arrays["probed_scores"], model.probe(samples)
-    usual = np.ptp(np.quantile(arrays["left_out_scores"], [0.1, 0.9]))
-    if not np.allclose(scores, before, rtol=1e-6, atol=_MOVED * usual):
-        model.set_threshold()
+    if moved:
         warnings.warn(
-            f"{path}: stored rows score up to {np.abs(scores - before).max():.3g} away from what "
-            f"they did when knfst {header['knfst']} wrote it, so a library or the plug-in has "
-            "changed. The threshold was set again, and verdicts may differ from earlier ones.",
+            f"{path}: stored rows score up to {moved:.3g} away from what they did when knfst "
+            f"{header['knfst']} wrote it, so a library or the plug-in has changed. The threshold "
+            "was set again from the training rows, and verdicts may differ from earlier ones.",
             stacklevel=2,
         )
     return model
 
 
-def _read(path: Path) -> tuple[dict[str, Any], Arrays]:
+def _read(path: Path) -> tuple[Entry, Arrays]:
     with path.open("rb") as stream:
         foreign = InputError(f"{path} is not a model file. `knfst fit` writes one.")
         if not b"PK".startswith(stream.read(2)):
@@ -137,7 +138,7 @@ def _array(archive: ZipFile, name: str) -> np.ndarray:
     return np.asarray(np.load(BytesIO(archive.read(name)), allow_pickle=False))
 
 
-def _refitted(recipe: Recipe, arrays: Arrays, folder: Path, plugins: bool) -> DeployedModel:
+def _unfitted(recipe: Recipe, arrays: Arrays, folder: Path, plugins: bool) -> DeployedModel:
     features, method = features_of(recipe), method_of(recipe, folder)
     if plugin := method["plugin"]:
         if not plugins:
@@ -147,9 +148,35 @@ def _refitted(recipe: Recipe, arrays: Arrays, folder: Path, plugins: bool) -> De
         raise InputError(f"its features need `pip install {' '.join(missing)}`.")
     layout, labels = recipe["layout"], arrays["labels"]
     values = arrays["texts" if "texts" in arrays else "values"]
-    is_images = layout["kind"] == "images"
-    payload = ImageFiles.of([b""] * len(labels)) if is_images else payload_of(values, layout)
+    if layout["kind"] == "images":
+        payload: Payload = ImageFiles.of([b""] * len(labels))
+        probed = ImageFiles.unpacked(arrays["encoded"], arrays["offsets"])
+        payload.values[arrays["probed_rows"]] = probed.values
+    else:
+        payload = payload_of(values, layout)
     known = Dataset(payload, labels, arrays["ids"], arrays.get("groups"))
     pipeline = Pipeline(features, known, recipe["seed"], arrays.get("described"), cores())
-    left_out = LeftOut(arrays["left_out_scores"], arrays["left_out_codes"])
-    return DeployedModel(recipe, known, pipeline, method, left_out)
+    repeats = arrays.get("repeats", np.ones(len(known), int))
+    return DeployedModel(recipe, known, repeats, pipeline, method)
+
+
+def _restore(model: DeployedModel, fit: Description | None, arrays: Arrays) -> float:
+    """Take the stored fit or, if it fails the probe, fit again. Gives how far the scores moved."""
+    # The fit of another release may lack a field, or hold arrays of other shapes.
+    with suppress(AttributeError, LookupError, TypeError, ValueError):
+        fitted, calibration = unpack(fit or [], arrays)
+        model.fitted = fitted
+        if fitted is None or model.method["plugin"]:
+            model.refit(calibration.left_out)
+        model.calibration = calibration
+        if not _moved(model, arrays):
+            return 0
+    model.refit(LeftOut(arrays["left_out_scores"], arrays["left_out_codes"]))
+    return _moved(model, arrays)
+
+
+def _moved(model: DeployedModel, arrays: Arrays) -> float:
+    before, scores = arrays["probed_scores"], model.probe(model.known.take(arrays["probed_rows"]))
+    usual = np.ptp(np.quantile(arrays["left_out_scores"], [0.1, 0.9]))
+    is_same = np.allclose(scores, before, rtol=1e-6, atol=_MOVED * usual)
+    return 0 if is_same else float(np.abs(scores - before).max())

@@ -1,56 +1,81 @@
-"""What `knfst fit` and `knfst score` write: files, warnings and the closing line."""
+"""Where the commands write their files, tables and messages."""
 
+import os
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pandas as pd
-from scipy.special import bdtrc
 from tqdm import tqdm
 
+from knfst.data.images.pixels import SUFFIXES
 from knfst.errors import InputError
 from knfst.files import atomic
 from knfst.report.tables.formats import csv_text
 
-_CHANCE = 0.01
+STANDARD = Path("-")
 
 
-def checked_output(path: Path, inputs: Iterable[str | Path]) -> Path:
-    """The file to write, unless writing it would destroy an input or a folder."""
-    if path.exists():
-        if not path.is_file():
-            raise InputError(f"-o must name a file, and {path} is a folder or a device.")
-        if any(Path(each).exists() and path.samefile(each) for each in inputs):
-            raise InputError(f"-o names {path}, which is an input. Choose another file.")
-    return path.resolve()
+def checked_output(
+    path: Path, inputs: Iterable[str | Path], flag: str = "-o", images: bool = False
+) -> Path:
+    """The file to write, unless it is an input, or would be read as a part of one.
+
+    Of an input folder of `images` nothing else is read, so other files may go there.
+    """
+    if path == STANDARD:
+        return path
+    if path.exists() and not path.is_file():
+        raise InputError(f"{flag} must name a file, and {path} is a folder or a device.")
+    target = path.resolve()
+    for each in map(Path, inputs):
+        source = Path("/dev/stdin") if each == STANDARD else each
+        if source.exists() and target.exists() and target.samefile(source):
+            raise InputError(f"{flag} names {path}, which is an input. Choose another file.")
+        is_read = not images or target.suffix.lower() in SUFFIXES
+        if is_read and source.is_dir() and target.is_relative_to(source.resolve()):
+            raise InputError(
+                f"{flag} names {path}, which is inside the input {each}. Choose another folder."
+            )
+    return target
 
 
-def write_verdicts(blocks: Iterable[pd.DataFrame], path: Path) -> tuple[int, int]:
-    """Write all of them as CSV, or nothing. Gives the number of flagged rows, and of all."""
-    flagged = total = 0
-    with (
-        atomic(path) as partial,
-        partial.open("w", encoding="utf-8", newline="") as stream,
-        tqdm(desc="Scoring", unit=" rows", delay=2, mininterval=1) as progress,
-    ):
-        for block in blocks:
-            text = csv_text(block)
-            stream.write(text.partition("\n")[2] if total else text)
-            flagged, total = flagged + int(block["is_novel"].sum()), total + len(block)
-            progress.update(len(block))
-    return flagged, total
-
-
-def closing_line(flagged: int, total: int, rate: float) -> str:
-    is_excess = flagged > 0 and bdtrc(flagged - 1, total, rate) < _CHANCE
-    return (
-        f"Flagged {flagged:,} of {total:,} rows ({flagged / total:.1%}), against a nominal "
-        f"{100 * rate:g}% of known rows."
-        + " So many suggest novel rows, or known ones that have drifted."
-        * bool(is_excess)
+def checked_outputs(
+    table: Path, page: Path | None, inputs: list[str | Path], images: bool
+) -> tuple[Path, Path | None]:
+    if table.suffix.lower() not in ("", ".csv", ".txt"):
+        raise InputError(f"The results are CSV, so name the output .csv, not {table}.")
+    if page and page.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"The report is a web page, so name it .html, not {page}.")
+    return checked_output(table, inputs, "-o", images), page and checked_output(
+        page, inputs, "--report", images
     )
+
+
+def write_table(blocks: Iterable[pd.DataFrame], path: Path) -> None:
+    """As CSV. A file gets all of the blocks or none, and standard output each as it comes."""
+    with ExitStack() as stack:
+        stream = sys.stdout.buffer
+        if path != STANDARD:
+            stream = stack.enter_context(stack.enter_context(atomic(path)).open("wb"))
+        progress = stack.enter_context(tqdm(desc="Scoring", unit=" rows", delay=2, mininterval=1))
+        for number, block in enumerate(blocks):
+            text = csv_text(block)
+            try:
+                stream.write((text.partition("\n")[2] if number else text).encode())
+                stream.flush()
+            except BrokenPipeError:  # the reader, such as `head`, has seen enough
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+                sys.exit(141)
+            progress.update(len(block))
+
+
+def say_last(lines: Iterable[str], table: Path, page: Path | None) -> None:
+    """Name the files that were written, and keep standard output for the table if it went there."""
+    written = [f"Wrote {path}." for path in (table, page) if path and path != STANDARD]
+    print(*written, *lines, sep="\n", file=sys.stderr if table == STANDARD else sys.stdout)
 
 
 @contextmanager

@@ -1,70 +1,97 @@
 """How a flagged row differs from its nearest training rows, in words."""
 
-import re
 from collections import Counter
-from collections.abc import Callable
-from functools import cached_property, partial
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from knfst.data.dataset import Dataset
 from knfst.data.payloads import Table, Texts
 from knfst.features.encoding import Numbers
+from knfst.features.specs import FeatureSpec
+from knfst.features.tfidf import words
 from knfst.protocols.splits import Rows
 
 NEIGHBOURS = 5
-_MOST_COLUMNS, _MOST_WORDS = 3, 5
+_MOST_COLUMNS, _MOST_WORDS, _COLUMNS_BESIDE, _LONGEST_TEXT = 3, 5, 12, 1000
+_FIRST = np.array([0])
 # A column is named only if it differs by this share of what the first one does.
 _WORTH_NAMING = 0.25
 # In standard deviations, what another category counts as, and what one that training lacks does.
 _OTHER_CATEGORY, _NEW_CATEGORY = 2**0.5, 3.0
 _TIE_BREAK = 1e-3
 
-# explain(block, some of its rows, the nearest training rows of each) gives a reason for each.
-Explainer = Callable[[Dataset, Rows, Rows], list[str]]
+
+class Explainer:
+    """Compares rows with the `known` ones, of which `nearest` gives some for each row.
+
+    This class can only name them, which is all that there is to say of images.
+    """
+
+    def __init__(self, known: Dataset, features: FeatureSpec) -> None:
+        self.known, self.features = known, features
+
+    def reasons(self, block: Dataset, rows: Rows, nearest: Rows) -> list[str]:
+        return [f"unlike the nearest images: {', '.join(self.known.ids[at[:3]])}" for at in nearest]
+
+    def apart(self, cluster: Dataset, nearest: Rows) -> str:
+        """What sets a cluster apart. Its most typical rows come first."""
+        return (
+            f"also {', '.join(cluster.ids[1:4])}; {self.reasons(cluster, _FIRST, nearest[:1])[0]}"
+        )
+
+    def beside(self, row: Dataset, nearest: Rows) -> pd.DataFrame:
+        """A table of texts, with the one `row` first and then its nearest."""
+        return pd.DataFrame({"id": [*row.ids, *self.known.ids[nearest]]})
 
 
-def explainer(known: Dataset) -> Explainer:
-    if isinstance(known.payload, Table):
-        return ByColumns(known.payload)
-    return ByWords(known.values) if isinstance(known.payload, Texts) else partial(_by_images, known)
-
-
-def _by_images(known: Dataset, block: Dataset, rows: Rows, nearest: Rows) -> list[str]:
-    return [f"unlike the nearest images: {', '.join(known.ids[each[:3]])}" for each in nearest]
-
-
-class ByWords:
+class ByWords(Explainer):
     """Names a text's rarest words among those that the nearest texts lack."""
-
-    def __init__(self, texts: np.ndarray) -> None:
-        self.texts = texts
 
     @cached_property
     def counts(self) -> Counter[str]:
-        return Counter(word for text in self.texts for word in _words(text))
+        return Counter(word for text in self.known.values for word in self._words(text))
 
-    def __call__(self, block: Dataset, rows: Rows, nearest: Rows) -> list[str]:
-        return list(map(self._reason, block.values[rows], self.texts[nearest]))
+    def reasons(self, block: Dataset, rows: Rows, nearest: Rows) -> list[str]:
+        lacking = map(self._lacking, block.values[rows], nearest)
+        return [_of_words(sorted(own, key=self.counts.__getitem__)) for own in lacking]
 
-    def _reason(self, text: str, neighbours: np.ndarray) -> str:
-        theirs = set(_words(" ".join(neighbours)))
-        own = sorted((w for w in _words(text) if w not in theirs), key=self.counts.__getitem__)
-        if not own:
-            return "it has no word that the nearest texts lack"
-        return f"words that the nearest texts lack: {', '.join(own[:_MOST_WORDS])}"
+    def apart(self, cluster: Dataset, nearest: Rows) -> str:
+        counts = Counter(
+            word for own in map(self._lacking, cluster.values, nearest) for word in own
+        )
+        return _of_words([word for word, _ in counts.most_common()])
+
+    def beside(self, row: Dataset, nearest: Rows) -> pd.DataFrame:
+        texts = [*row.values, *self.known.values[nearest]]
+        return super().beside(row, nearest).assign(text=[text[:_LONGEST_TEXT] for text in texts])
+
+    def _lacking(self, text: str, nearest: Rows) -> list[str]:
+        theirs = set(self._words(" ".join(self.known.values[nearest])))
+        return [word for word in self._words(text) if word not in theirs]
+
+    def _words(self, text: str) -> list[str]:
+        rule = self.features["learn"]["options"].get("word_rule", "scripts")
+        return list(dict.fromkeys(words(text, rule)))
 
 
-def _words(text: str) -> list[str]:
-    return list(dict.fromkeys(re.findall(r"\w+", text.casefold())))
+def _of_words(own: list[str]) -> str:
+    if not own:
+        return "it has no word that the nearest texts lack"
+    return f"words that the nearest texts lack: {', '.join(own[:_MOST_WORDS])}"
 
 
-class ByColumns:
+class ByColumns(Explainer):
     """Names the columns in which a row lies farthest outside its neighbours' values."""
 
-    def __init__(self, known: Table) -> None:
-        self.values, self.names = known.values, known.columns
-        self.coded = np.flatnonzero(known.categorical)
+    def __init__(self, known: Dataset, features: FeatureSpec) -> None:
+        super().__init__(known, features)
+        table = known.payload
+        assert isinstance(table, Table)
+        self.values, self.names = table.values, table.columns
+        self.coded = np.flatnonzero(table.categorical)
 
     @cached_property
     def numbers(self) -> Numbers:
@@ -74,12 +101,12 @@ class ByColumns:
     def seen(self) -> dict[int, np.ndarray]:
         return {int(column): np.unique(self.values[:, column]) for column in self.coded}
 
-    def __call__(self, block: Dataset, rows: Rows, nearest: Rows) -> list[str]:
+    def reasons(self, block: Dataset, rows: Rows, nearest: Rows) -> list[str]:
         if not len(rows):
             return []
         own, theirs = block.values[rows].astype(float), self.values[nearest].astype(float)
         low, high = np.fmin.reduce(theirs, axis=1), np.fmax.reduce(theirs, axis=1)
-        differences = self._differences(own, theirs, low, high)
+        differences = self._differences(own, theirs)
         order = np.argsort(-differences, axis=1, kind="stable")[:, :_MOST_COLUMNS]
         reasons = []
         for at, columns in enumerate(order.tolist()):
@@ -94,11 +121,28 @@ class ByColumns:
             reasons.append("; ".join(parts) or "no column differs from the nearest rows")
         return reasons
 
-    def _differences(
-        self, own: np.ndarray, theirs: np.ndarray, low: np.ndarray, high: np.ndarray
-    ) -> np.ndarray:
-        """In standard deviations. A gap counts as the value that the features fill it with."""
-        value, low, high = map(self.numbers.transform, (own, low, high))
+    def apart(self, cluster: Dataset, nearest: Rows) -> str:
+        """The reason of a row that has the cluster's medians and commonest categories."""
+        table, typical = pd.DataFrame(cluster.values), cluster.take(_FIRST)
+        middle = table.median().to_numpy(float, copy=True)
+        middle[self.coded] = [table[at].mode(dropna=False)[0] for at in self.coded]
+        typical = replace(typical, payload=replace(typical.payload, values=middle[None]))
+        return self.reasons(typical, _FIRST, nearest[:1])[0]
+
+    def beside(self, row: Dataset, nearest: Rows) -> pd.DataFrame:
+        """The columns that differ most come first."""
+        own, theirs = row.values.astype(float), self.values[nearest].astype(float)
+        differences = self._differences(own, theirs[None])[0]
+        columns = {
+            self.names[at]: self._shown(row, at, np.r_[own[:, at], theirs[:, at]])
+            for at in np.argsort(-differences, kind="stable")[:_COLUMNS_BESIDE]
+        }
+        return pd.concat([super().beside(row, nearest), pd.DataFrame(columns)], axis=1)
+
+    def _differences(self, own: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+        """In standard deviations. A missing value counts as what the features fill in."""
+        bounds = (bound.reduce(theirs, axis=1) for bound in (np.fmin, np.fmax))
+        value, low, high = map(self.numbers.transform, (own, *bounds))
         outside = np.maximum(0, np.maximum(low - value, value - high))
         differences: np.ndarray = outside + _TIE_BREAK * np.abs(value - (low + high) / 2)
         for column, seen in self.seen.items():
@@ -111,13 +155,23 @@ class ByColumns:
             )
         return differences
 
-    def _category(self, block: Dataset, column: int, code: float, theirs: np.ndarray) -> str:
+    def _shown(self, block: Dataset, column: int, values: np.ndarray) -> list[str]:
         assert isinstance(block.payload, Table)
-        categories = block.payload.categories[self.names[column]]
-        shown = ["missing" if np.isnan(c) else repr(categories[int(c)]) for c in (code, *theirs)]
+        names = block.payload.categories.get(self.names[column])
+        return [
+            "missing" if x != x else repr(names[int(x)]) if names else f"{x:.7g}" for x in values
+        ]
+
+    def _category(self, block: Dataset, column: int, code: float, theirs: np.ndarray) -> str:
+        shown = self._shown(block, column, np.r_[code, theirs])
         new = "" if np.isnan(code) or code in self.seen[column] else ", which is new"
         others = ", ".join(dict.fromkeys(shown[1:]))
         return f"{self.names[column]} is {shown[0]}{new} (nearest rows: {others})"
+
+
+def explainer_of(known: Dataset, features: FeatureSpec) -> Explainer:
+    kinds = {Table: ByColumns, Texts: ByWords}
+    return kinds.get(type(known.payload), Explainer)(known, features)
 
 
 def _number(name: str, value: float, low: float, high: float) -> str:

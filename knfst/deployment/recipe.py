@@ -7,7 +7,7 @@ outlasts a move of our code, and can make loading call nothing but them and a pl
 import json
 from inspect import signature
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
@@ -33,6 +33,7 @@ class Recipe(TypedDict):
     one_class: bool  # the method sees no labels
     false_alarm_rate: float
     seed: int
+    breaks_ties: NotRequired[bool]  # format 1 did not
 
 
 def feature_entry(given: Entry, spec: FeatureSpec, revision: str | None) -> Entry:
@@ -74,7 +75,10 @@ def storable_recipe(recipe: Recipe, method: MethodSpec) -> Recipe:
 
 
 def features_of(recipe: Recipe) -> FeatureSpec:
-    return resolve_feature(recipe["features"], recipe["holds"])
+    spec = resolve_feature(recipe["features"], recipe["holds"])
+    if "word_rule" in spec["learn"]["options"] and "word_rule" not in recipe["features"]:
+        spec["learn"]["options"]["word_rule"] = "letters"  # the only rule in format 1
+    return spec
 
 
 def method_of(recipe: Recipe, folder: Path) -> MethodSpec:

@@ -2,16 +2,23 @@ import json
 import os
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 
-from knfst import load
+from knfst import fit, load
+from knfst.deployment.model import DeployedModel
 from knfst.errors import InputError
+from knfst.features.specs import FEATURES
+from knfst.methods.registry import METHODS
 
 SIZES = ["length", "width", "weight"]
+REFITTED = {"iforest"}  # it holds scikit-learn's objects
+DEEP = [pytest.mark.slow, pytest.mark.skipif(not find_spec("torch"), reason="needs torch")]
 PLUGIN = """
 import numpy as np
 
@@ -60,17 +67,75 @@ def test_other_files_and_newer_formats_are_refused(file):
     for other in ("parts.csv", "arrays.npz"):
         with pytest.raises(InputError, match="is not a model file"):
             load(other)
-    rewrite(file, lambda header: header.update(format_version=2, recipe=None))
-    with pytest.raises(InputError, match=r"has model format 2.*Upgrade"):
+    rewrite(file, lambda header: header.update(format_version=3, recipe=None))
+    with pytest.raises(InputError, match=r"has model format 3.*Upgrade"):
         load(file)
 
 
 @pytest.mark.filterwarnings("error::UserWarning")
-def test_loading_warns_only_if_stored_rows_moved(file):
+def test_a_stored_fit_that_fails_its_probe_is_fitted_again(study, file):
+    def spoil_arrays():
+        with np.load(file) as archive:
+            arrays = {k: v * 2 if k.startswith("fitted_") else v for k, v in archive.items()}
+        with file.open("wb") as stream:
+            np.savez(stream, **arrays)
+
+    new, content = study.parts(9, seed=1), file.read_bytes()
+    expected = load(file).score(new)
+    for spoil in (spoil_arrays, lambda: rewrite(file, lambda header: header.update(fit=[{}]))):
+        file.write_bytes(content)
+        spoil()
+        pd.testing.assert_frame_equal(load(file).score(new), expected)
     threshold = load(file).threshold
     rewrite(file, lambda header: header["recipe"]["params"].update(width=0.3))
     with pytest.warns(UserWarning, match="stored rows score up to"):
         assert load(file).threshold != pytest.approx(threshold)
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_every_method_loads_with_its_verdicts_and_without_a_fit(study, name, monkeypatch):
+    grid = {"n_estimators": 5} if name == "iforest" else {}
+    model = fit(study.parts(45).query("kind != 'nut'"), "kind", {"name": name, "grid": grid})
+    model.save("m.knfst")
+    if name not in REFITTED:
+        monkeypatch.setattr(DeployedModel, "refit", None)
+    new = study.parts(4, seed=1)
+    pd.testing.assert_frame_equal(load("m.knfst").score(new), model.score(new), check_exact=True)
+
+
+@pytest.mark.parametrize(
+    "name", [name for name, each in FEATURES.items() if not (each.model or each.parts)]
+)
+def test_every_feature_loads_with_its_verdicts(study, name, monkeypatch):
+    rng, takes = np.random.default_rng(0), FEATURES[name].takes
+    if takes == "images":
+        for at in range(24):
+            path = Path("known" if at < 21 else "new", f"{at}.png")
+            path.parent.mkdir(exist_ok=True)
+            Image.fromarray(rng.integers(0, 255, (32, 32), np.uint8)).save(path)
+        known, new = "known", "new"
+    elif takes == "text":
+        texts = [" ".join(rng.choice(list("abcdefghijkl"), 5)) for _ in range(30)]
+        known, new = texts[:26], texts[26:]
+    else:
+        known, new = study.parts(30), study.parts(4, seed=1)
+    small = {"bow": {"words": 8, "patches": 4, "size": 32}, "pca": {"n_components": 2}}
+    model = fit(known, method="knn", features={"name": name} | small.get(name, {}))
+    model.save("m.knfst")
+    monkeypatch.setattr(DeployedModel, "refit", None)
+    pd.testing.assert_frame_equal(load("m.knfst").score(new), model.score(new), check_exact=True)
+
+
+@pytest.mark.parametrize(
+    "name", ["table", "texts", "images", pytest.param("pretrained", marks=DEEP)]
+)
+def test_a_released_file_is_saved_again_with_its_scores(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(Path(__file__).parents[1] / "released" / "8b5b3c0")
+    new = {"table": "new_parts.csv", "texts": "new_notes.csv"}.get(name, "new_photos")
+    load(f"models/{name}.knfst").save(tmp_path / "m.knfst")
+    monkeypatch.setattr(DeployedModel, "refit", None)
+    scores = load(tmp_path / "m.knfst").score(new)["novelty"]
+    np.testing.assert_allclose(scores, pd.read_csv(f"models/{name}.csv")["novelty"], 1e-4)
 
 
 @pytest.mark.parametrize(

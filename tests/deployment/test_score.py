@@ -8,11 +8,20 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from knfst.deployment import model as model_module
-from knfst.deployment.output import closing_line
 from knfst.deployment.reasons import _number
+from knfst.deployment.verdicts import judge
 from knfst.errors import InputError
 
-COLUMNS = ["id", "novelty", "p_value", "is_novel", "nearest_class", "nearest_id", "reason"]
+COLUMNS = [
+    "id",
+    "novelty",
+    "p_value",
+    "is_novel",
+    "nearest_class",
+    "nearest_id",
+    "reason",
+    "problems",
+]
 SIZES = ["length", "width", "weight"]
 
 
@@ -59,10 +68,14 @@ def test_a_verdict_depends_on_neither_blocks_nor_other_rows_nor_columns(study, m
 
 
 def test_a_fault_in_a_late_block_leaves_the_earlier_output(study, mixed, monkeypatch):
+    def fail_late(model, block, start):
+        if start >= 80:
+            raise ValueError("heavy")
+        return judge(model, block, start)
+
     monkeypatch.setattr(model_module, "_BLOCK_ROWS", 10)
-    table = mixed[1].astype({"weight": object})
-    table.loc[80, "weight"] = "heavy"
-    table.to_csv("new.csv", index=False)
+    monkeypatch.setattr(model_module, "judge", fail_late)
+    mixed[1].to_csv("new.csv", index=False)
     Path("verdicts.csv").write_text("yesterday")
     files = set(Path().iterdir())
     with pytest.raises(SystemExit, match=r"new\.csv: .*heavy"):
@@ -90,12 +103,6 @@ def test_cells_stay_text_in_a_spreadsheet(study, capsys):
     assert "=len is 55" in row["reason"]
     assert not row["reason"].startswith("=")
     assert capsys.readouterr().out.splitlines()[-1].startswith("Flagged 1 of 1 rows (100.0%)")
-
-
-def test_the_closing_line_remarks_only_on_more_than_chance():
-    usual = "Flagged 7 of 100 rows (7.0%), against a nominal 5% of known rows."
-    assert closing_line(7, 100, 0.05) == usual
-    assert "drifted" in closing_line(15, 100, 0.05)
 
 
 @given(st.floats(-1e12, 1e12), st.floats(1e-3, 1e3))
@@ -166,5 +173,6 @@ def test_a_folder_of_images_is_scored_without_the_training_images(study, feature
     assert verdicts.loc["copy.png", "novelty"] < 1e-5 * verdicts.loc["deep/odd.png", "novelty"]
     assert "stored rows" not in capsys.readouterr().err
     Path("new", "broken.png").write_bytes(b"no image")
-    with pytest.raises(SystemExit, match=r"broken\.png"):
-        study.score("new")
+    broken = study.score("new").set_index("id").loc["broken.png"]
+    assert broken["is_novel"] and broken["problems"] and broken["novelty"] == ""
+    assert study.score("new/broken.png")["is_novel"].tolist() == [True]

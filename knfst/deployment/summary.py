@@ -1,0 +1,127 @@
+"""What can be said of a scored file as a whole, gathered block by block."""
+
+import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from knfst.data.new_rows import Source
+from knfst.deployment.clusters import MOST_CLUSTERED, clustered
+from knfst.deployment.drift import CHANCE, Change, Drift, Sample, chance_of, group_size
+from knfst.deployment.verdicts import MOST_SHOWN, Judged, Unusual
+
+if TYPE_CHECKING:
+    from knfst.deployment.model import DeployedModel
+    from knfst.report.page.scoring import ScoringPage
+
+_MOST_REMARKS, _SAMPLED_SCORES = 5, 20_000
+# Left-out scores only approach those of new rows, so a smaller excess says nothing.
+_EXCESS = 1.5
+
+
+class Summary:
+    """`flagged` keeps the most novel rows, and `faulty` the first ones with faulty input."""
+
+    def __init__(self, model: "DeployedModel", clusters: bool = False) -> None:
+        self.model, self.wants_clusters = model, clusters
+        self.rows = self.n_flagged = self.n_faulty = 0
+        self.was_trained_on = False
+        self.drift, self.scores = model.profile and Drift(model.profile), Sample(_SAMPLED_SCORES)
+        self.flagged: Unusual | None = None
+        self.faulty: list[pd.DataFrame] = []
+        self.clusters: list[str] = []
+
+    def verdicts(self, source: Source, **reader_keys: Any) -> Iterator[pd.DataFrame]:
+        """The verdicts in parts, and after the last one warnings of what is wrong with the file."""
+        blocks = self.model.judged(source, **reader_keys)
+        parts: Iterable[pd.DataFrame] = (self.add(block).verdicts for block in blocks)
+        if self.wants_clusters:
+            parts = list(parts)
+            numbers, self.clusters = clustered(
+                self.flagged, self.model.explainer, self.n_flagged - self.n_faulty
+            )
+            if self.flagged:
+                self.flagged = replace(
+                    self.flagged, verdicts=self.flagged.verdicts.assign(cluster=numbers)
+                )
+            parts = (part.assign(cluster=numbers.reindex(part.index)) for part in parts)
+        yield from parts
+        for remark in self.remarks():
+            warnings.warn(remark, stacklevel=2)
+
+    def add(self, block: Judged) -> Judged:
+        verdicts = block.verdicts
+        if block.is_faulty.any() and self.n_faulty < MOST_SHOWN:
+            self.faulty.append(verdicts[block.is_faulty][: MOST_SHOWN - self.n_faulty])
+        self.rows += len(verdicts)
+        self.was_trained_on |= block.was_trained_on
+        self.n_flagged += int(verdicts["is_novel"].to_numpy().sum())
+        self.n_faulty += int(block.is_faulty.sum())
+        self.scores.add(verdicts["novelty"].to_numpy()[~block.is_faulty])
+        if self.drift:
+            self.drift.add(block.rows)
+        if block.flagged:
+            kept = self.flagged.joined(block.flagged) if self.flagged else block.flagged
+            order = np.lexsort((-kept.verdicts["novelty"].to_numpy(), kept.verdicts["p_value"]))
+            self.flagged = kept.take(order[: MOST_CLUSTERED if self.wants_clusters else MOST_SHOWN])
+        return block
+
+    def page(self, title: str) -> "ScoringPage":
+        from knfst.report.page.scoring import ScoringPage, score_bins
+
+        model, total = self.model, self.n_flagged - self.n_faulty
+        return ScoringPage(
+            title,
+            self.closing_line(),
+            f"The model: {repr(model).strip('<>')}.",
+            self.remarks(len(self.changes())),
+            score_bins(self.scores.values, model.calibration.left_out.scores, model.threshold),
+            self.clusters,
+            self.flagged.shown(model.explainer) if self.flagged else [],
+            total,
+            pd.concat(self.faulty)[["id", "problems"]] if self.faulty else None,
+        )
+
+    def changes(self) -> list[Change]:
+        return self.drift.changes() if self.drift else []
+
+    def remarks(self, most: int = _MOST_REMARKS) -> list[str]:
+        changes = self.changes()
+        remarks = [change.text for change in changes[:most]]
+        if (more := len(changes) - most) > 0:
+            remarks.append(f"{more:,} more columns differ from training. `model.drift` gives all.")
+        if self.was_trained_on:
+            remarks.append(
+                "The model was trained on some of these rows, and those pass as known however odd "
+                "they are. To find the odd rows of one table, use `knfst rank`."
+            )
+        return remarks
+
+    def is_excess(self) -> bool:
+        """Whether more rows are flagged than a threshold from so few scores leaves to chance."""
+        model, flagged, rows = self.model, self.n_flagged - self.n_faulty, self.rows - self.n_faulty
+        left_out = model.calibration.left_out.scores
+        above = int((left_out > model.threshold).sum())
+        expected = max(model.false_alarm_rate, (above + 1) / (len(left_out) + 1))
+        if flagged <= _EXCESS * expected * rows:
+            return False
+        size = model.profile.sizes.max() if model.profile else group_size(model.training.groups)
+        return chance_of(flagged, rows, above, len(left_out), size) < CHANCE
+
+    def closing_line(self) -> str:
+        line = (
+            f"Flagged {self.n_flagged:,} of {self.rows:,} rows ({self.n_flagged / self.rows:.1%}), "
+            f"against a nominal {100 * self.model.false_alarm_rate:.3g}% of known rows."
+        )
+        if self.n_faulty:
+            line += f" In {self.n_faulty:,} of them the input is faulty; see the column `problems`."
+        if self.is_excess():
+            line += (
+                " Check the columns that differ from training before you take these rows for novel."
+                if self.changes()
+                else " So many suggest novel rows, or known ones that have drifted."
+            )
+        return line

@@ -1,0 +1,69 @@
+"""The page of `knfst score --report` and `knfst rank --report`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from knfst.files import write_text
+from knfst.report.page.frame import render
+from knfst.report.tables.formats import Table
+
+_BINS = 10
+
+
+@dataclass(frozen=True)
+class Bin:
+    """`shares` are those of the new rows and, if there are any, of the left-out ones."""
+
+    label: str
+    shares: list[float]
+    is_flagged: bool
+
+
+def score_bins(
+    scores: np.ndarray, left_out: np.ndarray | None = None, threshold: float = np.inf
+) -> list[Bin]:
+    """Even steps over the usual scores, of which one ends at the threshold. The ends are open."""
+    sets = [scores] if left_out is None else [scores, left_out]
+    low, high = np.quantile(sets[-1], [0.01, 0.95])
+    step = (high - low) / _BINS or 1
+    anchor = threshold if np.isfinite(threshold) else high
+    first = np.clip(np.ceil((low - anchor) / step), -_BINS, 0)
+    edges = anchor + step * (first + np.arange(_BINS + 3 * (left_out is not None)))
+    texts = next(
+        each
+        for digits in (3, 6, 17)
+        if len({*(each := [f"{edge:.{digits}g}" for edge in edges])}) == len(edges) or digits == 17
+    )
+    labels = [f"up to {texts[0]}", *map("{} to {}".format, texts, texts[1:]), f"over {texts[-1]}"]
+    counts = [np.bincount(np.searchsorted(edges, x), minlength=len(labels)) for x in sets]
+    return [
+        Bin(
+            label,
+            [own[at] / max(1, own.sum()) for own in counts],
+            at > 0 and edges[at - 1] >= threshold,
+        )
+        for at, label in enumerate(labels)
+    ]
+
+
+@dataclass(frozen=True)
+class ScoringPage:
+    """`rows` pairs a verdict or rank with a table of that row beside its nearest, of `total`."""
+
+    title: str
+    lead: str
+    source: str
+    warnings: list[str]
+    bins: list[Bin]
+    clusters: list[str]
+    rows: list[tuple[pd.Series, pd.DataFrame]]
+    total: int
+    faulty: pd.DataFrame | None = None
+
+    def write(self, path: Path) -> None:
+        tallest = max(share for each in self.bins for share in each.shares) or 1
+        values = {"page": self, "tallest": tallest, "is_given": pd.notna, "Table": Table}
+        write_text(path, render("scoring.html.j2", **values))
