@@ -5,6 +5,7 @@ assumes no distribution, and a file of any length needs only counts.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import ceil, floor
 
 import numpy as np
@@ -22,6 +23,7 @@ _EVENTS = (
 )
 _NEW, _OUTSIDE = 1, 4
 _FEWEST_ROWS, _SAMPLE_ROWS, _SAMPLE_VALUES = 5, 10_000, 2**22
+_MUCH_VARIANCE = 0.4
 _SETTINGS = {
     100: "the unit, percentages and `--decimal`",
     1000: "the unit, and whether `--decimal` should name the other mark",
@@ -95,6 +97,15 @@ class Profile:
         totals = np.tile(len(values) - counts[0], (len(counts), 1))
         totals[0] = len(values)
         return np.array([counts, totals])
+
+    @cached_property
+    def share_setting_scales(self) -> float:
+        """The share of rows that, alone or with their group, make much of a column's variance."""
+        table = pd.DataFrame(self.values[:, ~self.coded])
+        squares = (table - table.mean()) ** 2
+        units = np.arange(len(table)) if self.groups is None else self.groups
+        own, sizes = (squares / squares.sum()).groupby(units).sum(), np.bincount(units) / len(units)
+        return float(sizes[own.max(axis=1) > np.maximum(_MUCH_VARIANCE, 2 * sizes)].sum())
 
     def _group_sizes(self) -> np.ndarray:
         """For each column, how many rows count as one: a group, if groups differ in it."""

@@ -33,6 +33,7 @@ from knfst.schema import Entry
 
 USUAL_RATE = 0.05
 _CLASSES_SHOWN = 12
+_MANY_DOUBTFUL = 3  # times the nominal rate
 
 
 def fit(
@@ -130,6 +131,15 @@ def fit_model(
         need = error.need if isinstance(error, TooLarge) else "out of memory"
         raise InputError(f"{name}: {need}. {fewer_rows_advice(len(rows) // 4)}") from None
     model.calibration.class_rates(model.classes)  # it warns of a class with many false alarms
+    if (share := model.doubtful_share) > _MANY_DOUBTFUL * max(
+        model.false_alarm_rate, 1 / len(known)
+    ):
+        warnings.warn(
+            f"{share:.0%} of the rows each set the scale of some column, as with heavy tails or "
+            "few groups, so far more new rows than the nominal rate may be flagged. Take "
+            "logarithms of such columns, or set the threshold on other rows with `calibrate`.",
+            stacklevel=2,
+        )
     return model
 
 

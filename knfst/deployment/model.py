@@ -140,6 +140,14 @@ class DeployedModel:
         table, groups = self.known.payload, self.training.groups
         return Profile(table, self.repeats, groups) if isinstance(table, Table) else None
 
+    @property
+    def doubtful_share(self) -> float:
+        """Of the left-out scores, which are too low where a row was scaled mostly by itself."""
+        learn = self.pipeline.spec["learn"]
+        is_scaled = learn["function"].endswith(":standard") or learn["options"].get("standardise")
+        is_own = self.calibration.reach.known_distances is None
+        return self.profile.share_setting_scales if is_scaled and is_own and self.profile else 0
+
     @cached_property
     def trained_rows(self) -> TrainedRows:
         # Three copies of a row tell its chance of coming again as well as more do.

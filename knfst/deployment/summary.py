@@ -104,10 +104,9 @@ class Summary:
         """Whether more rows are flagged than a threshold from so few scores leaves to chance."""
         model, flagged, rows = self.model, self.n_flagged - self.n_faulty, self.rows - self.n_faulty
         left_out = model.calibration.left_out.scores
-        above = int((left_out > model.threshold).sum())
-        expected = max(model.false_alarm_rate, (above + 1) / (len(left_out) + 1))
-        if flagged <= _EXCESS * expected * rows:
+        if flagged <= _EXCESS * model.false_alarm_rate * rows:
             return False
+        above = len(left_out) * min(1, (left_out > model.threshold).mean() + model.doubtful_share)
         size = model.profile.sizes.max() if model.profile else group_size(model.training.groups)
         return chance_of(flagged, rows, above, len(left_out), size) < CHANCE
 
