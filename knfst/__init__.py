@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from knfst.data.clusters import gaussian_clusters
     from knfst.deployment.fitting import fit
     from knfst.deployment.model_file import load
+    from knfst.deployment.ranking import rank
     from knfst.jobs.compare import compare
     from knfst.methods.estimators.built_in import make_detector
     from knfst.methods.estimators.complete import CompleteKNFST
@@ -35,6 +36,7 @@ __all__ = [
     "gaussian_clusters",
     "load",
     "make_detector",
+    "rank",
 ]
 
 # Loaded on first use: planning a workflow imports this package and needs no scikit-learn.
@@ -53,6 +55,7 @@ _MODULES = {
     "gaussian_clusters": "data.clusters",
     "load": "deployment.model_file",
     "make_detector": "methods.estimators.built_in",
+    "rank": "deployment.ranking",
 }
 
 

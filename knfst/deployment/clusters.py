@@ -1,5 +1,7 @@
 """Clusters among unusual rows, each of which may be one new thing."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 
@@ -8,6 +10,8 @@ from knfst.deployment.verdicts import Unusual
 
 MOST_CLUSTERED = 5_000  # their distances take 200 MB
 _FEWEST, _SMALLEST_SHARE, _NEIGHBOURS = 5, 0.02, 3
+# The distances to known rows are to the first neighbour, and those among the others to the third.
+_FARTHER = 1.2
 
 
 def clustered(
@@ -19,14 +23,16 @@ def clustered(
 
     if unusual is None or (n := len(unusual.rows)) < _FEWEST:
         return pd.Series(dtype="Int64"), [f"There are no clusters, since one takes {_FEWEST} rows."]
-    distances = euclidean_distances(unusual.features)
     size = max(_FEWEST, round(_SMALLEST_SHARE * n))
-    search = HDBSCAN(size, _NEIGHBOURS, metric="precomputed", copy=True)
-    labels = search.fit_predict(distances)
-    if labels.max() < 0:  # asked for at once, a single cluster would swallow several
-        labels = search.set_params(allow_single_cluster=True).fit_predict(distances)
+    # The known rows take part as one heap. Were there nothing else to tell the rows from, HDBSCAN
+    # would split a single new thing into chance parts.
+    distances = np.pad(euclidean_distances(unusual.features), (0, size))
+    distances[:n, n:] = _FARTHER * np.sqrt(unusual.squares.clip(0))[:, None]
+    distances[n:, :n] = distances[:n, n:].T
+    found = HDBSCAN(size, _NEIGHBOURS, metric="precomputed", copy=True).fit_predict(distances)
+    labels = np.where(found == found[-1], -1, found)[:n]
     numbers, lines = pd.Series(pd.NA, unusual.verdicts.index, "Int64"), []
-    for number, label in enumerate(np.argsort(-np.bincount(labels[labels >= 0]), kind="stable"), 1):
+    for number, (label, _) in enumerate(Counter(labels[labels >= 0]).most_common(), 1):
         at = np.flatnonzero(labels == label)
         members = unusual.take(at[np.argsort(distances[np.ix_(at, at)].sum(axis=1), kind="stable")])
         numbers.iloc[at] = number

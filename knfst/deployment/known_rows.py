@@ -45,14 +45,17 @@ def known_rows(
     return rows, all_copies // kept_copies, reasons
 
 
+def usual_limit(method: MethodSpec) -> float:
+    on_landmarks = all(method["grid"].get("n_landmarks", [None]))
+    return USUAL_LIMITS["linear" if on_landmarks else method["cost"]]
+
+
 def require_manageable(n: int, name: str, method: MethodSpec, selects: bool, insists: bool) -> None:
     """Refuse, before any work, rows that would take the method hours or too much memory.
 
     Only a grid's shared matrices are counted. A single fit refuses for itself what does not fit.
     """
-    on_landmarks = all(method["grid"].get("n_landmarks", [None]))
-    limit = USUAL_LIMITS["linear" if on_landmarks else method["cost"]]
-    matrices = method["matrices"] * selects
+    limit, matrices = usual_limit(method), method["matrices"] * selects
     room = isqrt(int(available_memory() / (8 * matrices))) if matrices else inf
     if n > room:
         cause = f"choosing its parameters would take {8e-9 * matrices * n**2:,.3g} GB of memory"

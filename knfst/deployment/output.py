@@ -3,7 +3,7 @@
 import os
 import sys
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -43,7 +43,7 @@ def checked_output(
 
 
 def checked_outputs(
-    table: Path, page: Path | None, inputs: list[str | Path], images: bool
+    table: Path, page: Path | None, inputs: Sequence[str | Path], images: bool
 ) -> tuple[Path, Path | None]:
     if table.suffix.lower() not in ("", ".csv", ".txt"):
         raise InputError(f"The results are CSV, so name the output .csv, not {table}.")

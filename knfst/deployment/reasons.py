@@ -30,6 +30,8 @@ class Explainer:
     This class can only name them, which is all that there is to say of images.
     """
 
+    unseen = "new"  # the word for a category that the known rows lack
+
     def __init__(self, known: Dataset, features: FeatureSpec) -> None:
         self.known, self.features = known, features
 
@@ -164,7 +166,7 @@ class ByColumns(Explainer):
 
     def _category(self, block: Dataset, column: int, code: float, theirs: np.ndarray) -> str:
         shown = self._shown(block, column, np.r_[code, theirs])
-        new = "" if np.isnan(code) or code in self.seen[column] else ", which is new"
+        new = "" if np.isnan(code) or code in self.seen[column] else f", which is {self.unseen}"
         others = ", ".join(dict.fromkeys(shown[1:]))
         return f"{self.names[column]} is {shown[0]}{new} (nearest rows: {others})"
 

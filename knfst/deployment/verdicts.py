@@ -35,11 +35,16 @@ class Unusual:
     rows: Dataset
     features: Features
     nearest: Rows  # for each, the rows that it is compared with
+    squares: np.ndarray  # of the distance to the first of those
     verdicts: pd.DataFrame  # its index is that of the whole table of verdicts
 
     def take(self, at: Rows) -> "Unusual":
         return Unusual(
-            self.rows.take(at), self.features[at], self.nearest[at], self.verdicts.iloc[at]
+            self.rows.take(at),
+            self.features[at],
+            self.nearest[at],
+            self.squares[at],
+            self.verdicts.iloc[at],
         )
 
     def shown(self, explainer: Explainer) -> list[tuple[pd.Series, pd.DataFrame]]:
@@ -58,6 +63,7 @@ class Unusual:
             Dataset(replace(later.rows.payload, values=values), np.full(len(ids), ""), ids),
             stacked(self.features, later.features),
             np.concatenate([self.nearest, later.nearest]),
+            np.concatenate([self.squares, later.squares]),
             pd.concat([self.verdicts, later.verdicts]),
         )
 
@@ -82,7 +88,8 @@ def judge(model: "DeployedModel", block: Dataset, start: int) -> Judged:
     if len(at):
         rows = block if len(at) == n else block.take(at)
         queries = model.queries(rows)
-        nearest = nearest_rows(queries, model.known_features, min(NEIGHBOURS, len(model.known)))[0]
+        k = min(NEIGHBOURS, len(model.known))
+        nearest, squares = nearest_rows(queries, model.known_features, k)
         for column, values in zip(
             columns.values(), _scored(model, rows, queries, nearest), strict=True
         ):
@@ -94,7 +101,13 @@ def judge(model: "DeployedModel", block: Dataset, start: int) -> Judged:
     verdicts = pd.DataFrame({"id": block.ids} | columns | texts, range(start, start + n))
     flagged = None
     if len(own := np.flatnonzero((columns["is_novel"] & ~is_faulty)[at])):
-        flagged = Unusual(rows.take(own), queries.values[own], nearest[own], verdicts.iloc[at[own]])
+        flagged = Unusual(
+            rows.take(own),
+            queries.values[own],
+            nearest[own],
+            squares[own, 0],
+            verdicts.iloc[at[own]],
+        )
     was_trained_on = bool(len(at)) and model.trained_rows.recognises(queries.values)
     return Judged(block, verdicts, is_faulty, was_trained_on, flagged)
 
