@@ -17,6 +17,7 @@ from knfst.data.new_rows import payload_of
 from knfst.data.payloads import ImageFiles, Matrix, Payload, Texts
 from knfst.data.strings import restored, storable
 from knfst.deployment.model import DeployedModel, cores
+from knfst.deployment.output import checked_output
 from knfst.deployment.recipe import Recipe, features_of, method_of, storable_recipe
 from knfst.errors import InputError
 from knfst.features.pipeline import Pipeline
@@ -38,6 +39,7 @@ Arrays = dict[str, np.ndarray]
 
 
 def save(model: DeployedModel, path: str | Path) -> None:
+    path = checked_output(Path(path), [], "A model's path")
     known, left_out = model.known, model.calibration.left_out
     probed = evenly_spaced(np.arange(len(known.labels)), _PROBED_ROWS)
     samples = known.take(probed)

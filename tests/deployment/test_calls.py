@@ -87,3 +87,10 @@ def test_an_estimator_that_json_cannot_hold_scores_but_is_not_saved(study, tmp_p
 def test_a_wrong_keyword_is_named(study, keywords, message):
     with pytest.raises(InputError, match=message):
         knfst.fit(study.parts(30), **keywords)
+
+
+def test_saving_does_not_replace_a_folder(study, tmp_path):
+    (tmp_path / "results" / "run").mkdir(parents=True)
+    with pytest.raises(InputError, match="is a folder"):
+        knfst.fit(study.parts(30), "kind", "knn").save("results")
+    assert (tmp_path / "results" / "run").is_dir()
