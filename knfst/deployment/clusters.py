@@ -8,29 +8,21 @@ import pandas as pd
 from knfst.deployment.reasons import Explainer
 from knfst.deployment.verdicts import Unusual
 
-MOST_CLUSTERED = 5_000  # their distances take 200 MB
+MOST_CLUSTERED = 5_000  # their distances take 400 MB
 _FEWEST, _SMALLEST_SHARE, _NEIGHBOURS = 5, 0.02, 3
-# The distances to known rows are to the first neighbour, and those among the others to the third.
-_FARTHER = 1.2
+_EDGE = 1.5  # how much thinner than its thinnest part a cluster may be at its edge
 
 
 def clustered(
     unusual: Unusual | None, explainer: Explainer, total: int
 ) -> tuple[pd.Series, list[str]]:
     """The rows' clusters, numbered from the largest, and lines on them. `total` were unusual."""
-    from sklearn.cluster import HDBSCAN
     from sklearn.metrics import euclidean_distances
 
     if unusual is None or (n := len(unusual.rows)) < _FEWEST:
         return pd.Series(dtype="Int64"), [f"There are no clusters, since one takes {_FEWEST} rows."]
-    size = max(_FEWEST, round(_SMALLEST_SHARE * n))
-    # The known rows take part as one heap. Were there nothing else to tell the rows from, HDBSCAN
-    # would split a single new thing into chance parts.
-    distances = np.pad(euclidean_distances(unusual.features), (0, size))
-    distances[:n, n:] = _FARTHER * np.sqrt(unusual.squares.clip(0))[:, None]
-    distances[n:, :n] = distances[:n, n:].T
-    found = HDBSCAN(size, _NEIGHBOURS, metric="precomputed", copy=True).fit_predict(distances)
-    labels = np.where(found == found[-1], -1, found)[:n]
+    distances = euclidean_distances(unusual.features)
+    labels = _labels(distances, np.sqrt(unusual.squares.clip(0)))
     numbers, lines = pd.Series(pd.NA, unusual.verdicts.index, "Int64"), []
     for number, (label, _) in enumerate(Counter(labels[labels >= 0]).most_common(), 1):
         at = np.flatnonzero(labels == label)
@@ -44,3 +36,25 @@ def clustered(
     return numbers, lines + [f"Only the {n:,} most unusual of {total:,} were clustered."] * (
         total > n
     )
+
+
+def _labels(distances: np.ndarray, to_known: np.ndarray) -> np.ndarray:
+    """HDBSCAN's clusters, with -1 for none.
+
+    The known rows take part as one heap. Were there nothing to tell the rows from, HDBSCAN would
+    split a single new thing into chance parts.
+    """
+    from sklearn.cluster import HDBSCAN
+    from sklearn.neighbors import NearestNeighbors
+
+    n, size = len(distances), max(_FEWEST, round(_SMALLEST_SHARE * len(distances)))
+    padded = np.pad(distances, (0, size))
+    padded[:n, n:], padded[n:, :n] = to_known[:, None], to_known
+    found = HDBSCAN(size, _NEIGHBOURS, metric="precomputed", copy=False).fit_predict(padded)
+    labels = np.where(found == found[-1], -1, found)[:n]
+    # A row at a cluster's edge joins it, if its nearest row of all is a member.
+    search = NearestNeighbors(n_neighbors=_NEIGHBOURS - 1, metric="precomputed")
+    lengths, nearest = search.fit(distances).kneighbors()
+    widest = pd.Series(lengths[:, -1]).groupby(labels).transform("max").to_numpy()
+    joins = (labels < 0) & (lengths[:, 0] < np.minimum(to_known, _EDGE * widest[nearest[:, 0]]))
+    return np.where(joins, labels[nearest[:, 0]], labels)

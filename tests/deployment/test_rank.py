@@ -165,3 +165,10 @@ def test_a_named_cluster_is_known_after_the_next_fit(study):
     cluster.assign(kind="screw").to_csv("screws.csv", index=False)
     later = knfst.fit(["parts.csv", "screws.csv"], "kind").score(screws(50, 1))
     assert later["is_novel"].mean() < 0.2 and set(later["nearest_class"]) == {"screw"}
+
+
+def test_one_new_thing_is_one_cluster_and_a_stray_row_is_in_none():
+    model = knfst.fit(normal(100), method="knn")
+    new = pd.concat([normal(40, seed=1) + 20, normal(1) + 60, normal(1) - 30])
+    assert model.score(new, clusters=True)["cluster"].fillna(0).tolist() == [1] * 40 + [0, 0]
+    assert model.score(new[:3], clusters=True)["cluster"].isna().all()
