@@ -91,9 +91,9 @@ def _as_if_whole(trials: list[_Trial], slopes: list[float]) -> np.ndarray:
     spread = np.ptp(np.quantile(scores, [0.16, 0.84])) / 2
     if slopes and (np.median(excess) > spread or np.median(losses) > _LARGE_LOSS):
         warnings.warn(
-            f"Leaving out a stretch of the training rows takes {1 - np.exp(-np.median(losses)):.0%} "
-            "of what the method learns from, so the threshold is rough, and false alarms may be "
-            "far from the nominal rate. Train on a longer log, or on shorter windows.",
+            f"A left-out stretch takes {1 - np.exp(-np.median(losses)):.0%} of what the method "
+            "learns from, so the threshold is rough, and false alarms may be far from the nominal "
+            "rate. Train on a longer log, or on shorter windows.",
             stacklevel=3,
         )
     return np.asarray(scores - np.minimum(excess, spread))

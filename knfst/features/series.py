@@ -15,7 +15,7 @@ from knfst.data.dataset import Dataset
 from knfst.data.payloads import Table
 from knfst.data.series.timeline import Timeline, run_names
 from knfst.errors import InputError
-from knfst.features.encoding import Encoding
+from knfst.features.encoding import Encoding, constant_columns
 from knfst.features.parts import Known, Learned, Parts
 from knfst.features.specs import Step
 from knfst.methods.core.grouping import Rows, members_of
@@ -40,7 +40,7 @@ class Series(Learned):
         self.encoding = Encoding(values[trains], dataset.payload.categorical, scale=True)
         ends = self._training_ends(line, trains)
         stacked, self.owners = self._stacked(values, line.age, ends), line.rows[ends]
-        if not np.ptp(stacked, axis=0).any():
+        if constant_columns(values[trains]).all():
             raise InputError("every column is constant in training, so there is nothing to learn.")
         self.whiten = _Whitening.of(stacked, self.options["shrinkage"])
         self.matrix = self.whiten(stacked)
@@ -53,6 +53,11 @@ class Series(Learned):
     @abstractmethod
     def length(self) -> int:
         """How many rows a part reads."""
+
+    @property
+    @abstractmethod
+    def sources(self) -> Rows:
+        """For each coordinate of a part, the table's column that it comes from."""
 
     @abstractmethod
     def stack(self, past: Past) -> np.ndarray: ...
@@ -77,10 +82,8 @@ class Series(Learned):
 
     def blame(self, parts: Parts) -> np.ndarray:
         """For each item, the sum of squares that each column of the table gives."""
-        sources = self.encoding.sources
-        of_column = sources[:, None] == np.arange(sources.max() + 1)
-        squares = (np.square(block).reshape(len(block), -1, len(sources)) for block in parts.blocks)
-        return parts.gathered(each.sum(axis=1) @ of_column for each in squares)
+        of_column = self.sources[:, None] == np.arange(self.known.values.shape[1])
+        return parts.gathered(np.square(block) @ of_column for block in parts.blocks)
 
     def _training_ends(self, line: Timeline, trains: np.ndarray) -> Rows:
         """Of each class, evenly spaced rows that have a whole past."""
@@ -124,6 +127,10 @@ class Trend(Series):
                 means[lag + 1] = total / count
         return np.hstack([means[m] for m in self.options["means"]])
 
+    @property
+    def sources(self) -> Rows:
+        return np.tile(self.encoding.sources, len(self.options["means"]))
+
     def parts_at(self, values: np.ndarray, age: Rows, places: Rows) -> Parts:
         return Parts(self.blocks(values, age, places))
 
@@ -137,7 +144,12 @@ class Window(Series):
 
     def stack(self, past: Past) -> np.ndarray:
         """What remains of a run after a break may be short. Its first row then repeats."""
-        return np.hstack([past(lag)[0] for lag in reversed(range(self.length))])
+        lags = np.stack([past(lag)[0] for lag in reversed(range(self.length))], axis=2)
+        return lags.reshape(len(lags), -1)
+
+    @property
+    def sources(self) -> Rows:
+        return np.repeat(self.encoding.sources, self.length)
 
     def parts(self, dataset: Dataset, values: np.ndarray, rows: Rows) -> Parts:
         names, counts = np.unique(runs := run_names(dataset), return_counts=True)
