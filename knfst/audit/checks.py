@@ -6,7 +6,7 @@ test rows changes a split or a fit.
 
 from collections.abc import Sequence
 
-from knfst.audit import columns, copies, division, identifiers, near_copies
+from knfst.audit import columns, copies, division, identifiers, near_copies, order
 from knfst.data.dataset import Dataset
 from knfst.findings import Audited, Finding
 from knfst.protocols.facts import SplitFacts
@@ -14,6 +14,7 @@ from knfst.protocols.spec import ProtocolSpec
 from knfst.protocols.splits import Split
 
 AUDITED_SPLITS = 30
+DATASET_CHECKS = (identifiers.id_columns, copies.lost_as_repeats, order.undeclared_order)
 SPLIT_CHECKS = (
     columns.constant_in_training,
     columns.unseen_categories,
@@ -29,7 +30,8 @@ def audit(
     name, whole = facts["dataset"], {}
     found = dict(division.anomalies_in_training(dataset, protocol, splits))
     if splits:
-        whole = dict([*identifiers.id_columns(dataset), *copies.lost_as_repeats(dataset)])
+        whole = {key: text for check in DATASET_CHECKS for key, text in check(dataset)}
+        found |= order.drifting_columns(dataset, [each.train for each in splits[:AUDITED_SPLITS]])
     elif facts["skipped"]:
         found[f"skipped/{(protocol['sweep'] or protocol)['name']}"] = (
             f"The protocol is skipped, so its results leave this dataset out: {facts['skipped']}. "

@@ -90,7 +90,8 @@ def test_near_copies_across_a_split_ask_for_a_group(columns, error, table_of, fo
     frame = noise(60, columns).iloc[part].reset_index(drop=True) + error * noise(240, columns, 1)
     frame = frame.copy().assign(kind=part % 3, part=part)
     findings = found(table_of(frame, drop=["part"]), "multi_class")
-    assert list(findings) == ["near_copies"] and "`group`" in findings["near_copies"]
+    assert list(findings) == ["neighbours_alike", "near_copies"]  # a part's rows are neighbours
+    assert all("`group`" in message for message in findings.values())
     assert found(table_of(frame, group="part"), "multi_class") == {}
 
 
@@ -156,7 +157,7 @@ def test_a_plateau_of_repeated_training_rows_is_named(table_of, found):
         {"v": v, "kind": (v > 2) * 1, "part": np.repeat(["train", "test"], [65, 22])}
     )
     findings = found(table_of(frame, anomalies=[1], split="part"), "predefined")
-    assert list(findings) == ["repeated_training_rows"]
+    assert list(findings) == ["neighbours_alike", "repeated_training_rows"]  # `v` rises smoothly
     assert "25 times among the 65" in findings["repeated_training_rows"]
 
 
@@ -175,7 +176,7 @@ def test_anomalies_that_train_as_a_known_class_are_named(blobs, dataset_of, foun
 
 
 def test_a_skip_is_a_finding_unless_two_classes_explain_it(blobs, dataset_of, splits_of, found):
-    dataset = dataset_of(blobs[0], blobs[1] % 2)
+    dataset = dataset_of(blobs[0][:60], blobs[1][:60])
     assert "`anomalies`" in found(dataset, "anomaly")["skipped/anomaly"]
     assert list(found(dataset, "multi_class")) == ["skipped"]
     assert split_findings([splits_of(dataset, p)[1] for p in ("one_class", "multi_class")]) == []
