@@ -214,3 +214,26 @@ def test_the_first_releases_profile_still_runs(project):
     shutil.rmtree(project.results / "tables")
     assert "force-use-threads: true" in project.tabulate()
     pd.testing.assert_frame_equal(project.table("summary"), expected)
+
+
+@pytest.mark.slow
+def test_a_users_workflow_imports_ours_and_adds_rules_of_its_own(project):
+    (project.folder / "mine.smk").write_text(
+        """
+module benchmark:
+    snakefile: "Snakefile"
+    config: config
+
+use rule * from benchmark as benchmark_*
+
+rule lines:
+    input: "results/study/tables/summary.csv"
+    output: "lines.txt"
+    params: function="mine"
+    run: Path(output[0]).write_text(str(len(open(input[0]).readlines())))
+"""
+    )
+    project.configure(methods=["knfst", "knn"])
+    project.run("lines.txt", "--snakefile", "mine.smk")
+    assert int((project.folder / "lines.txt").read_text()) == 1 + len(project.table("summary"))
+    assert "knn" in set(project.table("summary").method)

@@ -31,6 +31,8 @@ def user_errors():
 
 
 with user_errors():
+    if workflow.modifier.path_modifier.prefix:
+        raise InputError("the results lie in results/NAME, so set `name` in place of a `prefix`.")
     PLAN = Plan(read_config(config, workflow.configfiles))
     layout.refuse_newer_format(Path(PLAN.folder))
     layout.require_writable(Path(".snakemake"))
