@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from knfst.data.dataset import Dataset
 from knfst.data.payloads import KernelMatrix
-from knfst.evaluation.record import FitFinding
 from knfst.methods.core.grouping import Rows
 from knfst.methods.core.model import Fit
 from knfst.methods.core.training import Training
@@ -16,10 +16,13 @@ from knfst.methods.linalg.sparse import Features, as_features
 from knfst.methods.spec import MethodSpec
 from knfst.references import resolve
 
+if TYPE_CHECKING:
+    from knfst.plugins.findings import Observation
+
 
 @contextmanager
 def fit_function(
-    method: MethodSpec, report: Callable[[FitFinding], None] = lambda finding: None
+    method: MethodSpec, report: Callable[["Observation"], None] = lambda finding: None
 ) -> Iterator[Fit]:
     """A plug-in's models can score only until the block ends. `report` gets its findings."""
     function = resolve(method["function"])
@@ -34,7 +37,7 @@ def local_fit_function(method: MethodSpec) -> Fit:
     """A plug-in runs in this process and without a time limit, and its findings are warnings."""
     if method["plugin"] is None:
         return resolve(method["function"])
-    return partial(resolve("knfst.plugins.model:fit_in_process"), method["plugin"])
+    return partial(resolve("knfst.plugins.local:fit_in_process"), method["plugin"])
 
 
 def training_of(

@@ -1,17 +1,20 @@
 """From the outcomes of a grid on each split to the rows and the score columns that are stored."""
 
 import json
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from knfst.data.dataset import Dataset
 from knfst.evaluation.grid import Outcome
-from knfst.evaluation.record import FitFinding, FitRecord, MetricRow, NullSpacePicture
+from knfst.evaluation.record import FitRecord, MetricRow, NullSpacePicture
 from knfst.metrics.detection import ScoredSplit
 from knfst.metrics.registry import METRICS
 from knfst.protocols.splits import Split
 from knfst.references import resolve
+
+if TYPE_CHECKING:
+    from knfst.plugins.findings import Observation
 
 PICTURED_ROWS = 600
 ScoreColumns = dict[str, np.ndarray]  # an entry for each test row of each split
@@ -25,7 +28,7 @@ class Recorder:
         self.record = FitRecord(rows=[], findings=[], skipped=[], null_space=None, cpu_seconds=0.0)
         self._columns: list[ScoreColumns] = []
 
-    def add_finding(self, finding: FitFinding) -> None:
+    def add_finding(self, finding: "Observation") -> None:
         if finding not in self.record["findings"]:
             self.record["findings"].append(finding)
 

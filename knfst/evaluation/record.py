@@ -1,14 +1,9 @@
 """What a fit job stores beside its scores. All of it is plain JSON."""
 
-from typing import NotRequired, TypedDict
+from typing import TYPE_CHECKING, TypedDict
 
-
-class FitFinding(TypedDict):
-    """A finding without its place, since a fit does not know the names in the config."""
-
-    id: str  # such as score_sign
-    message: str
-    unranked: NotRequired[bool]
+if TYPE_CHECKING:
+    from knfst.plugins.findings import Observation
 
 
 class MetricRow(TypedDict):
@@ -40,7 +35,7 @@ class NullSpacePicture(TypedDict):
 
 class FitRecord(TypedDict):
     rows: list[MetricRow]
-    findings: list[FitFinding]
+    findings: list["Observation"]
     skipped: list[str]  # the reason, for each split that the method cannot run on
     null_space: NullSpacePicture | None  # of the first split
     cpu_seconds: float

@@ -8,6 +8,7 @@ from typing import Any
 from knfst.files import read_json, write_json
 from knfst.findings import Finding, split_findings, unsilenced
 from knfst.planning.tasks import CollectTask, FitFiles
+from knfst.plugins.findings import Observation, message_of
 from knfst.results.layout import CELL, FORMAT_VERSION, INDEX, PROVENANCE
 
 PACKAGES = (
@@ -78,15 +79,16 @@ def collect(index_file: str, task: CollectTask, files: list[FitFiles]) -> None:
     )
 
 
-def _placed(finding: Finding, job: FitFiles) -> Finding:
-    """A fit knows only the kind of what it found, and not the names in the config."""
-    return {
-        **finding,
-        "id": f"{job['dataset']}/{finding['id']}/{job['method']}",
+def _placed(seen: Observation, job: FitFiles) -> Finding:
+    """A fit knows only what it saw, and not the names in the config."""
+    finding: Finding = {
+        "id": f"{job['dataset']}/{seen['id']}/{job['method']}",
+        "message": message_of(seen),
         "dataset": job["dataset"],
         "protocol": job["protocol"],
         "method": job["method"],
     }
+    return {**finding, "unranked": True} if seen.get("unranked") else finding
 
 
 def _distinct(items: Iterable[Any]) -> list[Any]:

@@ -5,12 +5,11 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from itertools import count
 from time import perf_counter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
 import numpy as np
 
-from knfst.evaluation.record import FitFinding
 from knfst.methods.core.model import Model, Scored
 from knfst.methods.core.queries import Queries
 from knfst.methods.core.training import Training
@@ -22,6 +21,9 @@ from knfst.plugins.adapter import Adapter, are_hard_labels, fit_class, load_clas
 from knfst.plugins.model import PluginModel
 from knfst.plugins.probe import Behaviour, probe, probe_rows
 from knfst.plugins.worker import Worker
+
+if TYPE_CHECKING:
+    from knfst.plugins.findings import Observation
 
 SECONDS_TO_IMPORT = 120
 # In the worker process: its fitted detectors, by their numbers.
@@ -35,7 +37,7 @@ class RemoteModel(Model):
     behaviour: Behaviour
     padding: Features
     seconds: float  # what the fit left of the time limit
-    report: Callable[[FitFinding], None]
+    report: Callable[["Observation"], None]
 
     def score(self, queries: Queries) -> Scored:
         model = self.number, self.behaviour, self.padding, self.seconds
@@ -55,7 +57,7 @@ class Plugin:
     Refits on parts of the rows rely on that probe, and no split relies on another's.
     """
 
-    def __init__(self, spec: PluginSpec, report: Callable[[FitFinding], None]) -> None:
+    def __init__(self, spec: PluginSpec, report: Callable[["Observation"], None]) -> None:
         self.spec, self.report, self.time_limit = spec, report, spec["time_limit"]
         self._worker: Worker | None = None
         self._numbers = count()

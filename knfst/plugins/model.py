@@ -1,19 +1,14 @@
 """A probed detector as a model, which scores rows in the way that the probe found to be sound."""
 
-import warnings
 from dataclasses import dataclass
 from math import inf
 from time import perf_counter
-from typing import Any
 
 from knfst.methods.core.model import Model, Scored
 from knfst.methods.core.queries import Queries
-from knfst.methods.core.training import Training
-from knfst.methods.errors import FitError
 from knfst.methods.linalg.sparse import Features, stacked
-from knfst.methods.spec import PluginSpec
-from knfst.plugins.adapter import Adapter, fit_class, load_class
-from knfst.plugins.probe import Behaviour, joined, probe, probe_rows
+from knfst.plugins.adapter import Adapter
+from knfst.plugins.probe import Behaviour, joined
 
 # The share of its time after which scoring row by row is given up, if it cannot finish.
 _TRIAL_SHARE = 0.05
@@ -50,21 +45,3 @@ class PluginModel(Model):
                     "`max_test`"
                 )
         return joined(parts)
-
-
-def fit_in_process(plugin: PluginSpec, training: Training, /, **params: Any) -> PluginModel:
-    """With no time limit. A detector that the benchmark would not rank is refused."""
-    # A model file names what is called here, and it may come from someone else.
-    if not (isinstance(kind := load_class(plugin), type) and hasattr(kind, "fit")):
-        raise FitError(f"{plugin['path']} is not a class with a method `fit`.")
-    adapter = fit_class(plugin, training, params)
-    known, far = probe_rows(training.values, training.seed)
-    behaviour = probe(adapter, known, far)
-    for finding in behaviour.findings:
-        if finding.get("unranked"):
-            adapter.score(known)  # if it cannot score at all, its own error says more
-            raise FitError(finding["message"])
-        warnings.warn(finding["message"], stacklevel=2)
-    if not behaviour.is_repeatable:
-        adapter = fit_class(plugin, training, params)
-    return PluginModel(adapter, behaviour, known)

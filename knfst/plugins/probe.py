@@ -1,17 +1,19 @@
 """How a fitted detector's scores behave, seen from training rows and made-up far rows alone."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from knfst.evaluation.record import FitFinding
 from knfst.methods.core.model import Scored
 from knfst.methods.core.selection import auc
 from knfst.methods.errors import FitError
 from knfst.methods.linalg.checks import dense
 from knfst.methods.linalg.sparse import Features, stacked
 from knfst.plugins.adapter import Adapter, Output, are_hard_labels
+
+if TYPE_CHECKING:
+    from knfst.plugins.findings import Observation
 
 KNOWN_ROWS = 40
 FAR_STEPS = np.geomspace(2, 20, 8)  # beyond the training rows, in each column's range
@@ -28,7 +30,7 @@ Batching = Literal["together", "singly", "padded"]
 @dataclass(frozen=True)
 class Behaviour:
     batching: Batching = "together"
-    findings: tuple[FitFinding, ...] = ()
+    findings: tuple["Observation", ...] = ()
     is_repeatable: bool = True  # otherwise the probe may have changed the detector
     is_graded: bool = False  # it was seen to give more than hard labels
 
@@ -51,7 +53,7 @@ def probe(adapter: Adapter, known: Features, far: np.ndarray) -> Behaviour:
         first = _tried(adapter, known)
     second = _tried(adapter, known)
     if first is None or second is None:
-        return Behaviour(findings=(_unranked(_FAILS),), is_repeatable=False)
+        return Behaviour(findings=(_unranked("fails"),), is_repeatable=False)
     rows = stacked(known, far)
     mixed = _tried(adapter, rows)
     if mixed is None:  # it may refuse values outside the range that it knows
@@ -61,14 +63,14 @@ def probe(adapter: Adapter, known: Features, far: np.ndarray) -> Behaviour:
     noise = _excess(second, first, floor)
     findings = _sign_findings(adapter.output, near, distant)
 
-    def behaviour(batching: Batching, *more: FitFinding) -> Behaviour:
+    def behaviour(batching: Batching, *more: "Observation") -> Behaviour:
         return Behaviour(
             batching, (*findings, *more), not noise, not are_hard_labels(mixed.novelty)
         )
 
     again = _tried(adapter, known)
     if again is None or _excess(again, second, floor) > _BEYOND_NOISE * noise:
-        return Behaviour(findings=(_unranked(_REMEMBERS),), is_repeatable=False)
+        return Behaviour(findings=(_unranked("remembers"),), is_repeatable=False)
 
     picked = np.r_[_spaced(near), n + _spaced(distant)]
     alone = _each_alone(adapter, rows[picked])
@@ -81,8 +83,8 @@ def probe(adapter: Adapter, known: Features, far: np.ndarray) -> Behaviour:
     unseen = stacked(_between(rows[picked[picked < n]]), rows[picked[picked >= n]])
     lone, flat = alone and (_each_alone(adapter, unseen) or alone), floor + _BEYOND_NOISE * noise
     if lone is None or np.ptp(lone.novelty) <= flat < np.ptp(mixed.novelty):
-        return behaviour("together", _unranked(_NOT_ALONE))
-    return behaviour("singly", _RANDOM if noise else _SINGLY)
+        return behaviour("together", _unranked("not_alone"))
+    return behaviour("singly", {"id": "random_scores" if noise else "scored_singly"})
 
 
 def joined(parts: list[Scored]) -> Scored:
@@ -129,44 +131,13 @@ def _excess(scored: Scored, other: Scored, floor: float) -> float:
     return max(float(change.max() - floor), np.finfo(float).tiny if reclassified else 0.0)
 
 
-def _sign_findings(output: Output, near: np.ndarray, distant: np.ndarray) -> list[FitFinding]:
+def _sign_findings(output: Output, near: np.ndarray, distant: np.ndarray) -> list["Observation"]:
     # A classifier is often surest far from its data, and its probabilities point only one way.
     is_certain = output == Output("predict_proba", "known")
     if is_certain or not len(distant) or auc(near, distant) > _BACKWARDS_AUC:
         return []
-    other = "known" if output.higher_is == "novel" else "novel"
-    message = (
-        f"Made-up rows far from all training rows score as the most known. A higher "
-        f"`{output.name}` is read as more {output.higher_is}. If it means more {other}, the AUC "
-        f"is 1 minus the right one: set `higher_is: {other}`."
-    )
-    return [{"id": "score_sign", "message": message}]
+    return [{"id": "score_sign", "output": output.name, "higher_is": output.higher_is}]
 
 
-def _unranked(cause: str) -> FitFinding:
-    return {"id": "batch_dependent", "message": cause, "unranked": True}
-
-
-_SINGLY: FitFinding = {
-    "id": "scored_singly",
-    "message": "The detector's score for a row depends on the rows scored with it, so each row was "
-    "scored alone. That is slower, and can give another AUC than one call on all test rows.",
-}
-_RANDOM: FitFinding = {
-    "id": "random_scores",
-    "message": "The detector gives the same rows other scores in each call, and its AUC includes "
-    "that noise. Each row was scored alone, since the noise could hide an effect of other rows.",
-}
-_NOT_ALONE = (
-    "The detector's score for a row depends on the rows scored with it, and it gives no usable "
-    "score for a single row. To be ranked, it must compare a row with training rows only."
-)
-_REMEMBERS = (
-    "The detector's score for a row depends on the rows that it scored before. To be ranked, it "
-    "must not change while it scores."
-)
-_FAILS = (
-    f"The detector fails on a batch of at most {KNOWN_ROWS} of its own training rows, so it is "
-    "unknown whether a row's score depends on the rows scored with it. To be ranked, it must "
-    "score any rows."
-)
+def _unranked(cause: str) -> "Observation":
+    return {"id": "batch_dependent", "cause": cause, "unranked": True}

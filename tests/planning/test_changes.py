@@ -85,6 +85,8 @@ def test_a_setting_refits_what_it_bears_on(refits, changes, expected):
         ("knfst/protocols/registry.py", []),
         ("knfst/audit/copies.py", []),
         ("knfst/findings.py", []),
+        ("knfst/plugins/findings.py", []),
+        ("knfst/metrics/detection.py", METHODS),
         ("knfst/report/figures.py", []),
         ("pkg/det.py", ["mine"]),
         ("pkg/__init__.py", ["mine"]),

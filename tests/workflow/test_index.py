@@ -8,10 +8,7 @@ from knfst.planning.listing import collect_task, fit_files
 from knfst.planning.plan import Plan
 
 ID_COLUMN = {"id": "wine/id_column/serial", "dataset": "wine", "message": "An id."}
-OF_A_FIT = [
-    {"id": "sign", "message": "Reversed."},
-    {"id": "batch", "message": "", "unranked": True},
-]
+OF_A_FIT = [{"id": "scored_singly"}, {"id": "batch", "cause": "fails", "unranked": True}]
 
 
 @pytest.fixture
@@ -66,7 +63,7 @@ def test_findings_are_listed_once_and_can_be_silenced_unless_they_unrank(index_o
         index, _ = index_of(methods=["knn"], splits_per_job=3, **config)
         return [finding["id"] for finding in index["findings"]]
 
-    found = ["wine/id_column/serial", "wine/sign/knn", "wine/batch/knn"]
+    found = ["wine/id_column/serial", "wine/scored_singly/knn", "wine/batch/knn"]
     assert ids() == found
     assert ids(silence=found) == ["wine/batch/knn"]
 

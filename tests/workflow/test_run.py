@@ -13,7 +13,7 @@ from knfst import Results
 
 def test_a_run_ends_with_its_summary_and_outputs(finished):
     assert "results/study/report.html" in finished.output
-    assert (finished.results / "tables/summary.txt").read_text().strip() in finished.output
+    assert (finished.results / "tables/console.txt").read_text().strip() in finished.output
     assert (finished.results / "report.html").stat().st_size > 0
 
 

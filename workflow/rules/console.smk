@@ -13,7 +13,7 @@ def show_audit(files):
 
 
 def show_outcome():
-    summary = Path(OUT, "tables", "summary.txt")
+    summary = Path(OUT, "tables", "console.txt")
     if summary.exists():
         places = f"Report:  {OUT}/report.html\nTables:  {OUT}/tables/\nFigures: {OUT}/figures/"
         text = f"\n{summary.read_text(encoding='utf-8')}\n{places}\nLogs:    {LOGS}/"

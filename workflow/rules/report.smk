@@ -33,6 +33,7 @@ rule write_tables:
         f"{OUT}/tables/summary.tex",
         f"{OUT}/tables/summary.md",
         f"{OUT}/tables/summary.txt",
+        f"{OUT}/tables/console.txt",
         report(
             f"{OUT}/tables/summary.csv",
             caption="../report/summary.rst",
