@@ -8,6 +8,7 @@ import numpy as np
 
 from knfst.data.dataset import TEST, TRAIN, UNUSED, Card, Dataset
 from knfst.data.payloads import ImageFiles, Matrix, Table, Texts
+from knfst.data.series.timeline import BREAK, Timeline
 from knfst.data.specs import DatasetSpec, checksum
 
 
@@ -16,6 +17,7 @@ def card_of(dataset: Dataset, spec: DatasetSpec, paths: list[Path]) -> Card:
     categories = payload.categories if isinstance(payload, Table) else {}
     classes, counts = np.unique(dataset.labels, return_counts=True)
     notes = [spec["note"], *dataset.card.get("remarks", []), *_unseen_categories(dataset)]
+    notes += _runs(dataset)
     files = [path for path in paths if path.is_file()]
     are_distinct = len({file.name for file in files}) == len(files)
     sums = {file.name if are_distinct else str(file): checksum(file) for file in files}
@@ -30,8 +32,21 @@ def card_of(dataset: Dataset, spec: DatasetSpec, paths: list[Path]) -> Card:
         credit=spec["credit"],
         licence=spec["licence"] or "none known",
         note=" ".join(filter(None, notes)),
-        checksums=sums or {"content": _content_checksum(dataset)},
+        checksums=(sums or {"content": _content_checksum(dataset)})
+        | ({"events": spec["events"]["fingerprint"]} if spec["events"] else {}),
     )
+
+
+def _runs(dataset: Dataset) -> Iterator[str]:
+    if dataset.is_log and dataset.times is not None:
+        whole = Timeline.of(dataset)
+        runs = np.count_nonzero(whole.age == 0)
+        breaks = (
+            np.count_nonzero(Timeline.of(dataset, whole.usual_step(dataset.times)).age == 0) - runs
+        )
+        yield f"Runs: {runs:,}."
+        if breaks:
+            yield f"Breaks of over {BREAK} usual steps, each of which starts a new run: {breaks:,}."
 
 
 def _unused_rows(dataset: Dataset) -> Iterator[str]:

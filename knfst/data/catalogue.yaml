@@ -687,3 +687,194 @@ pyod_pima:
     - name: odds/pima.mat
       url: https://raw.githubusercontent.com/yzhao062/pyod/34f7996effac700a5166d882d5e94c6e6078fae3/notebooks/data/pima.mat
       checksum: sha256:b6a5be8d548b9293d6958beceb1c77055591714d25d40d957eba87808456468f
+tep:
+  summary: 23 runs of the simulated Tennessee Eastman plant, with 52 sensors and 21 faults
+  reader: public:tennessee_eastman
+  ordered: true
+  published_splits: true
+  normal: [normal]
+  features: [trend]
+  credit: Downs and Vogel 1993, as simulated by Russell, Chiang and Braatz 2000
+  licence: University of Illinois open source licence; the files are a third party's copy
+  files:
+    - name: tep/d00.dat
+      url: https://raw.githubusercontent.com/camaramm/tennessee-eastman-profBraatz/0643318858ce7c87292bd59820b459e12a13d009/d00.dat
+      checksum: sha256:4c3c0b11eefacf93e5d2529e2866d7a625e37aa9153d0f95fae17a6c9e560deb
+    - name: tep/d00_te.dat
+      url: https://raw.githubusercontent.com/camaramm/tennessee-eastman-profBraatz/0643318858ce7c87292bd59820b459e12a13d009/d00_te.dat
+      checksum: sha256:57d56da4199e3d73582855d810be1d13d931386fd728bf1694798c7b0a03678c
+    - name: tep/d01_te.dat
+      url: https://raw.githubusercontent.com/camaramm/tennessee-eastman-profBraatz/0643318858ce7c87292bd59820b459e12a13d009/d01_te.dat
+      checksum: sha256:e7e6992fb39664e739fccbc001a1c5d5f7cb21829544f734ca3f282c26f680e5
+    - name: tep/d02_te.dat
+      url: https://raw.githubusercontent.com/camaramm/tennessee-eastman-profBraatz/0643318858ce7c87292bd59820b459e12a13d009/d02_te.dat
+      checksum: sha256:a34bd9c3693fa96bd3ee533fb7fbe29a9d226a4e3250b585ef1308e1136dbfb0
+    - name: tep/d03_te.dat
+      url: https://raw.githubusercontent.com/camaramm/tennessee-eastman-profBraatz/0643318858ce7c87292bd59820b459e12a13d009/d03_te.dat
+      checksum: sha256:b7bf6f2ed7cff0a5577898b009edd252b9bdf6ee9ff7dbeacf9af9aa4c6abace
+    - name: tep/d04_te.dat
+      url: https://raw.githubusercontent.com/camaramm/tennessee-eastman-profBraatz/0643318858ce7c87292bd59820b459e12a13d009/d04_te.dat
+      checksum: sha256:1ccb488dd5feac11aad54623451168abef066229e685872597897800363916f9
+    - name: tep/d05_te.dat
+      url: https://raw.githubusercontent.com/camaramm/tennessee-eastman-profBraatz/0643318858ce7c87292bd59820b459e12a13d009/d05_te.dat
+      checksum: sha256:1def7258a2865aeead699d52c8cf926fbf34c1467aaf298121987ab858fd0888
+    - name: tep/d06_te.dat
+      url: https://raw.githubusercontent.com/camaramm/tennessee-eastman-profBraatz/0643318858ce7c87292bd59820b459e12a13d009/d06_te.dat
+      checksum: sha256:8a3adc7121eaa9b9300c27f9c57a8ab356315401cb964310a4a8244dd34bf79d
+    - name: tep/d07_te.dat
+      url: https://raw.githubusercontent.com/camaramm/tennessee-eastman-profBraatz/0643318858ce7c87292bd59820b459e12a13d009/d07_te.dat
+      checksum: sha256:e01b7c81daf9fccc4495cbde5658296918276b3c078044893f6e945dd91d3446
+    - name: tep/d08_te.dat
+      url: https://raw.githubusercontent.com/camaramm/tennessee-eastman-profBraatz/0643318858ce7c87292bd59820b459e12a13d009/d08_te.dat
+      checksum: sha256:c0637f02f23b79890b43cfee9604818ad6d7f81532223d76acf1da0d6e2a2cc1
+    - name: tep/d09_te.dat
+      url: https://raw.githubusercontent.com/camaramm/tennessee-eastman-profBraatz/0643318858ce7c87292bd59820b459e12a13d009/d09_te.dat
+      checksum: sha256:513df6c3a4fd48e0eaddb0002cd8cdab3a78a5c83c47883bb52d2dc6c2472428
+    - name: tep/d10_te.dat
+      url: https://raw.githubusercontent.com/camaramm/tennessee-eastman-profBraatz/0643318858ce7c87292bd59820b459e12a13d009/d10_te.dat
+      checksum: sha256:3a278be79d8d111fc60be3cfb4f961c28e2dc632f17eb519886aa0f95864ffc6
+    - name: tep/d11_te.dat
+      url: https://raw.githubusercontent.com/camaramm/tennessee-eastman-profBraatz/0643318858ce7c87292bd59820b459e12a13d009/d11_te.dat
+      checksum: sha256:6d60a4c932d918e1ab26ae5d16320936a665f3aad3f05482d23f5c4550b9f29a
+    - name: tep/d12_te.dat
+      url: https://raw.githubusercontent.com/camaramm/tennessee-eastman-profBraatz/0643318858ce7c87292bd59820b459e12a13d009/d12_te.dat
+      checksum: sha256:2180fcecb01d1b110b429ba2969d6b18dcc625599e3640e54f69afa32dccbe50
+    - name: tep/d13_te.dat
+      url: https://raw.githubusercontent.com/camaramm/tennessee-eastman-profBraatz/0643318858ce7c87292bd59820b459e12a13d009/d13_te.dat
+      checksum: sha256:2e34e0c427d6e41d77d6cae76550b7e95004f9f13bc093278ecf5c282a1c9f03
+    - name: tep/d14_te.dat
+      url: https://raw.githubusercontent.com/camaramm/tennessee-eastman-profBraatz/0643318858ce7c87292bd59820b459e12a13d009/d14_te.dat
+      checksum: sha256:e8976d056c0769cebbcec3bcba89d2468040ccae7acbea55ebc3b2e56b217396
+    - name: tep/d15_te.dat
+      url: https://raw.githubusercontent.com/camaramm/tennessee-eastman-profBraatz/0643318858ce7c87292bd59820b459e12a13d009/d15_te.dat
+      checksum: sha256:a7242b956837bec8ca7f224d01805247f2aea6ea868eaa064e068b5c0761b1e5
+    - name: tep/d16_te.dat
+      url: https://raw.githubusercontent.com/camaramm/tennessee-eastman-profBraatz/0643318858ce7c87292bd59820b459e12a13d009/d16_te.dat
+      checksum: sha256:8381d7371aac49b498e7bf93149b77a0a6bbeffe73520881dcbe8ae96277244d
+    - name: tep/d17_te.dat
+      url: https://raw.githubusercontent.com/camaramm/tennessee-eastman-profBraatz/0643318858ce7c87292bd59820b459e12a13d009/d17_te.dat
+      checksum: sha256:27d2d72052064e3cbb7a45df8073f15bb83b77403f532616e73c8869b043e7c9
+    - name: tep/d18_te.dat
+      url: https://raw.githubusercontent.com/camaramm/tennessee-eastman-profBraatz/0643318858ce7c87292bd59820b459e12a13d009/d18_te.dat
+      checksum: sha256:1db5b93a7daa58ed1b641845b58ad818546ced7f3de866c086da18a7ebef5041
+    - name: tep/d19_te.dat
+      url: https://raw.githubusercontent.com/camaramm/tennessee-eastman-profBraatz/0643318858ce7c87292bd59820b459e12a13d009/d19_te.dat
+      checksum: sha256:c24dd77f787f89347273addc8a453d79f0b99edd64d43be11a5e0907bd515c5f
+    - name: tep/d20_te.dat
+      url: https://raw.githubusercontent.com/camaramm/tennessee-eastman-profBraatz/0643318858ce7c87292bd59820b459e12a13d009/d20_te.dat
+      checksum: sha256:e54035eda95311f13dd095f87607d97a89b7541afa2a3f68af098f33a5e2e6e5
+    - name: tep/d21_te.dat
+      url: https://raw.githubusercontent.com/camaramm/tennessee-eastman-profBraatz/0643318858ce7c87292bd59820b459e12a13d009/d21_te.dat
+      checksum: sha256:b6823aa09638cd59cb168bc24f991b6d4d557d8aea62b0b2a87ee67c21ba5a83
+skab:
+  summary: 34 runs of a pump rig with 8 sensors, each with a fault
+  reader: tables.reader:read_table
+  options: {label: anomaly, time: datetime, drop: [changepoint], sides: [34]}
+  ordered: true
+  anomalies: ["1"]
+  features: [trend]
+  credit: Katser and Kozitsin 2020, the Skoltech Anomaly Benchmark
+  licence: GPL-3.0
+  files:
+    - name: skab/other/1.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/other/1.csv
+      checksum: sha256:3beaf861bdfe9b4f4eff8e7567c1dd3f506fbd0ce667fc9399d04bd2dc70623d
+    - name: skab/other/2.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/other/2.csv
+      checksum: sha256:951c326bf36366fa7615b8f28d22f80b3878036069a690f42b3e223737a6a8d1
+    - name: skab/other/3.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/other/3.csv
+      checksum: sha256:f3c19a89f74f62a475c246b9263f161f7a734dd88304de803939cebaa55c7ebd
+    - name: skab/other/4.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/other/4.csv
+      checksum: sha256:56ca23f4eb61d1347d079eb9a35c60a59b8b64e160c00dd0c2ec69e0df0b2a4b
+    - name: skab/other/5.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/other/5.csv
+      checksum: sha256:7347b326df3a92c0810c69add0e5621939af7a1c1cb4755081d088e72d36920f
+    - name: skab/other/6.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/other/6.csv
+      checksum: sha256:eb8f05622a62c855040ea358b87be35fb1a4a3720ba0610569bab384db4b6e04
+    - name: skab/other/7.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/other/7.csv
+      checksum: sha256:1bee14f49bfc817ba2c335fb427baa71153d8f8ab52e72652f15f74e4b77daec
+    - name: skab/other/8.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/other/8.csv
+      checksum: sha256:12c138ed99c198e0a7ece886fe01bfd16bbdde206fad6c5d74322b6b9d6488d0
+    - name: skab/other/9.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/other/9.csv
+      checksum: sha256:11c4514b0bc706acff637fea6707ad9258ac878fe9dff3d0b11d2b618d94d8ea
+    - name: skab/other/10.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/other/10.csv
+      checksum: sha256:72683644f6f17689f619076a66a9ec02cbc0502bd669924c4c33951d1bdad9b0
+    - name: skab/other/11.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/other/11.csv
+      checksum: sha256:98a2fff3b6516205ae2e12f2dd30d7f08465fe4321a1bd5cf823396985ecb37b
+    - name: skab/other/12.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/other/12.csv
+      checksum: sha256:b0882efbcf2669223ae78bee61c9f10074a9b2375f0e86b8957ae5ce4aad1e72
+    - name: skab/other/13.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/other/13.csv
+      checksum: sha256:b3f1da02064d11234836a9fa1a2536bb0d3b6c6998ab60b0b71869b98e94d860
+    - name: skab/other/14.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/other/14.csv
+      checksum: sha256:c7f361e55397cc9efd4a76b6876111eda79b650d10aeb007342ca5972152eaef
+    - name: skab/valve1/0.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/valve1/0.csv
+      checksum: sha256:16af3f71313a23dd33d9b7b8065d836d05c3f9257588881cc7fbe07c076d9dc8
+    - name: skab/valve1/1.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/valve1/1.csv
+      checksum: sha256:fe4493bf805baef4e6dfb864094275d8cc2ea80a16b3735e2752b18b6aefd812
+    - name: skab/valve1/2.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/valve1/2.csv
+      checksum: sha256:90492413469261886c8896c327241448df5da73fd7739cabfec8dd82de3c0ce4
+    - name: skab/valve1/3.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/valve1/3.csv
+      checksum: sha256:cb6afea108eddfd8447307e405f86bbb764b8d8e9130d7849a46e1303e19b8b2
+    - name: skab/valve1/4.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/valve1/4.csv
+      checksum: sha256:983aed9dc09991a57911091373c580e1b86d06aa983cd51678f108fd8d709654
+    - name: skab/valve1/5.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/valve1/5.csv
+      checksum: sha256:78974991ec87b7f9b9b6b2944f4b525468a9beb36c59b06cd7650d9a15eca14a
+    - name: skab/valve1/6.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/valve1/6.csv
+      checksum: sha256:97469c0e0c9c0e0ee5d30794f1f36c6785df5816a112a8b16c59637e8c894685
+    - name: skab/valve1/7.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/valve1/7.csv
+      checksum: sha256:ca2c9c6d6fa302c642acec6fbedac495bd12fececeee0a755d45a54e340e0f30
+    - name: skab/valve1/8.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/valve1/8.csv
+      checksum: sha256:0c4afb92248b5b35b4c9d734a91ed8318346901f04579074903730569e60416c
+    - name: skab/valve1/9.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/valve1/9.csv
+      checksum: sha256:2aa1ae1b2ff505caecda24802b877dc686924bbbeeb7e7db4faa261efb5ed5bd
+    - name: skab/valve1/10.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/valve1/10.csv
+      checksum: sha256:ee16be8e4b870c779491e3d1dc9e0ecbfaf29eb013e032abff7a33f2cbbfe2ad
+    - name: skab/valve1/11.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/valve1/11.csv
+      checksum: sha256:89660fae4ed5c918db014409bbbc29f498fd99c7e956fab2620d18dea700a973
+    - name: skab/valve1/12.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/valve1/12.csv
+      checksum: sha256:90adfa9bc86d4556e6a4ce734436fd5685af79c189cd9828f8df75a7f468ce07
+    - name: skab/valve1/13.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/valve1/13.csv
+      checksum: sha256:d6cb6a97437215d3066a87e1fcc5fa4e68017629c043c5315920e3cf1060841c
+    - name: skab/valve1/14.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/valve1/14.csv
+      checksum: sha256:5f0bb9bc33c5e6c259263e32e25915c4d24c82b0a94554d48808626da05c1d71
+    - name: skab/valve1/15.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/valve1/15.csv
+      checksum: sha256:75cc86ab25d7091eee024739fa06d048753480d5d7d1507077231cab4f1b7a7e
+    - name: skab/valve2/0.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/valve2/0.csv
+      checksum: sha256:a6670e7a68c7c6ba62c649bd9d350633e80db624578e9529f2b736ced5e32bde
+    - name: skab/valve2/1.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/valve2/1.csv
+      checksum: sha256:b35d27f664eb0851ab73e5eb06633404c7eeaf532edff7e40c68eb9379f2012b
+    - name: skab/valve2/2.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/valve2/2.csv
+      checksum: sha256:2c3005cf28b88db715b7f4694e826ff252cba4dbb1eba679b040961f80477e60
+    - name: skab/valve2/3.csv
+      url: https://raw.githubusercontent.com/waico/SKAB/b2c0d46c2971dcbfe71e26087b6d231998bb91c2/data/valve2/3.csv
+      checksum: sha256:86927555d5c523e587d41500bd5dee4e2468289ec1b988ac17755aeae697d7f8

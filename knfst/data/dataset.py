@@ -69,6 +69,7 @@ class Dataset:
     copies: np.ndarray = field(default_factory=_empty)  # for each row, the first that equals it
     anomalies: list[str] = field(default_factory=list)
     keep_duplicates: bool = False
+    is_log: bool = False  # its rows are runs that must stay whole, and not just dated
     contaminated: bool = False  # its published division trains on anomalies on purpose
     card: Card = field(default_factory=Card)
     notation: Notation = field(default_factory=Notation)

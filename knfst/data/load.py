@@ -11,7 +11,7 @@ import yaml
 
 from knfst.data.card import card_of
 from knfst.data.dataset import NORMAL, NORMAL_NAMES, TEST, TRAIN, UNLABELLED, Dataset
-from knfst.data.payloads import PixelRows
+from knfst.data.payloads import PixelRows, first_equal
 from knfst.data.specs import DatasetSpec, resolve_dataset
 from knfst.errors import InputError
 from knfst.references import resolve
@@ -39,7 +39,8 @@ def paths_of(spec: DatasetSpec, mirror: str | None = None, cache: str | None = N
 def read_dataset(spec: DatasetSpec, sources: Sequence["Path | Content"]) -> Dataset:
     try:
         dataset = resolve(spec["reader"])(list(sources), **spec["options"])
-        return _completed(dataset, spec, [path for path in sources if isinstance(path, Path)])
+        paths = [path for path in sources if isinstance(path, Path)]
+        return _completed(_in_order(dataset, spec, paths), spec, paths)
     except (InputError, OSError) as error:
         shown = spec["paths"][:2] + ["..."] * (len(spec["paths"]) > 2)
         source = f" ({', '.join(shown)})" if shown else ""
@@ -60,6 +61,21 @@ def require_comparable(dataset: Dataset, spec: DatasetSpec) -> None:
         )
 
 
+def _in_order(dataset: Dataset, spec: DatasetSpec, paths: list[Path]) -> Dataset:
+    """With a time for each row of a log, its runs' public names, and the labels of its events."""
+    if dataset.files is not None and len(spec["files"]) > 2 and not spec["paths"]:
+        published = np.array([file["name"].partition("/")[2] for file in spec["files"]])
+        runs = np.unique(first_equal(dataset.files), return_inverse=True)[1]
+        dataset = replace(dataset, files=published[runs])
+    if spec["events"]:
+        from knfst.data.series.events import labelled_by_events
+
+        dataset = labelled_by_events(dataset, Path(spec["events"]["path"]), paths[:1])
+    if spec["is_log"] and dataset.times is None:
+        dataset = replace(dataset, times=np.arange(len(dataset), dtype=float))
+    return replace(dataset, is_log=spec["is_log"])
+
+
 def _completed(dataset: Dataset, spec: DatasetSpec, paths: list[Path]) -> Dataset:
     labels, n = dataset.labels.astype(str), len(dataset)
     if not n:
@@ -77,7 +93,7 @@ def _completed(dataset: Dataset, spec: DatasetSpec, paths: list[Path]) -> Datase
         ids=dataset.ids if len(dataset.ids) else np.arange(n).astype(f"U{len(str(n))}"),
         copies=dataset.copies if len(dataset.copies) else dataset.payload.copies(),
         anomalies=anomalies,
-        keep_duplicates=spec["keep_duplicates"],
+        keep_duplicates=spec["keep_duplicates"] or spec["is_log"],
     )
     return replace(dataset, card=card_of(dataset, spec, paths))
 
@@ -95,7 +111,8 @@ def _normal_class(classes: list[str], anomalies: list[str]) -> str:
 
 
 def _anomalies(spec: DatasetSpec, classes: list[str]) -> list[str]:
-    key, named = ("normal", spec["normal"]) if spec["normal"] else ("anomalies", spec["anomalies"])
+    normal = spec["normal"] or [NORMAL] * bool(spec["events"] and not spec["anomalies"])
+    key, named = ("normal", normal) if normal else ("anomalies", spec["anomalies"])
     for label in classes if spec["unquoted"] else ():
         if (number := _as_yaml_reads(label)) in spec["unquoted"] and number != label:
             raise InputError(
@@ -118,7 +135,8 @@ def _as_yaml_reads(label: str) -> str:
 
 
 def _require_whole_groups(dataset: Dataset) -> None:
-    if dataset.groups is not None and dataset.divisions is not None:
+    """A run may be divided, since `Sides` requires that its training rows come first."""
+    if dataset.groups is not None and dataset.divisions is not None and dataset.times is None:
         train, test = (dataset.groups[dataset.divisions[0] == side] for side in (TRAIN, TEST))
         if len(both := np.intersect1d(train, test)):
             raise InputError(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from knfst.data.dataset import TEST, TRAIN, Card, Dataset, Notation, division_of
+from knfst.data.dataset import NORMAL, TEST, TRAIN, Card, Dataset, Notation, division_of
 from knfst.data.payloads import Table, Texts
 
 
@@ -75,6 +75,22 @@ def one_hot_labels(paths: list[Path], features: int) -> Dataset:
     names, values = cells[0], cells[1:].astype(float)
     labels = names[features:][values[:, features:].argmax(axis=1)]
     return Dataset(Table(values[:, :features], names[:features].tolist()), labels)
+
+
+def tennessee_eastman(paths: list[Path]) -> Dataset:
+    """The normal training run, which is stored transposed, a normal test run and 21 faulty ones."""
+    runs = [np.loadtxt(paths[0]).T, *map(np.loadtxt, paths[1:])]
+    labels = [np.full(len(rows), NORMAL, dtype=object) for rows in runs]
+    for fault, own in enumerate(labels[2:], 1):
+        own[160:] = f"fault {fault:02}"
+    columns = [f"XMEAS {at}" for at in range(1, 42)] + [f"XMV {at}" for at in range(1, 12)]
+    sizes = list(map(len, runs))
+    return Dataset(
+        Table(np.concatenate(runs), columns),
+        np.concatenate(labels),
+        divisions=division_of([sizes[0], sum(sizes[1:])]),
+        files=np.repeat([path.name for path in paths], sizes),
+    )
 
 
 def clinc(paths: list[Path]) -> Dataset:

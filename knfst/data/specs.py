@@ -45,9 +45,15 @@ KERNEL_NAMES = ("k", "kernel", "gram")
 _GENERAL = (
     *("name", "dataset", "path", "checksum", "features", "anomalies", "normal", "duplicates"),
     *("credit", "licence"),
+    *("ordered", "events"),
 )
-_EITHER_OR = (("anomalies", "normal"), ("split", "time"))
+_EITHER_OR = (("anomalies", "normal"), ("events", "label"), ("events", "labels"))
 _HASHED_BYTES = 2**26
+
+
+class EventsFile(TypedDict):
+    path: str
+    fingerprint: str
 
 
 class DatasetSpec(TypedDict):
@@ -67,7 +73,9 @@ class DatasetSpec(TypedDict):
     normal: list[str]
     unquoted: list[str]  # the labels that the config gave as numbers, which YAML may have changed
     split: bool  # it comes divided into training and test rows
-    time: bool
+    time: bool  # its rows are in time order
+    is_log: bool  # and they are runs, whose duplicates stay and whose test rows are not sampled
+    events: EventsFile | None
     keep_duplicates: bool
     credit: str
     licence: str
@@ -111,8 +119,10 @@ def resolve_dataset(entry: str | Entry, folders: Sequence[Path] = ()) -> Dataset
     chosen = base | entry
     anomalies, normal = (
         ([] if "normal" in entry else chosen.get("anomalies", [])),
-        entry.get("normal", []),
+        ([] if "anomalies" in entry else chosen.get("normal", [])),
     )
+    events = sources.found([entry["events"]], folders) if "events" in entry else []
+    is_log = bool(chosen.get("ordered") or events)
     if reader in (IMAGES, TEXTS):  # they tell which class the files directly under train/ belong to
         options |= {"normal": list(map(str, normal)), "anomalies": list(map(str, anomalies))}
     return {
@@ -135,7 +145,11 @@ def resolve_dataset(entry: str | Entry, folders: Sequence[Path] = ()) -> Dataset
             or (isinstance(entry.get("path"), dict) and "dataset" not in entry)
             or has_sides
         ),
-        "time": "time" in options,
+        "time": is_log or "time" in options,
+        "is_log": is_log,
+        "events": {"path": events[0], "fingerprint": fingerprint(Path(events[0]))}
+        if events
+        else None,
         "keep_duplicates": entry.get("duplicates") == "keep",
         "credit": chosen.get("credit", ""),
         "licence": chosen.get("licence", ""),
@@ -190,9 +204,8 @@ def _require_agreement(entry: Entry, reader: str, options: Options, where: str) 
     for first, second in _EITHER_OR:
         if entry.get(first) and entry.get(second):
             raise InputError(f"{where}: give `{first}` or `{second}`, not both.")
-    for key in ("split", "time"):
-        if key in entry and isinstance(entry.get("path"), dict):
-            raise InputError(f"{where}: its two files are the division, so remove `{key}`.")
+    if "split" in entry and isinstance(entry.get("path"), dict):
+        raise InputError(f"{where}: its two files are the division, so remove `split`.")
     if reader == TABLE and {"label", "labels"} <= options.keys():
         raise InputError(f"{where}: give `label` or `labels`, not both.")
     if "time_format" in options and "time" not in options:

@@ -142,6 +142,12 @@ def read_config(raw: Entry, files: Sequence[str | Path] = ()) -> Config:
     check(config["figures"], load_schema("figures"), "figures")
     name = str(config.get("name", Path(files[-1]).stem if files else "run"))
     check_names([name], "config")
+    if (
+        isinstance(raw.get("name"), int)
+        and files
+        and (written := _name_as_written(files[-1])) not in (name, None)
+    ):
+        raise InputError(f"config: YAML reads the name {written} as {name}. Put it in quotes.")
     if name == "published":
         raise InputError("config: the name 'published' is kept for results/published.")
     # Relative, so that moving a project's folder changes no job's parameters.
@@ -152,6 +158,8 @@ def read_config(raw: Entry, files: Sequence[str | Path] = ()) -> Config:
         [resolve_dataset(entry, folders) for entry in _checked(listed, "dataset")], "datasets"
     )
     features = {name: _features(spec) for name, spec in datasets.items()}
+    for key, spec in datasets.items():
+        spec["is_log"] |= spec["time"] and any(each["parts"] for each in features[key].values())
     method_entries = _entries(config.get("methods", DEFAULT_METHODS), "method")
     protocols = _entries(config.get("protocols", default_protocols(datasets)), "protocol")
     protocol_entries = _named(
@@ -200,6 +208,12 @@ def read_config(raw: Entry, files: Sequence[str | Path] = ()) -> Config:
         {"name": name} | {k: v for k, v in raw.items() if k not in SITE_SETTINGS},
         [relpath(file) for file in files],
     )
+
+
+def _name_as_written(file: str | Path) -> str | None:
+    """Only where it is a number to YAML, since `--config name=` may have replaced it."""
+    written = yaml.load(Path(file).read_bytes(), yaml.BaseLoader).get("name")
+    return written if isinstance(read_yaml(file).get("name"), int) else None
 
 
 def _features(dataset: DatasetSpec) -> dict[str, FeatureSpec]:

@@ -69,7 +69,11 @@ def resolve_protocol(entry: Entry, schema: Entry) -> ProtocolSpec:
 
 def default_protocols(datasets: Mapping[str, DatasetSpec]) -> list[Entry]:
     """Datasets with anomalies are tested on those; all others by class."""
-    anomalous = [name for name, spec in datasets.items() if spec["anomalies"] or spec["normal"]]
+    anomalous = [
+        name
+        for name, spec in datasets.items()
+        if spec["anomalies"] or spec["normal"] or spec["events"]
+    ]
     suited = {
         "classes": [name for name in datasets if name not in anomalous],
         "anomalies": anomalous,

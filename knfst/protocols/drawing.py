@@ -87,12 +87,12 @@ class Drawing:
         """The split in which the classes that training lacks are novel."""
         known, codes = np.unique(self.codes[train], return_inverse=True)
         novel = ~np.isin(self.codes, known)
-        return Split(train, codes, self.names[known], test, novel[test], _share(novel, testable))
+        return _split(train, codes, self.names[known], test, novel, testable)
 
     def by_anomaly(self, train: Rows, test: Rows, testable: Mask) -> Split:
         """The split in which all training rows pass as normal, and the anomalies are novel."""
-        classes, share = np.array([NORMAL]), _share(self.anomalous, testable)
-        return Split(train, np.zeros_like(train), classes, test, self.anomalous[test], share)
+        classes = np.array([NORMAL])
+        return _split(train, np.zeros_like(train), classes, test, self.anomalous, testable)
 
     def _reading(self, split: Split, known: Mask) -> Split:
         """A sampled row of a run still has its whole past."""
@@ -139,9 +139,13 @@ class Drawing:
             if not len(rows):
                 advice = _MORE_TEST_ROWS[self.sides.division]
                 raise InputError(f"a split leaves no {name} rows to test on. {advice}")
-        sizes = capped_sizes(list(map(len, sides)), self.settings["max_test"], SMALLEST_TEST_SIDE)
+        most = None if self.dataset.is_log else self.settings["max_test"]  # events must stay whole
+        sizes = capped_sizes(list(map(len, sides)), most, SMALLEST_TEST_SIDE)
         return sample_each(sides, sizes, rng)
 
 
-def _share(novel: Mask, testable: Mask) -> float:
-    return float((novel & testable).sum() / max(1, testable.sum()))
+def _split(
+    train: Rows, codes: Rows, classes: np.ndarray, test: Rows, novel: Mask, testable: Mask
+) -> Split:
+    share = (novel & testable).sum() / max(1, testable.sum())
+    return Split(train, codes, classes, test, novel[test], share, len(test) < testable.sum())

@@ -25,6 +25,7 @@ class Split:
     test: Rows
     novel: Mask
     novel_share: float = nan  # among all rows that could be tested, before `max_test`
+    is_sampled: bool = False  # `max_test` left out some of those rows
     readable: Rows = field(default_factory=lambda: np.empty(0, np.intp))  # `train` before any cap
 
     def __post_init__(self) -> None:

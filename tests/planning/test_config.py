@@ -6,7 +6,7 @@ import yaml
 
 from knfst.errors import InputError
 from knfst.methods.core.grids import grid_points
-from knfst.planning.config import read_config
+from knfst.planning.config import load_config, read_config
 from knfst.planning.plan import Plan
 from knfst.schema import load_schema
 
@@ -105,3 +105,11 @@ def test_a_kernel_without_a_width_is_fitted_once():
 def test_the_default_point_takes_the_methods_defaults_where_the_grid_has_them():
     points, default = points_of("{width: [1, 0.25], alpha: [0.5, 0.1]}")
     assert points[default] == {"width": 0.25, "alpha": 0.5}
+
+
+def test_a_name_that_yaml_reads_as_another_number_must_be_quoted(tmp_path):
+    (tmp_path / "a.yaml").write_text("name: 2024_01")
+    with pytest.raises(InputError, match=r"reads the name 2024_01 as 202401. Put it in quotes"):
+        load_config(tmp_path / "a.yaml")
+    (tmp_path / "a.yaml").write_text("name: 2024")
+    assert load_config(tmp_path / "a.yaml").name == "2024"

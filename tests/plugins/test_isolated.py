@@ -36,7 +36,8 @@ def test_prints_warnings_and_the_traceback_go_to_the_log(one_class, spec_of, cap
 def test_predict_class_gives_an_accuracy(multi_class, spec_of):
     metrics, _, _ = multi_class.run(spec_of("Nearest"))
     (split,) = multi_class.splits
-    train, test, _ = multi_class.inputs.matrices(0, split, 0)
+    learned, parts = multi_class.inputs(0, split)
+    train, (test,) = learned.matrix, parts.blocks
     labels, known = multi_class.dataset.labels, ~split.novel
     theirs = NearestCentroid().fit(train, labels[split.train])
     assert metrics.accuracy.item() == pytest.approx(
@@ -62,7 +63,8 @@ def test_random_scores_do_not_depend_on_which_splits_share_a_job(one_class, spec
 @pytest.mark.slow
 def test_a_detector_that_remembers_is_unranked_and_keeps_nothing_of_the_probe(one_class, spec_of):
     _, scores, findings = one_class.run(spec_of("Online"), [0])
-    train, test, _ = one_class.inputs.matrices(0, one_class.splits[0], 0)
+    learned, parts = one_class.inputs(0, one_class.splits[0])
+    train, (test,) = learned.matrix, parts.blocks
     np.testing.assert_allclose(scores.default, ((test - train.mean(axis=0)) ** 2).sum(axis=1))
     assert kinds(findings) == [("batch_dependent", True)]
 

@@ -47,6 +47,11 @@ properties:
     type: [string, integer, array]
     minItems: 1
     items: *name
+  ordered: {description: "Whether the rows are a log in time order, though no column says so.", type: boolean}
+  events:
+    description: "A table with `run`, `start`, `end` and `label`, in place of a column of labels."
+    type: string
+    minLength: 1
   text: {<<: *column, description: The one column of texts.}
   drop: {description: A list of columns to leave out., type: array, items: *name}
   categorical: {description: "A list of columns to one-hot encode, whatever they hold.", type: array, items: *name}

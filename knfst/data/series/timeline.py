@@ -13,7 +13,7 @@ BREAK = 20  # a step this many times the usual one starts a new run
 
 def run_names(dataset: Dataset) -> np.ndarray:
     """Each file is a run, and so is each group."""
-    names = [each for each in (getattr(dataset, "files", None), dataset.groups) if each is not None]
+    names = [each for each in (dataset.files, dataset.groups) if each is not None]
     if len(names) == 2:
         return np.array([f"{file}: {group}" for file, group in zip(*names, strict=True)])
     return names[0] if names else np.full(len(dataset), "")

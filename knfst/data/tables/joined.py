@@ -50,7 +50,7 @@ def read_joined(
     sizes = [len(part.table) for part in parts]
     may_lack = all((format or format_named(name)) == "parquet" for name in names)
     cells = _stacked(parts, names, may_lack)
-    cells.files = np.repeat(names, sizes) if max(sides) > 1 else None
+    cells.files = np.repeat(names, sizes)
     return cells, division_of([sum(sizes[:n_train]), sum(sizes[n_train:])]) if n_train else None
 
 

@@ -1,0 +1,86 @@
+"""Labelling the rows of a log from a table of events."""
+
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+
+from knfst.data.dataset import NORMAL, Dataset
+from knfst.data.series.timeline import run_names
+from knfst.data.strings import string_array
+from knfst.data.tables.cells import Cells
+from knfst.data.tables.columns import Missing
+from knfst.data.tables.files import read_cells
+from knfst.data.tables.header import Dialect
+from knfst.data.tables.times import as_times, seconds
+from knfst.errors import InputError
+
+
+def labelled_by_events(dataset: Dataset, file: Path, source: list[Path]) -> Dataset:
+    """An event holds its `start` and its `end`. `source` is the dataset's file, if it has one."""
+    try:
+        (cells,) = read_cells(file, None, Dialect(["start"], needs_names=True))
+        if not len(cells.table):
+            raise InputError("it lists no event.")
+        runs, titles = _texts(cells, "run"), _texts(cells, "label")
+        (starts, by_date), (ends, _) = (_moments(cells, key, dataset) for key in ("start", "end"))
+        # Numbers are times only where the log's own times are numbers.
+        by_time = by_date == ("time_format" in dataset.notation) and dataset.times is not None
+        if by_date and not by_time:
+            raise InputError("it gives dates, and the log has none. Name their column as `time`.")
+        labels, names = np.full(len(dataset), NORMAL, dtype=object), run_names(dataset)
+        for at, run in enumerate(runs):
+            rows = _rows_of(run, names, source, cells.place(at))
+            moments = dataset.times[rows] if by_time else np.arange(1, len(rows) + 1)  # type: ignore[index]
+            inside = (moments >= starts[at]) & ~(moments > ends[at])
+            if not inside.any():
+                unit = "by `time`" if by_time else f"in rows from 1 to {len(rows):,}"
+                raise InputError(f"the event in {cells.place(at)} lies outside its run, {unit}.")
+            labels[rows[inside]] = titles[at] or "event"
+    except (InputError, OSError) as error:
+        raise InputError(
+            f"`events` ({file}): {getattr(error, 'strerror', None) or error}"
+        ) from None
+    return replace(dataset, labels=string_array(labels.tolist()))
+
+
+def _texts(cells: Cells, key: str) -> list[str]:
+    if not (name := cells.find(key)):
+        return [""] * len(cells.table)
+    column = cells.column(name)
+    return list(column.spread(column.names.to_numpy(object)))
+
+
+def _moments(cells: Cells, key: str, dataset: Dataset) -> tuple[np.ndarray, bool]:
+    """NaN where a cell is empty, and whether they are dates. The log's pattern is tried first."""
+    given = np.flatnonzero(list(map(bool, _texts(cells, key))))
+    moments, pattern = np.full(len(cells.table), np.nan), None
+    if key == "start" and len(given) < len(moments):
+        raise InputError("each event needs a `start`.")
+    if len(given):
+        column, own = cells.take(given).column(str(cells.find(key))), dataset.notation
+        pattern = own.get("time_format")
+        is_number = column.texts.str.fullmatch(r"\d{1,7}(\.0)?").all()
+        if pattern and (is_number or seconds(column.texts, pattern).isna().any()):
+            pattern = None
+        moments[given], pattern = as_times(column, Missing(), own.get("decimal", "."), pattern)
+    return moments, pattern is not None
+
+
+def _rows_of(run: str, names: np.ndarray, source: list[Path], place: str) -> np.ndarray:
+    """A run is named by its group or its file, with or without the folder and the suffix."""
+    known = list(dict.fromkeys(names.tolist()))
+
+    def spellings(name: str) -> list[str]:
+        path = PurePosixPath(name or "".join(file.name for file in source) or run or "run")
+        own = [str(path), path.name, path.stem, str(path).removesuffix(path.suffix)]
+        return [each.casefold() for each in own] + [""] * (len(known) == 1)
+
+    found = [run] if run in known else [name for name in known if run.casefold() in spellings(name)]
+    if len(found) != 1:
+        shown = [name or "".join(file.name for file in source) for name in found or known]
+        raise InputError(
+            f"the `run` {run!r} in {place} names {'several runs' if found else 'no run'}. "
+            f"Give one of {repr(shown)[:300]}."
+        )
+    return np.flatnonzero(names == found[0])
