@@ -16,12 +16,13 @@ protocols:
     max_test: 3000
     contamination: 0.05
     anomaly_fraction: 0.5
-    methods: [knfst, knfst_complete, knfst_complete_trimmed, kpca, ocsvm, knn, knn_20, lof, iforest, kcm]
+    methods: [knfst, knfst_complete, knfst_complete_trimmed, trimmed_residual, kpca, ocsvm, knn, knn_20, lof, iforest, kcm]
 
 methods:
   - knfst
   - knfst_complete
   - {name: knfst_complete_trimmed, method: knfst_complete, grid: {contamination: 0.1}}
+  - trimmed_residual
   - kpca
   - ocsvm
   - gp_mean

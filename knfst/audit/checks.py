@@ -29,7 +29,9 @@ def audit(
 ) -> Audited:
     name, whole = facts["dataset"], {}
     found = dict(division.anomalies_in_training(dataset, protocol, splits))
-    if splits:
+    if splits and splits[0].ranks_itself:  # nothing is held out, so nothing can leak across
+        whole, splits = dict(identifiers.id_columns(dataset)), []
+    elif splits:
         whole = {key: text for check in DATASET_CHECKS for key, text in check(dataset)}
         found |= order.drifting_columns(dataset, [each.train for each in splits[:AUDITED_SPLITS]])
     elif facts["skipped"]:
@@ -47,4 +49,4 @@ def audit(
         Finding(id=f"{name}/{key}", dataset=name, protocol=protocol["name"], message=text)
         for key, text in sorted(found.items())
     ]
-    return {"dataset": name, "n_splits": len(splits), "findings": findings}
+    return {"dataset": name, "n_splits": facts["n_splits"], "findings": findings}

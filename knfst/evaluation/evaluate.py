@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from time import process_time
+from time import perf_counter, process_time
 
 import numpy as np
 
@@ -16,7 +16,10 @@ from knfst.evaluation.measures import Recorder, ScoreColumns
 from knfst.evaluation.record import FitRecord
 from knfst.features.parts import Learned, Parts
 from knfst.methods.core.model import Fit, Scored
+from knfst.methods.core.ranking import left_out_novelty
 from knfst.methods.core.selection import FEWEST_CLASSES, Attempt, attempted
+from knfst.methods.core.training import Training
+from knfst.methods.errors import FitError
 from knfst.methods.spec import MethodSpec
 from knfst.protocols.splits import Split
 
@@ -41,8 +44,14 @@ def evaluate(
             learned, test = inputs(number, split)
             codes, start = np.zeros(len(dataset), dtype=int), process_time()
             codes[split.train] = split.codes
-            grid = run_grid(method, fit, training_of(learned, codes), max_held_out, test)
-            if false_alarm_rate and grid.headline.scored:
+            training = training_of(learned, codes)
+            grid = run_grid(
+                method, fit, training, max_held_out, None if split.ranks_itself else test
+            )
+            if split.ranks_itself:
+                for outcome in grid.outcomes:
+                    _rank(outcome, partial(fit, **outcome.point), learned, training)
+            elif false_alarm_rate and grid.headline.scored:
                 bound = partial(fit, **grid.headline.point)
                 _apply_threshold(grid.headline, learned, codes, bound, test, false_alarm_rate)
             recorder.record["cpu_seconds"] += process_time() - start
@@ -60,6 +69,16 @@ def evaluate_scores(
         selected = 0 if len(split.classes) >= FEWEST_CLASSES else None
         recorder.add_split(number, split, [outcome], 0, selected)
     return recorder.results()
+
+
+def _rank(outcome: Outcome, fit: Fit, learned: Learned, training: Training) -> None:
+    """Score the training rows themselves, as `knfst.rank` does."""
+    start = perf_counter()
+    with attempted() as outcome.attempt:
+        if not np.array_equal(learned.owners, learned.known.train):
+            raise FitError("ranking needs features that give one row for each item")
+        outcome.scored = Scored(left_out_novelty(fit, training))
+        outcome.fit_seconds, outcome.score_seconds = perf_counter() - start, 0
 
 
 def _apply_threshold(

@@ -37,6 +37,7 @@ class Drawing:
     def __init__(self, dataset: Dataset, protocol: ProtocolSpec, seed: int) -> None:
         self.dataset, self.seed, self.sweep = dataset, seed, protocol["sweep"]
         self.contamination = protocol["settings"].get("contamination", 0)
+        self.own_max_train = protocol["settings"].get("max_train")
         largest = {self.sweep["key"]: self.sweep["largest"]} if self.sweep else {}
         self.settings = cast(Settings, {**protocol["settings"], **largest})
         self.sides = Sides(dataset, self.settings.get("train_fraction", 1), seed)
@@ -47,6 +48,9 @@ class Drawing:
 
     def rng(self, *position: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, *position])
+
+    def keep_duplicates(self) -> None:
+        self.sides = Sides(replace(self.dataset, keep_duplicates=True), 1, self.seed)
 
     def with_known(self, known: Sequence[str], repeat: int, rng: np.random.Generator) -> Split:
         members = {str(label): self.members[label] for label in known}

@@ -20,7 +20,7 @@ def splits(drawing: Drawing) -> Iterator[Split]:
         raise NotApplicable("its rows have no order; set `time`, or `ordered: true`")
     if not dataset.anomalies:
         raise NotApplicable("no row is marked as anomalous, with `anomalies` or `events`")
-    most = drawing.sweep["value"] if drawing.sweep else drawing.settings["max_train"]
+    drawing.keep_duplicates()
     line, names, untested = Timeline.of(dataset), run_names(dataset), []
     runs = np.split(line.rows, np.flatnonzero(line.age == 0)[1:])
     for rows in runs:
@@ -31,7 +31,7 @@ def splits(drawing: Drawing) -> Iterator[Split]:
             continue
         if len(normal := first[~anomalous[first]]) < 2:
             raise InputError(f"the run {name!r} starts with no normal rows. Raise `train_rows`.")
-        train = np.sort(evenly_spaced(normal, int(most or len(normal))))
+        train = np.sort(evenly_spaced(normal, drawing.own_max_train or len(normal)))
         split = drawing.by_anomaly(train, np.sort(test), np.isin(np.arange(len(dataset)), test))
         yield replace(split, readable=np.sort(normal))
     if len(untested) == len(runs):

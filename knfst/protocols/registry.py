@@ -71,5 +71,16 @@ PROTOCOLS = {
             one_known_class=True,
             by_default=False,
         ),
+        Protocol(
+            "self_ranking",
+            "No held-out test: each row of a table is scored against the others, without labels.",
+            ("repeats", "max_train"),
+            needs="anomalies",
+            likeness=0,
+            repeats=2,
+            one_known_class=True,
+            held_out=False,
+            by_default=False,
+        ),
     )
 }

@@ -28,6 +28,10 @@ class Split:
     is_sampled: bool = False  # `max_test` left out some of those rows
     readable: Rows = field(default_factory=lambda: np.empty(0, np.intp))  # `train` before any cap
 
+    @property
+    def ranks_itself(self) -> bool:
+        return np.array_equal(self.train, self.test)
+
     def __post_init__(self) -> None:
         share = np.mean(self.novel) if isnan(self.novel_share) else self.novel_share
         object.__setattr__(self, "novel_share", float(share))

@@ -104,7 +104,9 @@ def test_time_divides_the_known_rows_by_train_fraction(blobs, dataset_of, splits
 
 
 def test_a_division_that_time_cannot_give_is_refused(blobs, divided, dataset_of, splits_of):
-    with pytest.raises(InputError, match=r"59 test rows .* before a training row of their run by `time`"):
+    with pytest.raises(
+        InputError, match=r"59 test rows .* before a training row of their run by `time`"
+    ):
         splits_of(replace(divided, times=np.arange(120.0)), "predefined")
     early_faults = replace(dataset_of(*blobs, anomalies=["0"]), times=np.arange(120.0))
     with pytest.raises(InputError, match=r"no novel rows to test on.*`time`"):
