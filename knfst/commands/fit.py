@@ -40,7 +40,7 @@ def run(arguments: Namespace) -> None:
         partial(print, flush=True),
     )
     data = [path for spec in config.datasets.values() for path in spec["paths"]]
-    inputs = [*config.files, *data, *filter(None, [arguments.calibrate])]
+    inputs = [arguments.data, *data, *filter(None, [arguments.calibrate])]
     images = config.datasets[choice.dataset]["holds"] == "files"
     output = checked_output(arguments.output, inputs, images=images)
     for line in choice.text:

@@ -25,7 +25,7 @@ def run(arguments: Namespace) -> None:
     asked = (given_keys(arguments), arguments.method, arguments.features, arguments.seed)
     config, choice = given_choice(arguments.data, *asked)
     spec = config.datasets[choice.dataset]
-    inputs, images = [*config.files, *spec["paths"]], spec["holds"] == "files"
+    inputs, images = [arguments.data, *spec["paths"]], spec["holds"] == "files"
     table, page = checked_outputs(arguments.output, arguments.report, inputs, images)
     with plain_warnings():
         ranking = Ranking(config, choice, arguments.top, arguments.clusters)

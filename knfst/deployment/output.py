@@ -30,12 +30,14 @@ def checked_output(
     if path.exists() and not path.is_file():
         raise InputError(f"{flag} must name a file, and {path} is a folder or a device.")
     target = path.resolve()
+    places = (target, path.parent.resolve() / path.name)  # they differ for a link
     for each in map(Path, inputs):
         source = Path("/dev/stdin") if each == STANDARD else each
-        if source.exists() and target.exists() and target.samefile(source):
+        is_same = source.exists() and target.exists() and target.samefile(source)
+        if is_same or any(place.match(str(source.resolve())) for place in places):  # a pattern
             raise InputError(f"{flag} names {path}, which is an input. Choose another file.")
-        is_read = not images or target.suffix.lower() in SUFFIXES
-        if is_read and source.is_dir() and target.is_relative_to(source.resolve()):
+        is_inside = source.is_dir() and any(at.is_relative_to(source.resolve()) for at in places)
+        if is_inside and (not images or target.suffix.lower() in SUFFIXES):
             raise InputError(
                 f"{flag} names {path}, which is inside the input {each}. Choose another folder."
             )

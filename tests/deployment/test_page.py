@@ -21,6 +21,7 @@ def test_the_bins_hold_every_score_and_part_at_the_threshold(threshold):
     np.testing.assert_allclose(flagged, expected)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on the PATH")
 def test_the_page_shows_what_to_act_on_and_fits_a_phone(study):
     def marked(table):
