@@ -1,9 +1,12 @@
 """What a dataset holds for each of its rows: numbers, kernel values, an image or a text."""
 
 from dataclasses import dataclass, field, replace
+from io import BytesIO
 from typing import Any, ClassVar, Self
 
 import numpy as np
+
+from knfst.data.images.mapped import loaded
 
 _VALUES_AT_ONCE = 2**17
 
@@ -91,6 +94,7 @@ class ImageFiles(Payload):
     kind = "images"
     thumbnails: np.ndarray | None = None
     miniatures: np.ndarray | None = None  # 12 x 12 x 3 levels of each image, to find near-copies
+    masks: np.ndarray | None = None  # a `defects.RECORD` for each image, if any has a mask
 
     @classmethod
     def of(cls, files: Any, **pictures: Any) -> Self:
@@ -101,9 +105,11 @@ class ImageFiles(Payload):
         return cls.of((part.tobytes() for part in np.split(encoded, offsets[1:-1])), **pictures)
 
     def packed(self) -> dict[str, np.ndarray]:
-        """The files end to end, and where each starts."""
-        encoded = np.frombuffer(b"".join(self.values), np.uint8)
-        return {"encoded": encoded, "offsets": np.cumsum([0, *map(len, self.values)])}
+        """The files end to end, where each starts, and any masks."""
+        stream = BytesIO()
+        offsets = np.cumsum([0, *(stream.write(loaded(content)) for content in self.values)])
+        arrays = {"encoded": np.frombuffer(stream.getbuffer(), np.uint8), "offsets": offsets}
+        return arrays if self.masks is None else arrays | {"masks": self.masks}
 
     def take(self, rows: np.ndarray) -> Self:
         arrays: dict[str, Any] = {k: v[rows] for k, v in vars(self).items() if v is not None}

@@ -1,6 +1,5 @@
 """The patches of photos as parts: a sample trains, and a photo scores as its highest do."""
 
-import mmap
 from copy import copy
 from functools import partial
 from math import ceil
@@ -9,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from knfst.data.dataset import Dataset
+from knfst.data.images.mapped import release
 from knfst.features.heat_maps import by_photo
 from knfst.features.parts import Blocks, Known, Learned, Parts, whole_folds
 from knfst.features.specs import Step
@@ -70,8 +70,7 @@ def rows_of(values: np.ndarray, photo: int) -> np.ndarray:
 
 def _record(values: np.ndarray, photo: int) -> np.void:
     record: np.void = values[photo].copy()
-    if isinstance(values.base, mmap.mmap):  # or all pages that were ever read would stay resident
-        values.base.madvise(mmap.MADV_DONTNEED)
+    release(values.base)
     return record
 
 

@@ -1,6 +1,6 @@
 """Describing every image or text of a dataset once, into one file."""
 
-from knfst.data.dataset import Dataset
+from knfst.data.images.saved import load_with_files
 from knfst.features.batches import cached, make_describer, write_described
 from knfst.features.weights import fetch_weights
 from knfst.files import atomic, read_json, write_json
@@ -19,7 +19,7 @@ def describe(
     weights: str | None = None,
     cache: str | None = None,
 ) -> None:
-    items = Dataset.load(dataset, with_images=True)
+    items = load_with_files(dataset)
     model = read_json(weights) if weights else None
     describer = cached(make_describer(task, model, threads), task, model, cache)
     describer.check(items)

@@ -13,6 +13,7 @@ from PIL import Image, ImageOps
 
 from knfst.data.dataset import Dataset
 from knfst.data.errors import ReadError
+from knfst.data.images.mapped import Content, loaded
 from knfst.data.payloads import PixelRows
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".ppm", ".pgm")
@@ -25,10 +26,10 @@ _ORIENTATIONS |= {6: (3, False), 7: (3, True), 8: (1, False)}
 ValueRange = Sequence[float]  # the values that stand for black and white
 
 
-def decode(content: bytes, name: str = "An image") -> np.ndarray:
+def decode(content: Content, name: str = "An image") -> np.ndarray:
     """What is transparent turns white."""
     try:
-        image = _decoded(content)
+        image = _decoded(loaded(content))
         if image.dtype.kind == "f" and not np.isfinite(image).all():
             raise ValueError("some of its pixels are NaN or infinite")
         return image

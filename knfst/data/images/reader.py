@@ -2,9 +2,10 @@
 
 import unicodedata
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from functools import partial
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
 
@@ -14,7 +15,8 @@ from tqdm import tqdm
 
 from knfst.data.dataset import Dataset
 from knfst.data.errors import ReadError
-from knfst.data.images import folders
+from knfst.data.images import defects, folders
+from knfst.data.images.mapped import Content, spooled
 from knfst.data.images.masks import SAMPLE, are_photos, is_mask, masks_among
 from knfst.data.images.members import read_members
 from knfst.data.images.pixels import SUFFIXES, decode, eight_bit, fractions, own_range, resized
@@ -24,8 +26,8 @@ from knfst.errors import InputError
 THUMBNAIL = (48, 48)
 MAX_NEW_GIGABYTES = 1000  # new images are never all in memory
 _BLOCK_BYTES = 2**28
-Files = dict[PurePosixPath, bytes]
-NewFiles = dict[PurePosixPath, bytes | str]  # an image, or why it cannot be read
+Files = dict[PurePosixPath, Content]
+NewFiles = dict[PurePosixPath, Content | str]  # an image, or why it cannot be read
 
 
 def read_images(
@@ -65,17 +67,41 @@ def read_images(
     groups = np.array(folders.matched(group, inside, "group")) if group else None
 
     contents = [files[name] for name in order]
-    hashes, thumbnails = _examined(inside, contents)
+    hashes, sizes, thumbnails = _examined(inside, contents)
+    labels = np.array([places[name].label for name in order])
+    records, remarks = _masks({name: files[name] for name in sorted(masks)}, order, sizes)
+    if records is not None:
+        is_defect = np.isin(labels, labels[records["bits"].any(axis=1)])
+        remarks += defects.mask_faults(records, np.array(inside), is_defect)
     counts = {"Stray or skipped files": len(names) - len(masks) - len(order), "Masks": len(masks)}
     return Dataset(
-        ImageFiles.of(contents, thumbnails=thumbnails, miniatures=_miniatures(thumbnails)),
-        np.array([places[name].label for name in order]),
+        ImageFiles.of(
+            contents, thumbnails=thumbnails, miniatures=_miniatures(thumbnails), masks=records
+        ),
+        labels,
         ids=np.array(ids),
         groups=groups,
         divisions=None if None in sides else np.array([sides], dtype=np.int8),
         copies=first_equal(hashes),
-        card={"dropped": [f"{what}: {count}." for what, count in counts.items() if count]},
+        card={
+            "dropped": [f"{what}: {count}." for what, count in counts.items() if count],
+            "remarks": remarks,
+        },
     )
+
+
+def _masks(
+    masks: Files, photos: list[PurePosixPath], sizes: list[tuple[int, ...]]
+) -> tuple[np.ndarray | None, list[str]]:
+    """The photos' records, and a remark on the masks that found no photo."""
+    own, strays = defaultdict(list), []
+    for name, at in zip(masks, defects.paired(list(masks), photos), strict=True):
+        if at is None:
+            strays.append(name)
+        else:
+            own[at].append(masks[name])
+    remarks = [defects.listed("Masks that belong to no one photo", strays)] if strays else []
+    return defects.mask_records(sizes, own) if own else None, remarks
 
 
 def read_new_images(path: Path, block_rows: int, skip: Sequence[str] = ()) -> Iterator[Dataset]:
@@ -99,7 +125,9 @@ def read_new_images(path: Path, block_rows: int, skip: Sequence[str] = ()) -> It
         raise InputError(f"it has no images ({', '.join(SUFFIXES)}).")
 
 
-def _without_masks(path: Path, skip: Sequence[str]) -> Iterator[tuple[PurePosixPath, bytes | str]]:
+def _without_masks(
+    path: Path, skip: Sequence[str]
+) -> Iterator[tuple[PurePosixPath, Content | str]]:
     """Images that may be masks are held back until the others have shown what they are."""
     masks: Files = {}
     sample: Files = {}
@@ -130,7 +158,7 @@ def _checked(name: str, content: bytes) -> bytes | str:
 
 
 def _unlabelled(files: NewFiles) -> Dataset:
-    contents = (each if isinstance(each, bytes) else b"" for each in files.values())
+    contents = (b"" if isinstance(each, str) else each for each in files.values())
     problems = [each if isinstance(each, str) else "" for each in files.values()]
     return Dataset(
         ImageFiles.of(contents),
@@ -144,13 +172,18 @@ def _files(
     paths: list[Path], skip: Sequence[str], max_gigabytes: float, inner: str | None
 ) -> tuple[Files, list[PurePosixPath]]:
     """The images' content, and the names of all files."""
-    files, names = {}, []
-    for side, path in zip(["train", "test"] if len(paths) == 2 else [""], paths, strict=True):
-        for name, content in read_members(path, lambda n: _wanted(n, skip), max_gigabytes, inner):
-            names.append(name)
-            if content is not None:
-                files[side / name] = content
-    return files, names
+    images, names, wanted = [], [], partial(_wanted, skip=skip)
+
+    def contents() -> Iterator[bytes]:
+        for side, path in zip(["train", "test"] if len(paths) == 2 else [""], paths, strict=True):
+            for name, content in read_members(path, wanted, max_gigabytes, inner):
+                names.append(name)
+                if content is not None:
+                    images.append(side / name)
+                    yield content
+
+    views = spooled(contents())
+    return dict(zip(images, views, strict=True)), names
 
 
 def _wanted(name: PurePosixPath, skip: Sequence[str]) -> bool:
@@ -165,11 +198,14 @@ def _matches(name: PurePosixPath, pattern: str) -> bool:
     return fnmatchcase(f"/{path}/", f"*/{inner.replace('[', '[[]')}/*")
 
 
-def _examined(names: list[str], contents: list[bytes]) -> tuple[list[str], np.ndarray]:
-    """Hashes of the pixels, which find copies in other formats too, and thumbnails."""
-    hashes, thumbnails, deep = [], [], {}
+def _examined(
+    names: list[str], contents: list[Content]
+) -> tuple[list[str], list[tuple[int, ...]], np.ndarray]:
+    """Hashes of the pixels, which find copies in other formats too, sizes and thumbnails."""
+    hashes, sizes, thumbnails, deep = [], [], [], {}
     for row, name in enumerate(tqdm(names, "Images", delay=5, leave=False, disable=None)):
         image = decode(contents[row], name)
+        sizes.append(image.shape[:2])
         rounded = eight_bit(image)
         pixels = np.asarray(rounded)
         if image.dtype != np.uint8 and (fractions(image) != fractions(pixels)).any():
@@ -180,7 +216,7 @@ def _examined(names: list[str], contents: list[bytes]) -> tuple[list[str], np.nd
         shown = own_range(np.stack(list(deep.values())))
         for row, small in deep.items():
             thumbnails[row] = np.asarray(eight_bit(small, shown))
-    return hashes, np.stack(thumbnails)
+    return hashes, sizes, np.stack(thumbnails)
 
 
 def _miniatures(thumbnails: np.ndarray) -> np.ndarray:
