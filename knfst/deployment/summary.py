@@ -106,7 +106,9 @@ class Summary:
         left_out = model.calibration.left_out.scores
         if flagged <= _EXCESS * model.false_alarm_rate * rows:
             return False
-        above = len(left_out) * min(1, (left_out > model.threshold).mean() + model.doubtful_share)
+        # One more, since the features saw the left-out rows, which lowers the scores of a few.
+        above = 1 + (left_out > model.threshold).sum() + model.doubtful_share * len(left_out)
+        above = min(above, len(left_out))
         size = model.profile.sizes.max() if model.profile else group_size(model.training.groups)
         return chance_of(flagged, rows, above, len(left_out), size) < CHANCE
 
