@@ -1,14 +1,18 @@
 """From the outcomes of a grid on each split to the rows and the score columns that are stored."""
 
 import json
+from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from knfst.data.dataset import Dataset
+from knfst.data.payloads import Matrix, Table
+from knfst.data.series.timeline import run_names
 from knfst.evaluation.grid import Outcome
 from knfst.evaluation.record import FitRecord, MetricRow, NullSpacePicture
 from knfst.metrics.detection import ScoredSplit
+from knfst.metrics.events import Run, period_of, rows_by_run
 from knfst.metrics.registry import METRICS
 from knfst.protocols.splits import Split
 from knfst.references import resolve
@@ -36,9 +40,10 @@ class Recorder:
         self, number: int, split: Split, outcomes: list[Outcome], default: int, selected: int | None
     ) -> None:
         labels, groups = self.dataset.labels[split.test], self.dataset.groups
+        runs = self._runs(split)
         for at, outcome in enumerate(outcomes):
             place = {"split": number, "is_default": at == default, "is_selected": at == selected}
-            self.record["rows"].append(cast(MetricRow, place | _row(outcome, split, labels)))
+            self.record["rows"].append(cast(MetricRow, place | _row(outcome, split, labels, runs)))
         chosen = None if selected is None else outcomes[selected]
         self._columns.append(
             {
@@ -50,6 +55,7 @@ class Recorder:
                 "selected": _scores(chosen, len(labels)),
             }
             | ({} if groups is None else {"group": groups[split.test]})
+            | self._chart_columns(split.test, chosen or outcomes[default])
         )
         if number == 0:
             self.record["null_space"] = _picture(chosen or outcomes[default], split, labels)
@@ -60,8 +66,50 @@ class Recorder:
             name: np.concatenate([part[name] for part in self._columns]) for name in names
         }
 
+    @cached_property
+    def _run_names(self) -> np.ndarray:
+        return run_names(self.dataset)
 
-def _row(outcome: Outcome, split: Split, labels: np.ndarray) -> dict[str, object]:
+    @cached_property
+    def _whole_runs(self) -> dict[str, np.ndarray]:
+        assert self.dataset.times is not None
+        runs = rows_by_run(self._run_names, self.dataset.times)
+        return {self._run_names[rows[0]]: rows for rows in runs}
+
+    def _runs(self, split: Split) -> list[Run] | None:
+        if self.dataset.times is None or split.is_sampled:
+            return None
+        names, signal = self._run_names[split.test], _first_signal(self.dataset)
+        return [
+            Run(rows, period_of(signal[self._whole_runs[names[rows[0]]]]))
+            for rows in rows_by_run(names, self.dataset.times[split.test])
+        ]
+
+    def _chart_columns(self, test: np.ndarray, headline: Outcome) -> ScoreColumns:
+        if self.dataset.times is None:
+            return {}
+        times, flagged, threshold = self.dataset.times[test], headline.flagged, headline.threshold
+        if "time_format" in self.dataset.notation:
+            times = (1e6 * times).round().astype("datetime64[us]")
+        return {
+            "run": self._run_names[test],
+            "time": times,
+            "threshold": np.full(len(test), np.nan if threshold is None else threshold),
+            "flagged": np.zeros(len(test), bool) if flagged is None else flagged,
+            "wait": np.full(len(test), headline.wait, dtype=np.int32),
+        }
+
+
+def _first_signal(dataset: Dataset) -> np.ndarray:
+    """The first numeric column, or a constant where there is none."""
+    payload = dataset.payload
+    numeric = ~payload.categorical if isinstance(payload, Table) else [isinstance(payload, Matrix)]
+    return payload.values[:, np.argmax(numeric)] if any(numeric) else np.zeros(len(dataset))
+
+
+def _row(
+    outcome: Outcome, split: Split, labels: np.ndarray, runs: list[Run] | None
+) -> dict[str, object]:
     row: dict[str, object] = {
         "params": json.dumps(outcome.point, sort_keys=True, ensure_ascii=False),
         "status": outcome.attempt.status,
@@ -79,7 +127,13 @@ def _row(outcome: Outcome, split: Split, labels: np.ndarray) -> dict[str, object
     nearest = outcome.scored.nearest if len(split.classes) > 1 else None
     correct = None if nearest is None else split.classes[nearest] == labels
     rows = ScoredSplit(
-        split.novel, outcome.scored.novelty, split.novel_share, correct, outcome.flagged
+        split.novel,
+        outcome.scored.novelty,
+        split.novel_share,
+        correct,
+        outcome.flagged,
+        runs,
+        outcome.wait,
     )
     return {**row, **measure(rows)}
 

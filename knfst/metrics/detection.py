@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knfst.methods.core.selection import auc
+from knfst.metrics.events import Run
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,8 @@ class ScoredSplit:
     novel_share: float  # before `max_test`
     correct: NDArray[np.bool_] | None = None  # given its own class, among several
     flagged: NDArray[np.bool_] | None = None  # by the threshold that training rows gave
-    runs: np.ndarray | None = None  # each row's run, where the rows are in time order
+    runs: list[Run] | None = None  # where the rows have times, and none was left out
+    wait: int = 0  # the rows until a score is final
     masks: np.ndarray | None = None  # each photo's defective pixels
     maps: np.ndarray | None = None  # and its score at each pixel
 

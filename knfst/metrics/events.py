@@ -21,6 +21,13 @@ class Run:
     slack: int
 
 
+def rows_by_run(runs: np.ndarray, times: np.ndarray) -> list[np.ndarray]:
+    """Each run's rows in time order. Runs keep the order in which they first appear."""
+    _, firsts, codes = np.unique(runs, return_index=True, return_inverse=True)
+    rows = np.lexsort((times, firsts[codes]))
+    return np.split(rows, np.flatnonzero(np.diff(codes[rows])) + 1)
+
+
 def stretches(marked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Where each stretch of marked rows starts, and where it has stopped."""
     edges = np.flatnonzero(np.diff(np.r_[False, marked, False]))

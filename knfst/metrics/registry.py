@@ -27,6 +27,8 @@ class Metric:
 _ROC = "knfst.metrics.detection:detection_metrics", ("novel", "scores", "novel_share")
 _CLASSES = "knfst.metrics.detection:classification_metrics", ("novel", "scores", "correct")
 _THRESHOLD = "knfst.metrics.detection:threshold_metrics", ("novel", "flagged")
+_EVENTS = "knfst.metrics.events:event_metrics", ("novel", "flagged", "runs", "wait")
+_EVENT = partial(Metric, direction=0, operating_point=True)
 _STANDARD, _POINT = (
     partial(Metric, standard=True),
     partial(Metric, standard=True, operating_point=True),
@@ -76,6 +78,34 @@ _METRICS = (
         "The share of novel test rows flagged by the threshold that training rows gave.",
         *_THRESHOLD,
         direction=0,
+    ),
+    Metric(
+        "vus_pr",
+        "VUS-PR",
+        "Average precision with some credit for alarms near an event, averaged over runs.",
+        "knfst.metrics.events:volume_metrics",
+        ("novel", "scores", "runs"),
+    ),
+    _EVENT(
+        "events_detected",
+        "Events detected",
+        "The share of events, or stretches of novel rows, that have an alarm inside.",
+        *_EVENTS,
+    ),
+    _EVENT(
+        "delay",
+        "Delay",
+        "The median number of rows from the start of a detected event to its first alarm.",
+        *_EVENTS,
+        unit="rows",
+        skips_undefined=True,
+    ),
+    _EVENT(
+        "false_events",
+        "False events",
+        "The stretches of alarms that touch no event, per 1,000 known rows.",
+        *_EVENTS,
+        unit="events per 1,000 rows",
     ),
 )
 METRICS = {metric.name: metric for metric in _METRICS}

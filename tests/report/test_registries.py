@@ -10,6 +10,7 @@ from knfst.analysis.winner import winner
 from knfst.errors import InputError
 from knfst.evaluation.measures import measure
 from knfst.metrics.detection import ScoredSplit
+from knfst.metrics.events import Run
 from knfst.metrics.registry import METRICS, Metric
 from knfst.protocols.registry import PROTOCOLS
 from knfst.report.figures import write_figures
@@ -35,7 +36,8 @@ def test_a_new_metric_is_one_function_and_one_row(make_results, edit, monkeypatc
     def measured(record, lags):
         for row in record["rows"]:
             flagged = time >= 10 + lags[row["split"]]
-            row |= measure(replace(rows, flagged=flagged, runs=np.zeros(60)))
+            values = measure(replace(rows, flagged=flagged, runs=[Run(time, 0)]))
+            row |= {name: x for name, x in values.items() if name in (*before, "lag")}
 
     for fit, lags in zip(results.index["fits"], ([20, 30, 99], [2, 4, 6]), strict=True):
         results = edit(results, lambda record, x=lags: measured(record, x), fit["metrics"][0])
