@@ -76,6 +76,17 @@ class Recorder:
         runs = rows_by_run(self._run_names, self.dataset.times)
         return {self._run_names[rows[0]]: rows for rows in runs}
 
+    @cached_property
+    def _shown_times(self) -> np.ndarray:
+        """Dates as dates. A log without a clock counts each run's rows from 1, as `events` do."""
+        times, notation = np.array(self.dataset.times), self.dataset.notation
+        if "time_format" in notation:
+            return np.asarray((1e6 * times).round(), dtype="datetime64[us]")
+        if "time" not in notation and np.array_equal(times, np.arange(len(times))):
+            for rows in self._whole_runs.values():
+                times[rows] = 1 + np.arange(len(rows))
+        return times
+
     def _runs(self, split: Split) -> list[Run] | None:
         if self.dataset.times is None or split.is_sampled:
             return None
@@ -88,12 +99,10 @@ class Recorder:
     def _chart_columns(self, test: np.ndarray, headline: Outcome) -> ScoreColumns:
         if self.dataset.times is None:
             return {}
-        times, flagged, threshold = self.dataset.times[test], headline.flagged, headline.threshold
-        if "time_format" in self.dataset.notation:
-            times = (1e6 * times).round().astype("datetime64[us]")
+        flagged, threshold = headline.flagged, headline.threshold
         return {
             "run": self._run_names[test],
-            "time": times,
+            "time": self._shown_times[test],
             "threshold": np.full(len(test), np.nan if threshold is None else threshold),
             "flagged": np.zeros(len(test), bool) if flagged is None else flagged,
             "wait": np.full(len(test), headline.wait, dtype=np.int32),
