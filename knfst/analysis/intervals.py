@@ -15,10 +15,12 @@ from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from knfst.analysis.statistics import LEVEL
+from knfst.metrics.events import rows_by_run
 
 Numbers = NDArray[np.float64]
 Rows = NDArray[np.intp]
 SMALLEST_P = 1e-12
+FEWEST_UNITS = 10
 
 
 def placements(novel: NDArray[np.bool_], scores: Numbers) -> Numbers:
@@ -35,6 +37,18 @@ def placements(novel: NDArray[np.bool_], scores: Numbers) -> Numbers:
 
 def rows_by_split(split: NDArray[np.integer]) -> dict[int, Rows]:
     return dict(pd.Series(split).groupby(split).indices)
+
+
+def time_blocks(run: np.ndarray, time: np.ndarray, novel: NDArray[np.bool_]) -> Rows:
+    """Each row's unit: its run, or a block of it where its known or novel rows have few runs."""
+    runs = rows_by_run(run, time)
+    sides = np.array([(novel[rows].any(), not novel[rows].all()) for rows in runs])
+    counts = (sides * -(-FEWEST_UNITS // sides.sum(axis=0))).max(axis=1)
+    units = np.empty(len(run), np.intp)
+    for rows, count, first in zip(runs, counts, counts.cumsum() - counts, strict=True):
+        moments = np.unique(time[rows], return_inverse=True)[1]  # splits may share a row
+        units[rows] = first + moments * count // (moments[-1] + 1)
+    return units
 
 
 @dataclass(frozen=True)
@@ -54,6 +68,7 @@ class Design:
     independently: the row's group, or else the row. `by_class` says that the splits go through
     the known classes in turn, so that a difference between classes is no sampling error.
     `n_train` is the mean number of training rows, or 0 where a given division fixes them.
+    `run` is given where the rows are ordered, and the units are then their `time_blocks`.
     """
 
     def __init__(
@@ -64,11 +79,19 @@ class Design:
         novel: NDArray[np.bool_],
         by_class: bool,
         n_train: float,
+        run: NDArray[np.generic] | None = None,
     ) -> None:
         self.rows, self.novel = rows_by_split(split), novel
         self.units = pd.factorize(unit)[0]
         self.labels, self.classes = pd.factorize(label, sort=True)
         self.sides = [len(np.unique(self.units[side])) for side in (novel, ~novel)]
+        # A sample without a hard row does not show that there are none, so allow on each side for
+        # one more that is placed by chance. A perfect AUC would otherwise have no uncertainty.
+        counts = self.sides if run is None else [novel.sum(), (~novel).sum()]
+        self.unseen = sum((0.5 / count) ** 2 for count in counts)
+        self.splits_are_runs = run is not None and 1 < len(self.rows) == len(set(run)) == sum(
+            len(set(run[rows])) for rows in self.rows.values()
+        )
         known = {number: self.labels[rows[~novel[rows]]] for number, rows in self.rows.items()}
         self.strata = {number: int(labels[0]) for number, labels in known.items()}
         if by_class and len(set(self.strata.values())) < len(self.strata):
@@ -98,19 +121,26 @@ class Design:
         mean, fewest = float(values.mean()), min(self.sides)
         if fewest < 2 or np.isnan(mean):
             return Interval(mean)
-        # A sample without a hard row does not show that there are none, so allow on each side for
-        # one more that is placed by chance. A perfect AUC would otherwise have no uncertainty.
-        unseen = sum((0.5 / count) ** 2 for count in self.sides)
-        parts = [(float(influence @ influence) * fewest / (fewest - 1) + unseen, fewest - 1)]
+        if self.splits_are_runs and (n := len(values)) > 1:
+            # Their spread already holds the sampling of their test rows.
+            parts = [(float(values.var(ddof=1)) / n + self.unseen, n - 1)]
+        else:
+            parts = [
+                (float(influence @ influence) * fewest / (fewest - 1) + self.unseen, fewest - 1)
+            ]
+            parts += self._between_splits(splits, values)
+        half = _half_width(parts, LEVEL)
+        low, high = max(lowest, mean - half), min(1.0, mean + half)
+        return Interval(mean, low, high, _p_value(parts, mean))
+
+    def _between_splits(self, splits: Iterable[int], values: Numbers) -> list[tuple[float, int]]:
         strata = np.unique([self.strata[number] for number in splits], return_inverse=True)[1]
         sizes = np.bincount(strata)
         if freedom := len(values) - len(sizes):
             residuals = values - (np.bincount(strata, values) / sizes)[strata]
             share = 1 / len(values) + self.overlap / len(sizes)
-            parts.append((float(residuals @ residuals) / freedom * share, freedom))
-        half = _half_width(parts, LEVEL)
-        low, high = max(lowest, mean - half), min(1.0, mean + half)
-        return Interval(mean, low, high, _p_value(parts, mean))
+            return [(float(residuals @ residuals) / freedom * share, freedom)]
+        return []
 
 
 def _half_width(parts: list[tuple[float, int]], level: float) -> float:

@@ -6,7 +6,14 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from knfst.analysis.intervals import Design, Interval, Numbers, placements, rows_by_split
+from knfst.analysis.intervals import (
+    Design,
+    Interval,
+    Numbers,
+    placements,
+    rows_by_split,
+    time_blocks,
+)
 from knfst.analysis.summary import METHOD
 from knfst.protocols.registry import PROTOCOLS
 from knfst.results.reading import Cell, Results
@@ -73,8 +80,12 @@ class ScoredRows:
     def _read_design(self, dataset: str, protocol: str) -> Design:
         cell, n_train = self._fullest[dataset, protocol]
         rows, facts = self._results.score_arrays(cell), self._results.split_facts[dataset, protocol]
+        units = rows.get("group", rows["id"])
+        if "run" in rows:
+            units = time_blocks(rows["run"], rows["time"], rows["novel"])
         return Design(
-            *(rows["split"], rows.get("group", rows["id"]), rows["label"], rows["novel"]),
+            *(rows["split"], units, rows["label"], rows["novel"]),
             by_class=facts["kind"] in PROTOCOLS and PROTOCOLS[facts["kind"]].each_class,
             n_train=n_train if facts["division"] == "drawn" else 0,
+            run=rows.get("run"),
         )
