@@ -104,6 +104,9 @@ LOOKS = {
     "pca": Look("#888888", "h", "--"),
     "msp": Look("#555555", "v", ":"),
     "kcm": Look("#009E73", "o", "-."),
+    "hotelling": Look("#004488", "^", "-."),
+    "ecod": Look("#DDAA33", "X", ":"),
+    "trimmed_residual": Look("#225555", "p", "--"),
 }
 
 
