@@ -22,6 +22,7 @@ class Metric:
     skips_undefined: bool = False  # its mean is over the splits in which it is defined
     standard: bool = False  # every run has its column; any other metric has a figure of its own
     operating_point: bool = False  # it is in the table of that name
+    with_false_alarms: bool = False  # it says nothing unless they are shown beside it
 
 
 _ROC = "knfst.metrics.detection:detection_metrics", ("novel", "scores", "novel_share")
@@ -78,6 +79,7 @@ _METRICS = (
         "The share of novel test rows flagged by the threshold that training rows gave.",
         *_THRESHOLD,
         direction=0,
+        with_false_alarms=True,
     ),
     Metric(
         "vus_pr",
@@ -91,6 +93,7 @@ _METRICS = (
         "Events detected",
         "The share of events, or stretches of novel rows, that have an alarm inside.",
         *_EVENTS,
+        with_false_alarms=True,
     ),
     _EVENT(
         "delay",
@@ -99,6 +102,7 @@ _METRICS = (
         *_EVENTS,
         unit="rows",
         skips_undefined=True,
+        with_false_alarms=True,
     ),
     _EVENT(
         "false_events",

@@ -142,7 +142,9 @@ class Results:
         """Each test row's `split, id, label, novel`, and its `default` and `selected` score.
 
         Higher is more novel. A score is NaN where its point failed or nothing was selected.
-        A dataset with groups also has the column `group`.
+        A dataset with groups also has the column `group`. One with times has `run` and `time`, and
+        the headline point's `threshold` (NaN without one), `flagged`, and the rows that a score
+        must `wait` until it is final.
         """
         return pd.DataFrame(self.score_arrays((dataset, features, protocol, method)))
 
@@ -151,6 +153,10 @@ class Results:
         parts = [self.arrays(file, only and ["split", *only]) for file in self._fit(cell)["scores"]]
         order = np.argsort(np.concatenate([part["split"] for part in parts]), kind="stable")
         return {key: np.concatenate([part[key] for part in parts])[order] for key in parts[0]}
+
+    def is_ordered(self, cell: Cell) -> bool:
+        """Whether its scores have runs and times."""
+        return "time" in self.arrays(self._fit(cell)["scores"][0], ["split", "time"])
 
     def null_space(
         self, dataset: str, features: str, protocol: str, method: str
@@ -178,7 +184,7 @@ class Results:
         path = self._stored(file)
         try:
             with path.open("rb") as stream, np.load(stream) as archive:
-                return {key: restored(archive[key]) for key in only or archive}
+                return {key: restored(archive[key]) for key in archive if not only or key in only}
         except (ValueError, EOFError, BadZipFile, zlib.error):
             raise InputError(
                 f"{path} is cut short or damaged. Copy it again, or delete it and run the "

@@ -105,6 +105,8 @@ def _spread(view: TaskView, metric: Metric, figure: Figure) -> None:
         axes.plot(values, heights, ".", **look.ink(), alpha=0.4, markersize=3.5)
         line = replace(look, line="-").curve()
         axes.plot(ends.to_numpy()[at], [at] * 3, **line, lw=1.6, markevery=[1], ms=8, mec="w")
+        if metric.with_false_alarms and row.false_alarms >= 0:
+            look = look.noted(f"{row.false_alarms:.1%} false alarms")
         names.append(look.noted("failed") if row.n_failed else look)
     name_rows(axes, names)
     axes.set_xlabel(f"{metric.title} ({metric.unit})" if metric.unit else metric.title)

@@ -8,6 +8,7 @@ from knfst.report.plots.experiments import experiment_plots
 from knfst.report.plots.grids import grid_plots
 from knfst.report.plots.overview import overview_plots
 from knfst.report.plots.plot import Plot
+from knfst.report.plots.runs import run_plots
 from knfst.report.plots.scores import score_plots
 from knfst.report.plots.style import Looks
 from knfst.report.plots.sweeps import sweep_plots
@@ -27,5 +28,6 @@ def all_plots(analysis: Analysis, looks: Looks, max_detailed: int | None = None)
         if len(view.scored):
             yield from detection_plots(view)
             yield from score_plots(view)
+            yield from run_plots(view)
         yield from grid_plots(view)
     yield from experiment_plots(analysis.results)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from knfst.analysis.faults import faults
 from knfst.analysis.run import Analysis
 from knfst.analysis.standings import PAIR_COLUMNS, Standing
 from knfst.analysis.statistics import MIN_DATASETS
@@ -141,6 +142,15 @@ def _details(analysis: Analysis) -> Iterator[Table]:
         "is caught at 5% false alarms. Means over the splits in which the class is novel; n_rows "
         "is the most test rows that it has in one.",
         analysis.classes,
+    )
+    yield Table(
+        "faults",
+        "Each fault",
+        "What each method's own threshold did on one novel class: the share of its rows detected, "
+        "the share of its events with an alarm, and the median delay of those in rows. "
+        "false_alarms is the share of all known test rows that the same threshold flagged. "
+        "Means over the splits in which the class is novel.",
+        faults(analysis),
     )
     yield Table(
         "selected",

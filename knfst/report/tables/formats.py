@@ -14,7 +14,8 @@ from knfst.report.tables.latex import tabulars
 
 FAILED, ABSENT = "failed", "-"
 NUMBER_FORMATS = {
-    "mean_rank": ".2f",
+    **dict.fromkeys(["mean_rank", "false_events"], ".2f"),
+    "delay": ".1f",
     **dict.fromkeys(["deviation", "level", "value"], "g"),
     **dict.fromkeys(["fit_seconds", "score_seconds", "select_seconds"], ".3g"),
     **dict.fromkeys(["p", "p_holm", "friedman_p"], ".2g"),
@@ -35,10 +36,12 @@ class Estimate:
     deviation: float = nan
     is_best: bool = False
     is_ranked: bool = True
+    false_alarms: float = nan
 
     def text(self, number_format: str) -> str:
         numbers = [self.mean] if isnan(self.deviation) else [self.mean, self.deviation]
         text = " ± ".join(format(number, number_format) for number in numbers)
+        text += "" if isnan(self.false_alarms) else f" ({self.false_alarms:{number_format}})"
         return text if self.is_ranked else f"{text}†"
 
 

@@ -76,15 +76,18 @@ def _means(analysis: Analysis) -> pd.DataFrame:
                 metric.skips_undefined,
             )
             numbers = values.mean(skipna=skips), values.std(skipna=skips)
-            rows.append((*cell, tuning, metric.name, *numbers, *facts))
+            alarms = splits["false_alarms"].mean() if metric.with_false_alarms else np.nan
+            rows.append((*cell, tuning, metric.name, *numbers, *facts, alarms))
     columns = ["tuning", "metric", "mean", "deviation", "n_splits", "n_failed", "is_ranked"]
-    return pd.DataFrame(rows, columns=[*METHOD, *columns])
+    return pd.DataFrame(rows, columns=[*METHOD, *columns, "false_alarms"])
 
 
 def _over_datasets(rows: pd.DataFrame) -> pd.DataFrame:
     """Only for the methods that ran on every dataset."""
     methods = rows.groupby("method", sort=False)
-    table = methods.agg({"mean": "mean", "n_failed": "sum", "is_ranked": "all"})
+    table = methods.agg(
+        {"mean": "mean", "false_alarms": "mean", "n_failed": "sum", "is_ranked": "all"}
+    )
     table["mean"] = table["mean"].where(methods["mean"].count() == rows["dataset"].nunique())
     return table.assign(deviation=np.nan, metric=rows["metric"].iloc[0]).reset_index()
 
@@ -101,7 +104,9 @@ def _cells(rows: pd.DataFrame) -> Cells:
     return {
         row.method: FAILED
         if row.n_failed
-        else Estimate(row.mean, row.deviation, shown.get(row.method) == best, row.is_ranked)
+        else Estimate(
+            row.mean, row.deviation, shown.get(row.method) == best, row.is_ranked, row.false_alarms
+        )
         for row in rows.itertuples()
         if row.n_failed or not np.isnan(row.mean)
     }
@@ -133,7 +138,7 @@ def _both(
         frame,
         (),
         NUMBER_FORMAT,
-        rows,
+        rows if rows["false_alarms"].notna().any() else rows.drop(columns="false_alarms"),
         analysis.titles,
     )
     turned = pd.DataFrame(by_group, columns=[*labels, *methods])
@@ -148,6 +153,8 @@ def _caption(rows: pd.DataFrame, rate: float | None) -> str:
         caption += " Splits in which it is undefined are left out."
     if rate and "flagged" in metric.needs:
         caption += f" Thresholds were set for a false-alarm rate of {100 * rate:g}%."
+    if metric.with_false_alarms:
+        caption += " The share of false alarms is in brackets."
     untuned = (rows["tuning"] == "default").groupby(rows["dataset"], sort=False).all()
     if untuned.all():
         caption += " Parameters are untuned."
