@@ -1,9 +1,9 @@
 import os
-import shutil
 import subprocess
 import sys
 import sysconfig
 from pathlib import Path
+from zipfile import ZipFile
 
 import pandas as pd
 import pytest
@@ -27,41 +27,117 @@ def test_init_overwrites_nothing(tmp_path):
     assert (tmp_path / "Snakefile").read_text() == "mine"
 
 
-@pytest.mark.slow
-def test_the_wheel_benchmarks_fits_and_scores_outside_the_checkout(finished, tmp_path):
-    empty, venv = tmp_path / "empty", tmp_path / "venv"
-    empty.mkdir()
-    env = os.environ | {"PATH": f"{venv / 'bin'}:{os.environ['PATH']}", "PYTHONPATH": ""}
+def run(*command, **options):
+    done = subprocess.run(command, text=True, capture_output=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
 
-    def run(*command):
-        done = subprocess.run(command, cwd=empty, env=env, text=True, capture_output=True)
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
 
-    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", tmp_path, CHECKOUT)
-    run(sys.executable, "-m", "venv", venv)
-    run("pip", "install", "--no-deps", *tmp_path.glob("knfst-*.whl"))
+def wheel_of(source, folder):
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", folder, source)
+    return next(folder.glob("knfst-*.whl"))
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    return wheel_of(CHECKOUT, tmp_path_factory.mktemp("wheel"))
+
+
+@pytest.fixture(scope="module")
+def venv(wheel, tmp_path_factory):
+    """The wheel, installed where nothing can be written."""
+    venv = tmp_path_factory.mktemp("venv")
+    run(sys.executable, "-m", "venv", "--without-pip", venv)
+    run(sys.executable, "-m", "pip", "--python", venv, "install", "--no-deps", wheel)
     # The dependencies are borrowed from this environment; its link to the checkout is not.
     packages = next(venv.glob("lib/*/site-packages"))
     (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
-    assert run("python", "-c", "import knfst; print(knfst.__file__)").startswith(str(venv))
+    run("chmod", "-R", "a-w", venv)
+    return venv
 
-    run("knfst", "init")
-    assert (empty / "profiles/slurm/config.yaml").exists()
+
+@pytest.fixture
+def installed(venv, tmp_path):
+    """Runs a command of that installation in `tmp_path`."""
+    env = os.environ | {"PYTHONPATH": "", "XDG_CACHE_HOME": str(tmp_path / "cache")}
+    env.pop("NUMBA_CACHE_DIR", None)
+    # Root writes anywhere, unless it gives that right up.
+    unprivileged = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
+    launcher = unprivileged if os.geteuid() == 0 else []
+    return lambda name, *rest: run(*launcher, venv / "bin" / name, *rest, cwd=tmp_path, env=env)
+
+
+@pytest.mark.slow
+def test_a_git_url_gives_the_same_wheel(wheel, tmp_path):
+    """So the tests of the wheel hold for both. Changes that are not yet committed count too."""
+    run("git", "init", repository := tmp_path / "repository")
+    git = ["git", "--git-dir", repository / ".git", "--work-tree", CHECKOUT]
+    run(*git, "add", "--all")
+    run(*git, "-c", "user.name=test", "-c", "user.email=test@example.org", "commit", "-m", "All")
+
+    def checksums(file):
+        with ZipFile(file) as archive:
+            return {member.filename: member.CRC for member in archive.infolist()}
+
+    assert checksums(wheel_of(f"git+{repository.as_uri()}", tmp_path)) == checksums(wheel)
+
+
+THREE_CALLS = """
+import sys, knfst
+
+assert knfst.__file__.startswith(sys.prefix)
+knfst.compare("parts.csv", "defect", ["knfst"], protocols="one_class").metrics().to_csv("aucs.csv")
+knfst.fit("parts.csv", "defect").save("python.knfst")
+knfst.load("python.knfst").score("new.csv").to_csv("verdicts.csv")
+knfst.rank("parts.csv", "defect").to_csv("ranked.csv")
+"""
+
+
+@pytest.mark.slow
+def test_the_three_calls_agree_in_python_and_in_the_shell(installed, finished, tmp_path):
+    parts = pd.read_csv(finished.folder / "my parts.csv")
+    parts.loc[7, "a"] = 60
+    parts.to_csv(tmp_path / "parts.csv", index=False)
+    (tmp_path / "new.csv").write_text("d,c,b,a\n2,2,4,1\n200,200,400,100\n")
+    data = ["parts.csv", "--label", "defect"]
+
+    def agreed(python, shell, column):
+        ours, theirs = (pd.read_csv(tmp_path / file) for file in (python, shell))
+        assert list(ours[column]) == pytest.approx(list(theirs[column]), rel=1e-9)
+        return theirs
+
+    installed("python", "-c", THREE_CALLS)
+    installed("knfst", "compare", *data, "--methods", "knfst", "--protocols", "one_class")
+    installed("knfst", "fit", *data, "-o", "shell.knfst")
+    installed("knfst", "score", "shell.knfst", "new.csv", "-o", "shell_verdicts.csv")
+    installed("knfst", "rank", *data, "-o", "shell_ranked.csv")
+
+    assert agreed("aucs.csv", "results/parts/tables/metrics.csv", "auc").auc.mean() > 0.7
+    assert "data:image" in (tmp_path / "results/parts/report.html").read_text()
+    assert list(agreed("verdicts.csv", "shell_verdicts.csv", "novelty").is_novel) == [False, True]
+    assert agreed("ranked.csv", "shell_ranked.csv", "novelty").id[0] == 7
+
+
+@pytest.mark.slow
+def test_a_new_study_gives_the_numbers_of_the_checkout(installed, finished, tmp_path):
+    installed("knfst", "init")
+    assert (tmp_path / "profiles/slurm/config.yaml").exists()
     small = ["datasets=[wine]", "methods=[knfst,knn]", "experiments=[contours]"]
-    console = run("python", "-m", "snakemake", "--cores", "2", "--config", *small)
+    console = installed("python", "-m", "snakemake", "--cores", "2", "--config", *small)
     assert "Report:  results/quick/report.html" in console
-    metrics = pd.read_csv(empty / "results/quick/tables/metrics.csv")
+    metrics = pd.read_csv(tmp_path / "results/quick/tables/metrics.csv")
     assert set(metrics.method) == {"knfst", "knn"} and set(metrics.status) == {"ok"}
     shared = "method == 'knfst' and protocol == 'one_class' and split < 3"
     expected = list(finished.table("metrics").query(shared).auc)
     assert len(expected) == 36
     assert list(metrics.query(shared).auc) == pytest.approx(expected, abs=1e-9)
-    assert "data:image" in (empty / "results/quick/report.html").read_text()
 
-    shutil.copy(finished.folder / "my parts.csv", empty / "parts.csv")
-    (empty / "parts.yaml").write_text("datasets: [{name: parts, path: parts.csv, label: defect}]")
-    (empty / "new.csv").write_text("d,c,b,a\n2,2,4,1\n200,200,400,100\n")
-    run("knfst", "fit", "parts.yaml", "--method", "knfst", "-o", "parts.knfst")
-    run("knfst", "score", "parts.knfst", "new.csv", "-o", "verdicts.csv")
-    assert list(pd.read_csv(empty / "verdicts.csv").is_novel) == [False, True]
+
+@pytest.mark.slow
+def test_the_compiled_loop_is_cached_for_the_user(installed, tmp_path):
+    code = (
+        "from knfst.methods.kernels.compiled import fill_cityblock as loop;"
+        "print(loop.stats.cache_hits.total())"
+    )
+    assert [int(installed("python", "-c", code)) for _ in range(2)] == [0, 1]
+    assert list(tmp_path.glob("cache/numba/**/*.nbi"))
