@@ -2,7 +2,9 @@ import os
 import signal
 import subprocess
 import time
+from contextlib import suppress
 
+import psutil
 import pytest
 
 
@@ -34,3 +36,54 @@ def test_a_run_killed_ten_times_resumes_to_the_same_tables(finished, new_project
     project.run("--unlock")
     project.tabulate()
     project.assert_same_tables(finished)
+
+
+ENDLESS = """
+import os, time
+
+class Endless:
+    def fit(self, X):
+        with open("partial", "w") as file:
+            file.write(str(os.getpid()))
+        os.rename("partial", "pid")
+        time.sleep(600)
+
+    def novelty_score(self, X):
+        return X[:, 0]
+"""
+
+
+def within(seconds, condition):
+    deadline = time.monotonic() + seconds
+    while not (holds := condition()) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return holds
+
+
+def living(session):
+    """A process stays in its session when its parent dies."""
+    found = []
+    for process in psutil.process_iter():
+        with suppress(ProcessLookupError, psutil.NoSuchProcess):
+            if os.getsid(process.pid) == session and process.status() != psutil.STATUS_ZOMBIE:
+                found.append(process.cmdline())
+    return found
+
+
+@pytest.mark.slow
+def test_a_killed_job_with_a_plug_in_leaves_no_process(new_project):
+    methods = [{"name": "endless", "class": "endless.Endless"}]
+    project = new_project(datasets=["wine"], protocols=["one_class"], methods=methods)
+    (project.folder / "endless.py").write_text(ENDLESS)
+    command = project.command(cores=1)
+    running = subprocess.Popen(command, cwd=project.folder, env=project.env, start_new_session=True)
+    try:
+        assert within(120, (project.folder / "pid").exists)
+        plug_in = psutil.Process(int((project.folder / "pid").read_text()))
+        assert plug_in.cmdline() in living(running.pid)
+        plug_in.parent().kill()
+        assert running.wait(60) == 1
+        assert within(30, lambda: not living(running.pid)), living(running.pid)
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(running.pid, signal.SIGKILL)
