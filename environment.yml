@@ -4,10 +4,11 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python >=3.11
+  - python 3.11.* # the version that the tests run on
   - matplotlib-base >=3.9
+  - numba >=0.61
   - numpy >=2.0
-  - pandas >=2.2
+  - pandas >=2.2.3
   - pillow >=11
   - scikit-learn >=1.6
   - scipy >=1.14
