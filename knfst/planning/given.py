@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from os import PathLike, fspath
 from os.path import isfile
 from pathlib import Path
 from typing import Any
 
+from knfst.data.formats import format_named
 from knfst.data.specs import catalogue
 from knfst.errors import InputError
 from knfst.planning.config import Config, read_config, read_yaml
@@ -17,7 +19,13 @@ CONFIG_SUFFIXES = (".yaml", ".yml")
 
 
 def is_config(data: Any) -> bool:
-    return _is_path(data) and Path(data).suffix.lower() in CONFIG_SUFFIXES
+    """A YAML file by its suffix, or a small file of another name that lists `datasets`."""
+    if not _is_path(data) or (suffix := Path(data).suffix.lower()) in CONFIG_SUFFIXES:
+        return _is_path(data)
+    with suppress(InputError, OSError):
+        could_be = suffix == ".json" or format_named(Path(data).name) is None
+        return could_be and Path(data).stat().st_size < 2**17 and "datasets" in read_yaml(data)
+    return False
 
 
 def dataset_keys() -> Entry:

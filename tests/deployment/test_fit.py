@@ -1,3 +1,4 @@
+import json
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,8 @@ import yaml
 from sklearn.datasets import load_iris
 from sklearn.preprocessing import StandardScaler
 
-from knfst import KNFSTCV, Results, make_detector
+from knfst import KNFSTCV, Results, load, make_detector
+from knfst.cli import main
 from knfst.deployment import known_rows
 from knfst.deployment.changes import changes
 from knfst.deployment.choice import choose_pair
@@ -266,3 +268,10 @@ def test_landmarks_lift_the_limit_on_rows(study, monkeypatch):
     assert len(study.fit("--method", "few").known.labels) == 90
     with pytest.raises(SystemExit, match="too many for knfst_complete"):
         study.fit("--method", "knfst_complete")
+
+
+def test_a_config_may_be_json(study):
+    study.configure(methods=["knn"])
+    Path("study.json").write_text(json.dumps(yaml.safe_load(Path("study.yaml").read_text())))
+    main(["fit", "study.json", "--method", "knn", "-o", "m.knfst"])
+    assert list(load("m.knfst").classes) == ["bolt", "nut", "rivet"]
