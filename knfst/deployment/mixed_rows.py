@@ -1,11 +1,12 @@
 """Features of rows among which some are outliers, and an order of rows that is not the file's."""
 
 from dataclasses import replace
+from hashlib import sha256
 
 import numpy as np
 
 from knfst.data.dataset import Dataset
-from knfst.data.payloads import Matrix, Table
+from knfst.data.payloads import ImageFiles, Matrix, Table
 from knfst.deployment.model import cores
 from knfst.features.pipeline import Pipeline
 from knfst.features.specs import FeatureSpec
@@ -21,7 +22,9 @@ _LARGEST = 1e15  # a row is as unusual as can be long before its distances overf
 def content_order(rows: Dataset) -> np.ndarray:
     """By the rows' content, so that what is sampled from them does not depend on the file."""
     keys = rows.values
-    if isinstance(rows.payload, Matrix):
+    if isinstance(rows.payload, ImageFiles):
+        keys = np.array([sha256(content).digest() for content in keys])
+    elif isinstance(rows.payload, Matrix):
         keys = np.ascontiguousarray(keys).view(f"V{keys.shape[1] * keys.itemsize}")[:, 0]
     order = np.argsort(rows.ids if rows.groups is None else rows.groups, kind="stable")
     return order[np.argsort(keys[order], kind="stable")]
