@@ -1,7 +1,7 @@
 """A dataset as every job sees it, whatever it was read from."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
@@ -44,6 +44,7 @@ class Notation(TypedDict, total=False):
     label: str
     id: str
     text: str
+    group: str
     is_text_files: bool  # each text was a file
     time: list[str]
     time_format: str  # absent for numbers
@@ -121,6 +122,25 @@ class Dataset:
         if name == ImageFiles.__name__:
             return cls(ImageFiles.unpacked(**{"encoded": _empty()} | own), **content)
         return cls(getattr(payloads, name)(**own), **content)
+
+
+def concatenated(parts: Sequence[Dataset]) -> Dataset:
+    """Blocks of one source as one. The last knows all categories, and says what there is."""
+    last = parts[-1]
+    if any(part.problems is not None for part in parts):
+        parts = [
+            replace(part, problems=np.full(len(part), "", object))
+            if part.problems is None
+            else part
+            for part in parts
+        ]
+    arrays: dict[str, Any] = {
+        key: np.concatenate([getattr(part, key) for part in parts])
+        for key, array in _arrays_of(parts[-1]).items()
+        if len(array) == len(last) > 0
+    }
+    values = np.concatenate([part.values for part in parts])
+    return replace(last, payload=replace(last.payload, values=values), **arrays)
 
 
 def _arrays_of(record: Dataset | Payload) -> dict[str, np.ndarray]:

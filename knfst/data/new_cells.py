@@ -68,7 +68,7 @@ class Converter:
         if self.by_position and not cells.is_sparse:
             return _by_position(cells, self.layout)
         roles = [self.notation.get("id"), self.notation.get("label")]
-        roles += self.notation.get("time", [])
+        roles += [*self.notation.get("time", []), self.notation.get("group")]
         own = {name: found for name in [*needed, *roles] if name and (found := cells.find(name))}
         if (absent := [name for name in needed if name not in own]) and not cells.is_sparse:
             raise InputError(
@@ -132,15 +132,21 @@ class Converter:
             problems[row] = [problem]
             values[row] = values[row] if "text" in self.notation else np.nan
         self.layout["categories"] = {name: [*c.names] for name, c in self.categories.items()}
-        label, id = (own.get(str(self.notation.get(role))) for role in ("label", "id"))
+        label, id, group = (own.get(str(self.notation.get(k))) for k in ("label", "id", "group"))
         return Dataset(
             payload_of(values, self.layout),
             _names(cells.column(label), as_written=False) if label else np.full(n, ""),
             _names(cells.column(id), as_written=True) if id else np.empty(0),
+            groups=self._groups(cells.column(group)) if group else None,
             times=self._times(cells, own),
             files=cells.files,
             problems=_sentences(problems, n),
         )
+
+    def _groups(self, column: Column) -> np.ndarray:
+        names = _names(column, as_written=False)
+        keeps_case = self.layout["settings"].get("letter_case") == "keep"
+        return names if keeps_case else string_array([name.casefold() for name in names])
 
     def _times(self, cells: Cells, own: dict[str, str]) -> np.ndarray | None:
         """NaN where a time cannot be read, which matters only to some models."""

@@ -37,22 +37,39 @@ __all__ = [
 ]
 
 Source: TypeAlias = (
-    str | Path | pd.DataFrame | pd.Series | np.ndarray | Mapping[Any, Any] | Sequence[Any]
+    str
+    | Path
+    | pd.DataFrame
+    | pd.Series
+    | np.ndarray
+    | Mapping[Any, Any]
+    | Sequence[Any]
+    | Iterator[Any]
 )
 _DIALECT = ("header_row", "separator", "encoding", "sheet", "quotes")
 _NUMBERS = {float, int, np.float64, np.float32, np.int64, np.int32}
 
 
-def read_new_rows(source: Source, layout: Layout, block_rows: int = 10_000) -> Iterator[Dataset]:
+def read_new_rows(
+    source: Source, layout: Layout, block_rows: int = 10_000, live: bool = False
+) -> Iterator[Dataset]:
     """The rows in blocks, with the training columns in their training order.
 
     Labels are "" where there are none, and ids count the rows from 0 where there are none. A new
-    category keeps its code from block to block. "-" is standard input, of which blocks of one row
-    come as their lines arrive.
+    category keeps its code from block to block. "-" is standard input, whose rows come as they
+    arrive if it is `live`. An iterator may give any number of sources in memory.
     """
     start, is_path = 0, isinstance(source, str | Path)
     try:
-        for block in (_from_path if is_path else _from_memory)(source, layout, block_rows):
+        if is_path:
+            blocks = _from_path(source, layout, block_rows, live)
+        else:
+            is_frames = isinstance(source, list) and any(
+                isinstance(x, pd.DataFrame) for x in source[:1]
+            )
+            pieces: Any = source if is_frames or isinstance(source, Iterator) else [source]
+            blocks = (block for each in pieces for block in _from_memory(each, layout, block_rows))
+        for block in blocks:
             ids = block.ids if len(block.ids) else np.arange(start, start + len(block)).astype(str)
             yield replace(block, ids=ids)
             start += len(block)
@@ -64,12 +81,12 @@ def read_new_rows(source: Source, layout: Layout, block_rows: int = 10_000) -> I
         raise InputError(f"{name}: {getattr(error, 'strerror', None) or error}") from None
 
 
-def _from_path(source: Any, layout: Layout, size: int) -> Iterator[Dataset]:
+def _from_path(source: Any, layout: Layout, size: int, live: bool) -> Iterator[Dataset]:
     path, converter = Path(source), Converter(layout, layout["by_position"])
     if layout["kind"] == "text" and _holds_text_files(path, layout):
         yield from _from_text_files(path, layout, size)
     elif len(files := table_files(found([str(path)]))) == 1:
-        yield from _from_file(Path(files[0]), converter, size)
+        yield from _from_file(Path(files[0]), converter, size, live)
     else:
         top = os.path.commonpath(files)
         for file, name in ((file, Path(file).relative_to(top).as_posix()) for file in files):
@@ -102,7 +119,9 @@ def _from_text_files(path: Path, layout: Layout, size: int) -> Iterator[Dataset]
         )
 
 
-def _from_file(path: Path, converter: Converter, size: int) -> Iterator[Dataset]:
+def _from_file(
+    path: Path, converter: Converter, size: int, live: bool = False
+) -> Iterator[Dataset]:
     layout = converter.layout
     settings, overrides = layout["settings"], layout.get("overrides", [])
     format = None if "format" in overrides else format_named(path.name)
@@ -119,7 +138,7 @@ def _from_file(path: Path, converter: Converter, size: int) -> Iterator[Dataset]
     dialect = Dialect(
         needed_columns(layout),
         is_new=True,
-        is_live=size == 1 and str(path) == STANDARD_INPUT,
+        is_live=live and str(path) == STANDARD_INPUT,
         has_text=layout["kind"] == "text",
         overrides=overrides,
         percent=[name for name, unit in layout["notation"].get("units", {}).items() if unit == "%"],

@@ -330,7 +330,7 @@ def test_thousands_are_read_as_in_training_also_by_a_released_layout(train, new)
 )
 def test_standard_input_gives_each_line_as_it_arrives(parts, monkeypatch, format, top, line):
     reading, writing = os.pipe()
-    blocks = read_new_rows("-", overridden(parts, format=format), 1)
+    blocks = read_new_rows("-", overridden(parts, format=format), 1, live=True)
     with os.fdopen(reading) as stdin, ThreadPoolExecutor() as pool, os.fdopen(writing, "w") as pipe:
         monkeypatch.setattr(sys, "stdin", stdin)
         pipe.write(top)

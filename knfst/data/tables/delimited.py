@@ -1,8 +1,10 @@
 """Text files whose cells are divided by a separator."""
 
+import codecs
 import csv
 import io
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -36,6 +38,9 @@ _CHARACTERS_AT_ONCE = 2**22
 
 def read_text(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
     """New rows come in pieces, and a dataset's rows whole."""
+    if dialect.is_live:
+        yield from _pieces(_Arrivals(stream, dialect.encoding), dialect)
+        return
     text = io.TextIOWrapper(stream, dialect.encoding)
     try:
         yield from _pieces(text, dialect)
@@ -44,7 +49,31 @@ def read_text(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
             text.detach()  # standard input must stay open
 
 
-def _pieces(text: IO[str], dialect: Dialect) -> Iterator[Cells]:
+class _Arrivals:
+    """The lines of a live stream. Those that came while others were scored are taken together."""
+
+    def __init__(self, stream: Any, encoding: str) -> None:
+        self._stream, self._lines, self._unfinished = stream, deque[str](), ""
+        self._decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), True)
+
+    def __iter__(self) -> Iterator[str]:
+        while self._await_line():
+            yield self._lines.popleft()
+
+    def readlines(self, hint: int = 0) -> list[str]:
+        return [self._lines.popleft() for _ in range(self._await_line())]
+
+    def _await_line(self) -> int:
+        content = b"start"
+        while content and not self._lines:
+            content = self._stream.read1(_CHARACTERS_AT_ONCE)
+            text = self._unfinished + self._decoder.decode(content, final=not content)
+            *whole, self._unfinished = (text + "\n" * bool(text and not content)).split("\n")
+            self._lines += (f"{line}\n" for line in whole)
+        return len(self._lines)
+
+
+def _pieces(text: IO[str] | _Arrivals, dialect: Dialect) -> Iterator[Cells]:
     top: list[str] = []
     for line in islice(text, dialect.top_lines):
         top.append(line.removeprefix("\ufeff"))
@@ -61,7 +90,7 @@ def _pieces(text: IO[str], dialect: Dialect) -> Iterator[Cells]:
         return replace(whole, separator=mark, has_empty_end=has_empty_end)
 
     lines = top[done:] + ([] if dialect.is_live else text.readlines(_CHARACTERS_AT_ONCE))
-    while lines := (lines or text.readlines(1 if dialect.is_live else _CHARACTERS_AT_ONCE)):
+    while lines := (lines or text.readlines(_CHARACTERS_AT_ONCE)):
         if (table := _regular(lines, mark, header, dialect.quotes is not False)) is not None:
             numbers.append(np.arange(done, done := done + len(lines)) + 1)
         else:

@@ -51,7 +51,7 @@ def read_table(
     if ROW_NAMES in cells.names:
         given.setdefault("id", ROW_NAMES)
     roles = {key: _name(cells, name, key) for key, name in given.items()}
-    notation: Any = {key: roles[key] for key in ("label", "id", "text") if key in roles}
+    notation: Any = {key: roles[key] for key in ("label", "id", "text", "group") if key in roles}
     notation["file_columns"] = [name for name in cells.names if name != LABELS]
     roles |= {"label": _name(cells, LABELS, "labels")} if labels else {}
     clocks = [_name(cells, name, "time") for name in clocks]
