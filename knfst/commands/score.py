@@ -1,6 +1,7 @@
 """Give a verdict on each new row or image, with a model file from `knfst fit`."""
 
 from argparse import ArgumentParser, Namespace
+from contextlib import ExitStack
 from pathlib import Path
 
 from knfst.errors import InputError
@@ -26,6 +27,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--false-alarm-rate", type=float, metavar="RATE", help="in place of the model's"
     )
     own.add_argument("--threshold", type=float, help="flag a novelty above this")
+    logs = parser.add_argument_group("for ordered rows")
+    logs.add_argument("--events", type=Path, metavar="FILE", help="write a CSV line for each event")
+    logs.add_argument(
+        "--persistence", type=int, default=1, metavar="K", help="flagged rows in a row for an event"
+    )
+    logs.add_argument("--follow", action="store_true", help="score each line of - as it arrives")
     parser.add_argument(
         "--no-plugins",
         action="store_true",
@@ -46,18 +53,31 @@ def run(arguments: Namespace) -> None:
     if not arguments.model.exists():
         raise InputError(f"{arguments.model} does not exist.")
 
+    live = arguments.follow
+    if live and (str(arguments.rows) != "-" or arguments.report or arguments.clusters):
+        raise InputError(
+            "--follow reads standard input, as in `tail -n +1 -f log.csv | knfst score MODEL - "
+            "--follow`, and never ends, so it goes with neither --report nor --clusters."
+        )
+    from knfst.deployment import output
     from knfst.deployment.model_file import load
-    from knfst.deployment.output import checked_outputs, plain_warnings, say_last, write_table
     from knfst.deployment.summary import Summary
 
-    with plain_warnings():
+    with output.plain_warnings(), ExitStack() as stack:
         model = load(arguments.model, plugins=not arguments.no_plugins)
+        model = model.at(arguments.false_alarm_rate, arguments.threshold)
         inputs, images = [arguments.model, arguments.rows], model.known.payload.kind == "images"
-        table, page = checked_outputs(arguments.output, arguments.report, inputs, images)
-        summary = Summary(
-            model.at(arguments.false_alarm_rate, arguments.threshold), arguments.clusters
-        )
-        write_table(summary.verdicts(arguments.rows, **given_keys(arguments)), table)
+        table, page = output.checked_outputs(arguments.output, arguments.report, inputs, images)
+        ended = None
+        if arguments.events:
+            events = output.checked_output(arguments.events, inputs, "--events")
+            if events in (table, page):
+                raise InputError("--events needs a file of its own.")
+            ended = stack.enter_context(output.event_writer(events, live))
+        summary = Summary(model, arguments.clusters, arguments.persistence, ended, bool(page))
+        verdicts = summary.verdicts(arguments.rows, live, **given_keys(arguments))
+        output.write_table(verdicts, table, live)
     if page:
         summary.page(f"Verdicts on {arguments.rows.name}").write(page)
-    say_last([*summary.clusters, summary.closing_line()], arguments.output, arguments.report)
+    last = [*summary.clusters, summary.closing_line()]
+    output.say_last(last, arguments.output, arguments.events, arguments.report)

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from knfst.errors import InputError
-from knfst.features.specs import FEATURES, FeatureSpec, resolve_feature
+from knfst.features.specs import FEATURES, FeatureSpec, suited
 from knfst.methods.registry import METHODS
 from knfst.methods.spec import MethodSpec
-from knfst.planning.config import Config
+from knfst.planning.config import Config, feature_for
 from knfst.planning.given import config_of, is_config
 from knfst.planning.methods import resolve_method
 from knfst.protocols.registry import PROTOCOLS
@@ -71,9 +71,10 @@ def choose_pair(
             text.append(f"Left out, since imported scores cannot be fitted: {', '.join(imported)}.")
     entry, spec = _method(config, method)
     own = config.features[dataset]
-    suited = [name for name in own if name in entry.get("features", own)]
-    feature = _features(config, dataset, features or (suited or list(own))[0])
-    return Choice(dataset, next(iter(protocols), None), entry, spec, *feature, results, text)
+    listed = [name for name in own if name in entry.get("features", own)]
+    feature = _features(config, dataset, features or (listed or list(own))[0])
+    protocol = next(iter(protocols), None)
+    return Choice(dataset, protocol, entry, suited(spec, feature[1]), *feature, results, text)
 
 
 def _dataset(config: Config, name: str | None) -> str:
@@ -127,4 +128,4 @@ def _features(config: Config, dataset: str, name: str) -> tuple[Entry, FeatureSp
     choose(name, {**own, **FEATURES}, "--features")
     written = (each for each in spec["features"] if isinstance(each, dict))
     entry = next((each for each in written if each["name"] == name), {"name": name})
-    return entry, own.get(name) or resolve_feature(entry, spec["holds"])
+    return entry, own.get(name) or feature_for(entry, spec)

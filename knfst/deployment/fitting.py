@@ -12,23 +12,31 @@ import numpy as np
 from tqdm import tqdm
 
 from knfst.audit.identifiers import id_columns
+from knfst.audit.messages import Found
+from knfst.audit.order import drifting_columns, undeclared_order
 from knfst.data.dataset import Dataset
 from knfst.data.new_rows import layout_of
 from knfst.deployment.changes import changes
 from knfst.deployment.choice import USUAL_METHOD, Choice, given_choice
-from knfst.deployment.known_rows import fewer_rows_advice, known_rows, require_manageable
-from knfst.deployment.model import DeployedModel, cores, known_training, require_rate
+from knfst.deployment.known_rows import (
+    fewer_rows_advice,
+    known_rows,
+    of_a_long_log,
+    require_manageable,
+)
+from knfst.deployment.model import DeployedModel, class_codes, cores, require_rate
 from knfst.deployment.recipe import Recipe, feature_entry, method_entry
 from knfst.errors import InputError
 from knfst.evaluation.fitting import fit_function
 from knfst.evaluation.grid import run_grid
+from knfst.evaluation.items import training_of
 from knfst.features.pipeline import Pipeline
 from knfst.methods.core.selection import FEWEST_CLASSES
 from knfst.methods.core.training import Training
 from knfst.methods.core.work import Point
 from knfst.methods.errors import FitError, TooLarge
 from knfst.methods.spec import MethodSpec
-from knfst.planning.config import Config
+from knfst.planning.config import Config, feature_for
 from knfst.schema import Entry
 
 USUAL_RATE = 0.05
@@ -88,15 +96,26 @@ def fit_model(
         raise InputError(f"--max-rows must be at least 2, not {max_rows}.")
     spec, method, name = config.datasets[choice.dataset], choice.method, choice.method_entry["name"]
     seed, dataset = int(config.settings["seed"]), read_chosen(config, choice)
-    rows, repeats, omitted = known_rows(dataset, seed, max_rows)
+    _warn(config, choice, undeclared_order(dataset))
+    is_series = dataset.times is not None and choice.features["parts"]
+    if is_series and max_rows:  # a sample of single rows would have no past
+        entry = choice.feature_entry | {"max_rows": max_rows}
+        choice = replace(choice, feature_entry=entry, features=feature_for(entry, spec))
+    rows, repeats, omitted = known_rows(dataset, seed, None if is_series else max_rows)
+    if dataset.times is not None and (is_series or not max_rows):
+        kept = of_a_long_log(dataset.take(rows), method, choice.features)
+        omitted += [f"{len(rows) - len(kept):,} outside an even sample"] * (len(kept) < len(rows))
+        rows, repeats = rows[kept], repeats[kept]
     known = dataset.take(rows)
+    _warn(config, choice, drifting_columns(known, [np.arange(len(known))]))
     needs = choice.protocol and config.protocols[choice.protocol]["needs"]
     one_class = bool(dataset.anomalies) and needs != "classes"
     n_classes = 1 if one_class else len(set(known.labels.tolist()))
     if method["needs_classes"] and n_classes == 1:
         raise InputError(f"{name} needs two known classes, and the known rows are one class.")
     selects = n_classes >= FEWEST_CLASSES and prod(map(len, method["grid"].values())) > 1
-    require_manageable(len(rows), name, method, selects, insists=max_rows is not None)
+    if not choice.features["parts"]:  # such a feature caps its own parts
+        require_manageable(len(rows), name, method, selects, insists=max_rows is not None)
     say(f"Fitting {name} on {choice.features['name']} features of {_summary(known, one_class)}.")
     if omitted:
         say(f"Rows left out: {', '.join(omitted)}.")
@@ -104,7 +123,7 @@ def fit_model(
     pipeline = Pipeline(choice.features, known, seed, threads=cores())
     revision = pipeline.weights["revision"] if pipeline.weights else None
     folder = method["plugin"]["folder"] if method["plugin"] else None
-    training = known_training(pipeline, known, one_class, seed)
+    training = training_of(pipeline.learned, class_codes(known, one_class))
     try:
         params, how = _selected(method, training, int(config.settings["max_held_out_classes"]))
         say(f"Parameters: {', '.join(f'{k}={v}' for k, v in params.items()) or 'none'} ({how}).")
@@ -145,15 +164,15 @@ def fit_model(
 
 def read_chosen(config: Config, choice: Choice) -> Dataset:
     name, spec = choice.dataset, config.datasets[choice.dataset]
-    replace(
+    is_log = spec["is_log"] or (spec["time"] and choice.features["parts"])
+    own = replace(
         config,
-        datasets={name: spec},
+        datasets={name: {**spec, "is_log": is_log}},
         features={name: {choice.features["name"]: choice.features}},
         methods={choice.method_entry["name"]: choice.method},
-    ).require_resources()
-    if choice.features["parts"]:
-        raise InputError(f"The feature {choice.features['name']} works only in a comparison.")
-    dataset = config.read(name)
+    )
+    own.require_resources()
+    dataset = own.read(name)
     if dataset.payload.kind == "kernel":
         raise InputError(
             f"Dataset {name!r} is a kernel matrix, and a model file cannot compute the kernel for "
@@ -162,10 +181,15 @@ def read_chosen(config: Config, choice: Choice) -> Dataset:
     if choice.results and choice.protocol:
         for what in changes(config, choice.results, name, choice.protocol, dataset):
             warnings.warn(f"The run may be out of date: {what} has changed since.", stacklevel=2)
-    for kind, message in () if choice.results else id_columns(dataset):  # a run has said so itself
-        if f"{name}/{kind}" not in config.settings["silence"]:
-            warnings.warn(message, stacklevel=2)
+    _warn(config, choice, id_columns(dataset))
     return dataset
+
+
+def _warn(config: Config, choice: Choice, found: Found) -> None:
+    """Of the audit's findings, unless a run has given them already."""
+    for check, message in () if choice.results else found:
+        if f"{choice.dataset}/{check}" not in config.settings["silence"]:
+            warnings.warn(message, stacklevel=3)
 
 
 def _selected(method: MethodSpec, training: Training, max_held_out: int) -> tuple[Point, str]:

@@ -6,15 +6,19 @@ from math import inf, isqrt
 import numpy as np
 
 from knfst.data.dataset import TRAIN, Dataset
+from knfst.data.series.timeline import Timeline
 from knfst.errors import InputError
+from knfst.features.specs import FeatureSpec
 from knfst.methods.core.grouping import members_of
 from knfst.methods.linalg.memory import available_memory
+from knfst.methods.linalg.sampling import evenly_spaced
 from knfst.methods.spec import MethodSpec
 from knfst.protocols.sides import Sides
 from knfst.protocols.splits import Rows, capped_sizes, sample_each
 
 # By how a method's time grows: the rows past which it is not fitted unless the user insists.
 USUAL_LIMITS = {"eigen": 10_000, "factor": 20_000, "pairs": 50_000, "linear": inf}
+_STRETCHES, _STRETCH_ROWS, _SAMPLED_ROWS = 100, 500, 5000
 
 
 def known_rows(
@@ -43,6 +47,24 @@ def known_rows(
     rows, copies = sample_each(members, sizes, np.random.default_rng(seed)), dataset.copies
     all_copies, kept_copies = (np.bincount(copies[mask])[copies[rows]] for mask in (before, kept))
     return rows, all_copies // kept_copies, reasons
+
+
+def of_a_long_log(dataset: Dataset, method: MethodSpec, features: FeatureSpec) -> Rows:
+    """All of the rows, or an even sample where there are too many to keep or to fit on.
+
+    For a feature that reads a row's past, the sample is of whole stretches.
+    """
+    rows = Timeline.of(dataset).rows
+    if features["parts"]:
+        options = features["learn"]["options"]
+        length = max(_STRETCH_ROWS, 8 * (options.get("length") or max(options["means"])))
+        if len(rows) <= 2 * _STRETCHES * length or options["max_rows"] is None:
+            return np.arange(len(rows))
+        starts = np.linspace(0, len(rows) - length, _STRETCHES).astype(int)
+        return np.sort(rows[(starts[:, None] + np.arange(length)).ravel()])
+    return np.sort(
+        evenly_spaced(rows, _SAMPLED_ROWS if len(rows) > usual_limit(method) else len(rows))
+    )
 
 
 def usual_limit(method: MethodSpec) -> float:

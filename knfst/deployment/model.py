@@ -14,25 +14,31 @@ import pandas as pd
 from joblib import cpu_count
 
 from knfst.data.dataset import NORMAL, Dataset
+from knfst.data.formats import STANDARD_INPUT
 from knfst.data.layout import overridden
 from knfst.data.new_rows import Source, read_new_rows
 from knfst.data.payloads import Table
 from knfst.deployment.drift import Drift, Profile
+from knfst.deployment.events import Event, event_table
 from knfst.deployment.problems import Problems
 from knfst.deployment.reasons import explainer_of
 from knfst.deployment.recipe import Recipe
+from knfst.deployment.stream import Clock, History, in_order, numbered
 from knfst.deployment.summary import Summary
 from knfst.deployment.verdicts import Judged, judge
 from knfst.errors import InputError
-from knfst.evaluation.fitting import local_fit_function, training_of
+from knfst.evaluation.fitting import local_fit_function
+from knfst.evaluation.folds import calibrated
+from knfst.evaluation.items import training_of
 from knfst.features.pipeline import Pipeline
+from knfst.features.series import Series
 from knfst.methods.core.duplicates import unseen_share
 from knfst.methods.core.model import LeftOut, Model
-from knfst.methods.core.queries import Queries
 from knfst.methods.core.reach import Reach
 from knfst.methods.core.threshold import Calibration, calibrate
 from knfst.methods.core.trained_rows import TrainedRows
 from knfst.methods.core.training import Training
+from knfst.methods.linalg.sampling import evenly_spaced
 from knfst.methods.linalg.sparse import as_features, stacked
 from knfst.methods.spec import MethodSpec
 from knfst.schema import Entry
@@ -51,9 +57,8 @@ def require_rate(rate: float | None) -> None:
         )
 
 
-def known_training(pipeline: Pipeline, known: Dataset, one_class: bool, seed: int) -> Training:
-    codes = np.unique(known.labels, return_inverse=True)[1]
-    return training_of(known, pipeline.matrix, codes * (not one_class), seed)
+def class_codes(known: Dataset, one_class: bool) -> np.ndarray:
+    return np.asarray(np.unique(known.labels, return_inverse=True)[1] * (not one_class))
 
 
 class DeployedModel:
@@ -69,6 +74,8 @@ class DeployedModel:
         A row with a higher novelty is flagged.
     """
 
+    recipe: Recipe
+    known: Dataset
     fitted: Model
     calibration: Calibration
 
@@ -86,7 +93,8 @@ class DeployedModel:
         """
         self.recipe, self.known, self.pipeline, self.method = recipe, known, pipeline, method
         self.classes = np.array([NORMAL]) if recipe["one_class"] else np.unique(known.labels)
-        training = known_training(pipeline, known, recipe["one_class"], recipe["seed"])
+        self._codes = class_codes(known, recipe["one_class"])
+        training = training_of(pipeline.learned, self._codes)
         rate, breaks_ties = recipe["false_alarm_rate"], recipe.get("breaks_ties", False)
         self.training = replace(training, false_alarm_rate=rate, breaks_ties=breaks_ties)
         self.known_features, self.explainer = (
@@ -97,10 +105,21 @@ class DeployedModel:
 
     def refit(self, left_out: LeftOut | None = None) -> None:
         """The `left_out` scores of an earlier, equal fit spare the refits for the threshold."""
-        fit = partial(local_fit_function(self.method), **self.recipe["params"])
-        self.fitted = fit(self.training)
-        scored = replace(self.fitted, left_out=left_out) if left_out else self.fitted
-        self.calibration = calibrate(scored, fit, self.training)
+        function = partial(local_fit_function(self.method), **self.recipe["params"])
+
+        def fit(training: Training) -> Model:
+            return function(replace(training, breaks_ties=self.training.breaks_ties))
+
+        if left_out:
+            self.fitted = fit(self.training)
+            groups = None if self._units is None else self._units[self.pipeline.learned.owners]
+            rows = replace(self.training, groups=groups)
+            self.calibration = calibrate(replace(self.fitted, left_out=left_out), fit, rows)
+        else:
+            rate = self.recipe["false_alarm_rate"]
+            self.fitted, self.calibration = calibrated(
+                self.pipeline.learned, self._codes, fit, rate
+            )
         if self.repeats.max() > 1:  # the dropped duplicates may show that no other rows occur
             written = np.arange(len(self.known)).repeat(self.repeats)
             if (share := unseen_share(self.training.part(written))) < 1:
@@ -137,8 +156,20 @@ class DeployedModel:
 
     @cached_property
     def profile(self) -> Profile | None:
-        table, groups = self.known.payload, self.training.groups
-        return Profile(table, self.repeats, groups) if isinstance(table, Table) else None
+        table = self.known.payload
+        return Profile(table, self.repeats, self._units) if isinstance(table, Table) else None
+
+    @cached_property
+    def _units(self) -> np.ndarray | None:
+        """Numbers the known rows that are left out together: by their fold, or by their group."""
+        if not (folds := self.pipeline.learned.folds()):
+            return self.training.groups
+        numbers = np.repeat(np.arange(len(folds)), list(map(len, folds)))
+        return numbers[np.argsort(np.concatenate(folds))]
+
+    @property
+    def is_ordered(self) -> bool:
+        return self.known.times is not None
 
     @property
     def doubtful_share(self) -> float:
@@ -150,6 +181,10 @@ class DeployedModel:
 
     @cached_property
     def trained_rows(self) -> TrainedRows:
+        if isinstance(self.pipeline.learned, Series):  # few of its rows' parts are kept
+            return TrainedRows.of(np.nan_to_num(self.known.values))
+        if self.pipeline.spec["parts"]:
+            return TrainedRows.of(self.training.values)
         # Three copies of a row tell its chance of coming again as well as more do.
         return TrainedRows.of(
             self.training.values[np.arange(len(self.known)).repeat(self.repeats.clip(max=3))]
@@ -161,6 +196,7 @@ class DeployedModel:
         false_alarm_rate: float | None = None,
         threshold: float | None = None,
         clusters: bool = False,
+        persistence: int = 1,
         *,
         keep_index: bool = False,
         **reader_keys: Any,
@@ -174,6 +210,8 @@ class DeployedModel:
             Either one replaces the model's own, for this call.
         clusters : bool, default False
             Add the column `cluster` for flagged rows. `attrs["clusters"]` describes each.
+        persistence : int, default 1
+            For ordered rows, how many flagged rows in a row make an event.
         keep_index : bool, default False
             Give the verdicts the index of the data frame `source`.
         **reader_keys
@@ -182,11 +220,12 @@ class DeployedModel:
         Returns
         -------
         DataFrame
-            `id, novelty, p_value, is_novel, nearest_class, nearest_id, reason, problems`
+            `id, novelty, p_value, is_novel, nearest_class, nearest_id, reason, problems`, and for
+            ordered rows `run, time, event`
         """
         if keep_index and not isinstance(source, pd.DataFrame | pd.Series):
             raise InputError("`keep_index` needs a data frame or a Series.")
-        summary = Summary(self.at(false_alarm_rate, threshold), clusters)
+        summary = Summary(self.at(false_alarm_rate, threshold), clusters, persistence)
         parts = list(summary.verdicts(source, **reader_keys))
         verdicts = pd.concat(parts) if len(parts) > 1 else parts[0]
         if keep_index and isinstance(source, pd.DataFrame | pd.Series):
@@ -200,10 +239,31 @@ class DeployedModel:
         source: Source,
         false_alarm_rate: float | None = None,
         threshold: float | None = None,
+        persistence: int = 1,
         **reader_keys: Any,
     ) -> Iterator[pd.DataFrame]:
-        """The table of `score` in parts, so that memory does not grow with the rows."""
-        return Summary(self.at(false_alarm_rate, threshold)).verdicts(source, **reader_keys)
+        """The table of `score` in parts, so that memory does not grow with the rows.
+
+        `source` may also be an iterator of data frames or dicts. Ordered rows are then taken as
+        they come, and each block is scored with the history of those before it.
+        """
+        summary = Summary(self.at(false_alarm_rate, threshold), persistence=persistence)
+        return summary.verdicts(source, isinstance(source, Iterator), **reader_keys)
+
+    def events(
+        self,
+        source: Source,
+        false_alarm_rate: float | None = None,
+        threshold: float | None = None,
+        persistence: int = 1,
+        **reader_keys: Any,
+    ) -> pd.DataFrame:
+        """`event, run, start, alarm, end, rows, peak, sensors` for each event in ordered rows."""
+        events: list[Event] = []
+        summary = Summary(self.at(false_alarm_rate, threshold), False, persistence, events.append)
+        for _ in summary.verdicts(source, **reader_keys):
+            pass
+        return event_table(events)
 
     def drift(self, source: Source, **reader_keys: Any) -> pd.DataFrame:
         """`column, kind, training, new, p_value` for each column that differs from training."""
@@ -216,18 +276,16 @@ class DeployedModel:
 
     def calibrate(self, source: Source, **reader_keys: Any) -> Self:
         """A model whose threshold and p-values come from these known rows. This one stays."""
-        summary = Summary(self)
-
-        def sound() -> Iterator[Queries]:
-            for block in self.judged(source, **reader_keys):
-                if len(rows := np.flatnonzero(~summary.add(block).is_faulty)):
-                    yield self.queries(block.rows.take(rows))
-            if summary.was_trained_on:
-                raise InputError("The model was trained on rows of the calibration. Give others.")
-            if summary.rows - summary.n_faulty < 2:
-                raise InputError("Calibrating needs at least two rows without problems.")
-
-        calibration = self.calibration.on(self.fitted, sound())
+        summary, scores, distances = Summary(self), [], []
+        for block in map(summary.add, self.judged(source, **reader_keys)):
+            scores.append(block.verdicts["novelty"].to_numpy()[~block.is_faulty])
+            distances.append(block.distances[~block.is_faulty])
+        if summary.was_trained_on:
+            raise InputError("The model was trained on rows of the calibration. Give others.")
+        if (count := summary.rows - summary.n_faulty) < 2:
+            raise InputError("Calibrating needs at least two rows without problems.")
+        known = LeftOut(np.concatenate(scores), np.zeros(count, dtype=int))
+        calibration = self.calibration.on(known, np.concatenate(distances))
         if summary.n_faulty:
             warnings.warn(
                 f"Faulty rows, left out of the calibration: {summary.n_faulty:,}.", stacklevel=2
@@ -249,25 +307,33 @@ class DeployedModel:
             raise InputError(f"The threshold must be a finite number, not {threshold!r}.")
         return self._with(self.calibration.at_threshold(threshold))
 
-    def judged(self, source: Source, **reader_keys: Any) -> Iterator[Judged]:
-        start = 0
-        for block in self._blocks(source, reader_keys):
+    def judged(self, source: Source, live: bool = False, **reader_keys: Any) -> Iterator[Judged]:
+        """Ordered rows come sorted by run and time or, from a `live` source, as they arrive."""
+        read = partial(self._blocks, source, reader_keys, live)
+        name = str(source) if isinstance(source, str | Path) else ""
+        pieces = numbered(read())
+        if self.is_ordered:
+            is_file = name != STANDARD_INPUT and bool(name) and not Path(name).is_fifo()
+            pieces = pieces if live else in_order(read, is_file, _BLOCK_ROWS)
+            clock = Clock(Path(name).name * is_file, self.recipe["layout"]["notation"])
+            pieces = map(clock, pieces)
+            if isinstance(feature := self.pipeline.learned, Series):
+                pieces = History(feature, clock, runs_follow=not live).pieces(pieces)
+        for piece in pieces:
             try:
-                yield judge(self, block, start)
+                yield judge(self, piece)
             except ValueError as error:  # such as negative values, which some kernels refuse
-                name = source if isinstance(source, str | Path) else "The new rows"
-                raise InputError(f"{name}: {error}") from None
-            start += len(block)
-
-    def queries(self, rows: Dataset) -> Queries:
-        return self.training.queries(self.pipeline.transform(rows))
+                raise InputError(f"{name or 'The new rows'}: {error}") from None
 
     def probe(self, samples: Dataset) -> np.ndarray:
         """The novelty of training rows and of points between them, to compare two fits by.
 
         Training rows alone would not do: KNFST scores them zero, whatever its parameters.
         """
-        rows = as_features(self.pipeline.transform(samples))
+        if self.pipeline.spec["parts"]:
+            rows = self.training.values[evenly_spaced(np.arange(len(self.training)), len(samples))]
+        else:
+            rows = as_features(self.pipeline.transform(samples))
         between = (rows + rows[np.roll(np.arange(rows.shape[0]), 1)]) / 2
         return self.fitted.score(self.training.queries(stacked(rows, between))).novelty
 
@@ -277,13 +343,14 @@ class DeployedModel:
         other.profile, other.trained_rows = self.profile, self.trained_rows  # made only once
         return other
 
-    def _blocks(self, source: Source, reader_keys: Entry) -> Iterator[Dataset]:
+    def _blocks(self, source: Source, reader_keys: Entry, live: bool = False) -> Iterator[Dataset]:
         layout = overridden(self.recipe["layout"], **reader_keys)
-        width = max(self.training.source.size // len(self.training), len(layout["columns"]), 1)
+        own = 0 if self.pipeline.spec["parts"] else self.training.source.size // len(self.training)
+        width = max(own, len(layout["columns"]), 1)
         most = _BLOCK_DESCRIBED if self.pipeline.spec["describe"] else _BLOCK_ROWS
         size = max(1, min(most, _BLOCK_VALUES // width))
         if layout["kind"] != "images":
-            yield from read_new_rows(source, layout, size)
+            yield from read_new_rows(source, layout, size, live)
             return
         from knfst.data.images.reader import read_new_images
 

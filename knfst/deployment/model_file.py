@@ -32,6 +32,7 @@ from knfst.schema import Entry
 FORMAT_VERSION = 2
 _HEADER = "knfst_model"
 _REQUIRED = {"labels", "ids", "left_out_scores", "left_out_codes", "probed_rows", "probed_scores"}
+_OPTIONAL = ("groups", "times", "files")
 _PROBED_ROWS = 8
 # A score has moved if it differs by this share of the range of ordinary scores.
 _MOVED = 1e-3
@@ -51,7 +52,7 @@ def save(model: DeployedModel, path: str | Path) -> None:
         header["fit"], fitted = pack((None, model.calibration))
     content = {
         _HEADER: np.array(json.dumps(header).encode()),
-        **{key: getattr(known, key) for key in ("labels", "ids", "groups")},
+        **{key: getattr(known, key) for key in ("labels", "ids", *_OPTIONAL)},
         "values": known.values if isinstance(known.payload, Matrix) else np.empty((len(known), 0)),
         "texts": known.values if isinstance(known.payload, Texts) else None,
         # Only the probed images are kept whole. The others are stored as described.
@@ -156,7 +157,8 @@ def _unfitted(recipe: Recipe, arrays: Arrays, folder: Path, plugins: bool) -> De
         payload.values[arrays["probed_rows"]] = probed.values
     else:
         payload = payload_of(values, layout)
-    known = Dataset(payload, labels, arrays["ids"], arrays.get("groups"))
+    groups, times, files = map(arrays.get, _OPTIONAL)
+    known = Dataset(payload, labels, arrays["ids"], groups, times, files=files)
     pipeline = Pipeline(features, known, recipe["seed"], arrays.get("described"), cores())
     repeats = arrays.get("repeats", np.ones(len(known), int))
     return DeployedModel(recipe, known, repeats, pipeline, method)

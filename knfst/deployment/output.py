@@ -3,7 +3,7 @@
 import os
 import sys
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -11,6 +11,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from knfst.data.images.pixels import SUFFIXES
+from knfst.deployment.events import Event, event_table
 from knfst.errors import InputError
 from knfst.files import atomic
 from knfst.report.tables.formats import csv_text
@@ -56,27 +57,51 @@ def checked_outputs(
     )
 
 
-def write_table(blocks: Iterable[pd.DataFrame], path: Path) -> None:
-    """As CSV. A file gets all of the blocks or none, and standard output each as it comes."""
+@contextmanager
+def table_writer(path: Path, live: bool = False) -> Iterator[Callable[[pd.DataFrame], None]]:
+    """Writes blocks as CSV. A file gets all or none, unless each is wanted `live`, as it comes."""
     with ExitStack() as stack:
-        stream = sys.stdout.buffer
+        stream, has_header = sys.stdout.buffer, False
         if path != STANDARD:
-            stream = stack.enter_context(stack.enter_context(atomic(path)).open("wb"))
-        progress = stack.enter_context(tqdm(desc="Scoring", unit=" rows", delay=2, mininterval=1))
-        for number, block in enumerate(blocks):
+            stream = stack.enter_context(
+                (path if live else stack.enter_context(atomic(path))).open("wb")
+            )
+
+        def write(block: pd.DataFrame) -> None:
+            nonlocal has_header
             text = csv_text(block)
             try:
-                stream.write((text.partition("\n")[2] if number else text).encode())
+                stream.write((text.partition("\n")[2] if has_header else text).encode())
                 stream.flush()
             except BrokenPipeError:  # the reader, such as `head`, has seen enough
                 os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
                 sys.exit(141)
-            progress.update(len(block))
+            has_header = True
+
+        yield write
 
 
-def say_last(lines: Iterable[str], table: Path, page: Path | None) -> None:
+@contextmanager
+def event_writer(path: Path, live: bool) -> Iterator[Callable[[Event], None]]:
+    """Writes them all at the end or, if `live`, each as soon as it has ended."""
+    ended: list[Event] = []
+    with table_writer(path, live) as write:
+        write(event_table([]))
+        yield (lambda event: write(event_table([event]))) if live else ended.append
+        write(event_table(ended))
+
+
+def write_table(blocks: Iterable[pd.DataFrame], path: Path, live: bool = False) -> None:
+    bar = tqdm(desc="Scoring", unit=" rows", delay=2, mininterval=1, disable=live)
+    with bar, table_writer(path, live) as write:
+        for block in blocks:
+            write(block)
+            bar.update(len(block))
+
+
+def say_last(lines: Iterable[str], table: Path, *others: Path | None) -> None:
     """Name the files that were written, and keep standard output for the table if it went there."""
-    written = [f"Wrote {path}." for path in (table, page) if path and path != STANDARD]
+    written = [f"Wrote {path}." for path in (table, *others) if path and path != STANDARD]
     print(*written, *lines, sep="\n", file=sys.stderr if table == STANDARD else sys.stdout)
 
 

@@ -18,7 +18,7 @@ from knfst.deployment.mixed_rows import content_order, robust_features
 from knfst.deployment.reasons import NEIGHBOURS, explainer_of
 from knfst.deployment.verdicts import MOST_SHOWN, Unusual
 from knfst.errors import InputError
-from knfst.evaluation.fitting import local_fit_function, training_of
+from knfst.evaluation.fitting import local_fit_function
 from knfst.methods.core.grids import grid_points
 from knfst.methods.core.neighbours import nearest_rows
 from knfst.methods.core.queries import Queries
@@ -26,6 +26,7 @@ from knfst.methods.core.ranking import left_out_novelty
 from knfst.methods.core.training import Training
 from knfst.methods.errors import FitError, TooLarge
 from knfst.methods.linalg.sampling import evenly_spaced
+from knfst.methods.linalg.sparse import as_features
 from knfst.planning.config import Config
 from knfst.schema import Entry
 
@@ -90,7 +91,9 @@ class Ranking:
         in_file = content_order(self.rows)
         self.rows = self.rows.take(in_file)
         matrix, n = robust_features(choice.features, self.rows, seed), len(in_file)
-        training = training_of(self.rows, matrix, np.zeros(n, np.intp), seed)
+        names = self.rows.groups
+        groups = None if names is None else np.unique(names, return_inverse=True)[1]
+        training = Training(as_features(matrix), np.zeros(n, np.intp), groups, seed)
         self.features, self.novelty = training.values, _novelty(choice, training)
         self.order = np.lexsort((in_file, -self.novelty))[:top]
         is_ordinary = self.novelty <= np.quantile(self.novelty, _ORDINARY_SHARE)
@@ -157,6 +160,10 @@ def _require_rankable(rows: Dataset, choice: Choice) -> None:
         )
     if not rows.copies.any():
         raise InputError("All rows are equal, since every column is constant. None can be ranked.")
+    if choice.features["parts"]:
+        raise InputError(
+            f"Ranking needs one row for each item, which {choice.features['name']} lacks."
+        )
     if choice.method["needs_classes"]:
         raise InputError(f"{name} needs known classes, and a ranking has none.")
     if len(rows) > limit:

@@ -1,8 +1,9 @@
 """What can be said of a scored file as a whole, gathered block by block."""
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,11 +12,13 @@ import pandas as pd
 from knfst.data.new_rows import Source
 from knfst.deployment.clusters import MOST_CLUSTERED, clustered
 from knfst.deployment.drift import CHANCE, Change, Drift, Sample, chance_of, group_size
+from knfst.deployment.events import Event, Events
 from knfst.deployment.verdicts import MOST_SHOWN, Judged, Unusual
+from knfst.errors import InputError
 
 if TYPE_CHECKING:
     from knfst.deployment.model import DeployedModel
-    from knfst.report.page.scoring import ScoringPage
+    from knfst.report.page.scoring import Monitoring, ScoringPage
 
 _MOST_REMARKS, _SAMPLED_SCORES = 5, 20_000
 # Left-out scores only approach those of new rows, so a smaller excess says nothing.
@@ -25,7 +28,16 @@ _EXCESS = 1.5
 class Summary:
     """`flagged` keeps the most novel rows, and `faulty` the first ones with faulty input."""
 
-    def __init__(self, model: "DeployedModel", clusters: bool = False) -> None:
+    def __init__(
+        self,
+        model: "DeployedModel",
+        clusters: bool = False,
+        persistence: int = 1,
+        ended: Callable[[Event], object] | None = None,
+        charts: bool = False,
+    ) -> None:
+        """`ended` is told of each event. For `charts` on the page, ordered rows are all kept."""
+        self._ended, self._past = ended, list[Event]()
         self.model, self.wants_clusters = model, clusters
         self.rows = self.n_flagged = self.n_faulty = 0
         self.was_trained_on = False
@@ -33,11 +45,19 @@ class Summary:
         self.flagged: Unusual | None = None
         self.faulty: list[pd.DataFrame] = []
         self.clusters: list[str] = []
+        self.events: Events = Events(persistence, model.recipe["layout"]["columns"], self._end)
+        self._log: list[Judged] | None = [] if charts and model.is_ordered else None
+        if not (isinstance(persistence, Integral) and persistence > 0):
+            raise InputError(f"`persistence` is a number of rows, from 1, and not {persistence!r}.")
+        if (ended or persistence > 1) and not model.is_ordered:
+            raise InputError("Events need ordered rows. Fit the model with `time` or `ordered`.")
 
-    def verdicts(self, source: Source, **reader_keys: Any) -> Iterator[pd.DataFrame]:
+    def verdicts(
+        self, source: Source, live: bool = False, **reader_keys: Any
+    ) -> Iterator[pd.DataFrame]:
         """The verdicts in parts, and after the last one warnings of what is wrong with the file."""
-        blocks = self.model.judged(source, **reader_keys)
-        parts: Iterable[pd.DataFrame] = (self.add(block).verdicts for block in blocks)
+        blocks = self.model.judged(source, live, **reader_keys)
+        parts: Iterable[pd.DataFrame] = _as_given(self.add(block).verdicts for block in blocks)
         if self.wants_clusters:
             parts = list(parts)
             numbers, self.clusters = clustered(
@@ -47,13 +67,21 @@ class Summary:
                 self.flagged = replace(
                     self.flagged, verdicts=self.flagged.verdicts.assign(cluster=numbers)
                 )
-            parts = (part.assign(cluster=numbers.reindex(part.index)) for part in parts)
+            for part in parts:
+                part.insert(
+                    part.columns.get_loc("problems") + 1, "cluster", numbers.reindex(part.index)
+                )
         yield from parts
+        self.events.finish()
         for remark in self.remarks():
             warnings.warn(remark, stacklevel=2)
 
     def add(self, block: Judged) -> Judged:
         verdicts = block.verdicts
+        if self.model.is_ordered:
+            verdicts["event"] = self.events.numbers(verdicts, block.squares)
+        if self._log is not None:
+            self._log.append(replace(block, flagged=None, squares=block.squares[:0]))
         if block.is_faulty.any() and self.n_faulty < MOST_SHOWN:
             self.faulty.append(verdicts[block.is_faulty][: MOST_SHOWN - self.n_faulty])
         self.rows += len(verdicts)
@@ -69,6 +97,12 @@ class Summary:
             self.flagged = kept.take(order[: MOST_CLUSTERED if self.wants_clusters else MOST_SHOWN])
         return block
 
+    def _end(self, event: Event) -> None:
+        if self._ended:
+            self._ended(event)
+        if self._log is not None:
+            self._past.append(event)
+
     def page(self, title: str) -> "ScoringPage":
         from knfst.report.page.scoring import ScoringPage, score_bins
 
@@ -80,10 +114,18 @@ class Summary:
             self.remarks(len(self.changes())),
             score_bins(self.scores.values, model.calibration.left_out.scores, model.threshold),
             self.clusters,
-            self.flagged.shown(model.explainer) if self.flagged else [],
+            self.flagged.shown(model.explainer) if self.flagged and not self._log else [],
             total,
             pd.concat(self.faulty)[["id", "problems"]] if self.faulty else None,
+            self._monitoring(),
         )
+
+    def _monitoring(self) -> "Monitoring | None":
+        if not self._log:
+            return None
+        from knfst.deployment.charts import monitoring  # only these need matplotlib
+
+        return monitoring(self.model, self._log, self._past)
 
     def changes(self) -> list[Change]:
         return self.drift.changes() if self.drift else []
@@ -117,6 +159,8 @@ class Summary:
             f"Flagged {self.n_flagged:,} of {self.rows:,} rows ({self.n_flagged / self.rows:.1%}), "
             f"against a nominal {100 * self.model.false_alarm_rate:.3g}% of known rows."
         )
+        if self.model.is_ordered:
+            line += f" Events: {self.events.count:,}."
         if self.n_faulty:
             line += f" In {self.n_faulty:,} of them the input is faulty; see the column `problems`."
         if self.is_excess():
@@ -126,3 +170,18 @@ class Summary:
                 else " So many suggest novel rows, or known ones that have drifted."
             )
         return line
+
+
+def _as_given(parts: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+    """In the input's order. Once a part comes out of turn, the rest must wait for the last."""
+    done, held = 0, list[pd.DataFrame]()
+    for part in parts:
+        index = pd.RangeIndex(done, done + len(part))
+        if held or not part.index.equals(index):
+            held.append(part)
+        else:
+            done += len(part)
+            yield part.set_axis(index)
+    if held:
+        whole = pd.concat(held).sort_index()
+        yield whole.set_axis(pd.RangeIndex(done, done + len(whole)))

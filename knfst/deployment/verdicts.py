@@ -1,17 +1,24 @@
 """The verdicts on one block of new rows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from knfst.data.dataset import Dataset
+from knfst.data.dataset import Dataset, concatenated
 from knfst.data.payloads import ImageFiles
-from knfst.deployment.reasons import NEIGHBOURS, Explainer
+from knfst.data.series.timeline import run_names
+from knfst.deployment.events import blame_text
+from knfst.deployment.reasons import NEIGHBOURS, ByColumns, Explainer
+from knfst.deployment.stream import Piece
+from knfst.evaluation.items import Items
+from knfst.features.parts import Parts
+from knfst.features.series import Series
 from knfst.methods.core.neighbours import nearest_rows
 from knfst.methods.core.queries import Queries
-from knfst.methods.linalg.sparse import Features, stacked
+from knfst.methods.linalg.sparse import Features, as_features, stacked
 from knfst.protocols.splits import Rows
 
 if TYPE_CHECKING:
@@ -55,12 +62,8 @@ class Unusual:
         ]
 
     def joined(self, later: "Unusual") -> "Unusual":
-        values, ids = (
-            np.concatenate([getattr(x.rows, key) for x in (self, later)])
-            for key in ("values", "ids")
-        )
         return Unusual(
-            Dataset(replace(later.rows.payload, values=values), np.full(len(ids), ""), ids),
+            concatenated([self.rows, later.rows]),
             stacked(self.features, later.features),
             np.concatenate([self.nearest, later.nearest]),
             np.concatenate([self.squares, later.squares]),
@@ -75,59 +78,94 @@ class Judged:
     rows: Dataset
     verdicts: pd.DataFrame
     is_faulty: np.ndarray
+    distances: np.ndarray  # to the nearest training row, as the rule for far rows measures them
+    squares: np.ndarray  # for ordered rows of a table, each column's part in the score
     was_trained_on: bool = False
     flagged: Unusual | None = None
 
 
-def judge(model: "DeployedModel", block: Dataset, start: int) -> Judged:
-    """`start` is the position of the block's first row in the whole."""
+def judge(model: "DeployedModel", piece: Piece) -> Judged:
+    block, n = piece.rows, len(piece.rows)
     problems, is_faulty = model.problems(block)
     # A faulty cell is filled in like a missing one, but a broken image has no features.
-    at, n = np.flatnonzero(~(is_faulty & isinstance(block.payload, ImageFiles))), len(block)
+    at = np.flatnonzero(~(is_faulty & isinstance(block.payload, ImageFiles)))
     columns = {k: np.full(n, v, object if v == "" else None) for k, v in _UNSCORED.items()}
-    if len(at):
-        rows = block if len(at) == n else block.take(at)
-        queries = model.queries(rows)
-        k = min(NEIGHBOURS, len(model.known))
-        nearest, squares = nearest_rows(queries, model.known_features, k)
-        for column, values in zip(
-            columns.values(), _scored(model, rows, queries, nearest), strict=True
-        ):
+    rows, distances = block if len(at) == n else block.take(at), np.zeros(n)
+    scored = _Scoring(model, rows, piece.parts or model.pipeline.parts(rows)) if len(at) else None
+    if scored:
+        distances[at] = scored.distances
+        for column, values in zip(columns.values(), scored.columns(), strict=True):
             column[at] = values
     columns["is_novel"] |= is_faulty
     columns["p_value"][is_faulty] = 1 / (1 + len(model.calibration.left_out.scores))
     columns["reason"][is_faulty], columns["problems"] = problems[is_faulty], problems
+    if piece.remarks is not None:
+        both = zip(piece.remarks, problems, strict=True)
+        columns["problems"] = np.array(["; ".join(filter(None, each)) for each in both], object)
+        columns |= {"run": run_names(block).astype(object), "time": _times(block)}
     texts = {key: each.tolist() for key, each in columns.items() if each.dtype == object}
-    verdicts = pd.DataFrame({"id": block.ids} | columns | texts, range(start, start + n))
+    verdicts = pd.DataFrame({"id": block.ids} | columns | texts, piece.places)
+    if not scored:
+        return Judged(block, verdicts, is_faulty, distances, np.empty((n, 0)))
     flagged = None
     if len(own := np.flatnonzero((columns["is_novel"] & ~is_faulty)[at])):
-        flagged = Unusual(
-            rows.take(own),
-            queries.values[own],
-            nearest[own],
-            squares[own, 0],
-            verdicts.iloc[at[own]],
+        facts = scored.features[own], scored.nearest[own], scored.nearest_squares[own, 0]
+        flagged = Unusual(rows.take(own), *facts, verdicts.iloc[at[own]])
+    compared = np.nan_to_num(rows.values) if piece.parts else scored.features
+    was_trained_on = model.trained_rows.recognises(compared)
+    return Judged(block, verdicts, is_faulty, distances, scored.squares, was_trained_on, flagged)
+
+
+class _Scoring:
+    """Each item is shown, and compared with training, by one of its parts: its `features`."""
+
+    def __init__(self, model: "DeployedModel", rows: Dataset, parts: Parts) -> None:
+        self.model, self.rows, self.parts = model, rows, parts
+        items, calibration = Items(parts, model.training), model.calibration
+        scored, self.part_scores = items.score(model.fitted)
+        self.distances = parts.gathered(map(calibration.reach.nearest_distances, items.queries()))
+        self.verdicts = calibration.verdicts(scored, calibration.reach.is_far(self.distances))
+        self.features, learned = self._shown_parts(), model.pipeline.learned
+        k = min(NEIGHBOURS, len(model.training))
+        nearest, self.nearest_squares = nearest_rows(
+            Queries(self.features), model.known_features, k
         )
-    was_trained_on = bool(len(at)) and model.trained_rows.recognises(queries.values)
-    return Judged(block, verdicts, is_faulty, was_trained_on, flagged)
+        self.nearest = learned.owners[nearest]
+        self.squares = np.empty((len(rows), 0))
+        if isinstance(learned, Series):
+            self.squares = learned.blame(parts)
+        elif model.is_ordered and isinstance(model.explainer, ByColumns):
+            self.squares = model.explainer.numbers.transform(rows.values) ** 2
+
+    def columns(self) -> list[np.ndarray]:
+        """Those of `_UNSCORED`."""
+        model, judged, first = self.model, self.verdicts, self.nearest[:, 0]
+        classes = model.known.labels[first]
+        if judged.scored.nearest is not None and len(model.classes) > 1:
+            classes = model.classes[judged.scored.nearest]
+        reasons, flagged = np.full(len(self.rows), "", object), np.flatnonzero(judged.is_novel)
+        if isinstance(model.pipeline.learned, Series):
+            names = model.recipe["layout"]["columns"]
+            reasons[flagged] = [
+                f"mostly {blame_text(each, names)}" for each in self.squares[flagged]
+            ]
+        else:
+            reasons[flagged] = model.explainer.reasons(self.rows, flagged, self.nearest[flagged])
+        reasons[judged.is_far] = "far from all training rows; " + reasons[judged.is_far]
+        scores = judged.scored.novelty, judged.p_value, judged.is_novel
+        return [*scores, classes, model.known.ids[first], reasons]
+
+    def _shown_parts(self) -> Features:
+        """The middle one of the parts that give an item's score."""
+        rows = reduce(stacked, map(as_features, self.parts.blocks))
+        if self.parts.gather:
+            return rows[self.parts.gather(np.arange(float(rows.shape[0]))).astype(int)]
+        return rows
 
 
-def _scored(
-    model: "DeployedModel", rows: Dataset, queries: Queries, nearest: Rows
-) -> list[np.ndarray]:
-    """The columns of `_UNSCORED`."""
-    judged, first = model.calibration.judge(model.fitted, queries), nearest[:, 0]
-    classes = model.known.labels[first]
-    if judged.scored.nearest is not None and len(model.classes) > 1:
-        classes = model.classes[judged.scored.nearest]
-    reasons, flagged = np.full(len(rows), "", object), np.flatnonzero(judged.is_novel)
-    reasons[flagged] = model.explainer.reasons(rows, flagged, nearest[flagged])
-    reasons[judged.is_far] = "far from all training rows; " + reasons[judged.is_far]
-    return [
-        judged.scored.novelty,
-        judged.p_value,
-        judged.is_novel,
-        classes,
-        model.known.ids[first],
-        reasons,
-    ]
+def _times(rows: Dataset) -> np.ndarray:
+    """Dates as dates, and whole numbers without a fraction."""
+    assert rows.times is not None
+    if "time_format" in rows.notation:
+        return np.asarray(pd.to_datetime(rows.times, unit="s").round("us"))
+    return rows.times.astype(int) if (rows.times % 1 == 0).all() else rows.times

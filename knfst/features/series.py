@@ -36,7 +36,7 @@ class Series(Learned):
         assert dataset.times is not None and isinstance(dataset.payload, Table)
         self.usual_step = Timeline.of(dataset).only(known.readable).usual_step(dataset.times)
         line = Timeline.of(dataset, self.usual_step).only(known.readable)
-        values, trains = _carried_forward(known.values, line), np.isin(line.rows, known.train)
+        values, trains = carried_forward(known.values, line), np.isin(line.rows, known.train)
         self.encoding = Encoding(values[trains], dataset.payload.categorical, scale=True)
         ends = self._training_ends(line, trains)
         stacked, self.owners = self._stacked(values, line.age, ends), line.rows[ends]
@@ -44,6 +44,15 @@ class Series(Learned):
             raise InputError("every column is constant in training, so there is nothing to learn.")
         self.whiten = _Whitening.of(stacked, self.options["shrinkage"])
         self.matrix = self.whiten(stacked)
+
+    @property
+    def stride(self) -> int:
+        return int(self.options.get("stride", 1))
+
+    @property
+    def wait(self) -> int:
+        """How many later rows a row's score reads."""
+        return 0
 
     @property
     def offered(self) -> int:
@@ -68,12 +77,12 @@ class Series(Learned):
 
     def parts(self, dataset: Dataset, values: np.ndarray, rows: Rows) -> Parts:
         line = Timeline.of(dataset, self.usual_step)
-        return self.parts_at(_carried_forward(values, line), line.age, line.places(rows))
+        return self.parts_at(carried_forward(values, line), line.age, line.places(rows))
 
     def left_out_parts(self, whole: Known, rows: Rows) -> Parts:
         """They read no test row either, or that would move the threshold."""
         line = Timeline.of(whole.dataset, self.usual_step).only(whole.readable)
-        return self.parts_at(_carried_forward(whole.values, line), line.age, line.places(rows))
+        return self.parts_at(carried_forward(whole.values, line), line.age, line.places(rows))
 
     def blocks(self, values: np.ndarray, age: Rows, ends: Rows) -> "_Blocks | list[np.ndarray]":
         size = max(1, _VALUES_AT_ONCE // self.matrix.shape[1])
@@ -142,6 +151,10 @@ class Window(Series):
     def length(self) -> int:
         return int(self.options["length"])
 
+    @property
+    def wait(self) -> int:
+        return self.length - 1
+
     def stack(self, past: Past) -> np.ndarray:
         """What remains of a run after a break may be short. Its first row then repeats."""
         lags = np.stack([past(lag)[0] for lag in reversed(range(self.length))], axis=2)
@@ -165,13 +178,13 @@ class Window(Series):
         """Windows start at a run's first row and at every `stride`-th, and one ends at its last."""
         beyond = age - (self.length - 1)
         is_last = np.r_[age[1:] == 0, True]
-        ends = np.flatnonzero(is_last | ((beyond >= 0) & (beyond % self.options["stride"] == 0)))
+        ends = np.flatnonzero(is_last | ((beyond >= 0) & (beyond % self.stride == 0)))
         starts = ends - np.minimum(self.length - 1, age[ends])
         wanted = np.sort(places)
         covers = np.searchsorted(wanted, starts) < np.searchsorted(wanted, ends, "right")
         ends, starts = ends[covers], starts[covers]
         spans = np.searchsorted(ends, places), np.searchsorted(starts, places, "right")
-        return Parts(self.blocks(values, age, ends), partial(_means, *spans), self.length - 1)
+        return Parts(self.blocks(values, age, ends), partial(_means, *spans), self.wait)
 
 
 @dataclass(frozen=True)
@@ -207,7 +220,7 @@ class _Whitening:
         return np.asarray(self.rest * centred + within)
 
 
-def _carried_forward(values: np.ndarray, line: Timeline) -> np.ndarray:
+def carried_forward(values: np.ndarray, line: Timeline) -> np.ndarray:
     """The rows in order. A missing value takes its run's last one, if there is one yet."""
     ordered = values[line.rows].astype(float, copy=False)
     places = np.arange(len(ordered))

@@ -68,10 +68,10 @@ def test_a_verdict_depends_on_neither_blocks_nor_other_rows_nor_columns(study, m
 
 
 def test_a_fault_in_a_late_block_leaves_the_earlier_output(study, mixed, monkeypatch):
-    def fail_late(model, block, start):
-        if start >= 80:
+    def fail_late(model, piece):
+        if piece.places[0] >= 80:
             raise ValueError("heavy")
-        return judge(model, block, start)
+        return judge(model, piece)
 
     monkeypatch.setattr(model_module, "_BLOCK_ROWS", 10)
     monkeypatch.setattr(model_module, "judge", fail_late)

@@ -19,6 +19,7 @@ from knfst import (
     OneClassKNFST,
     make_detector,
 )
+from knfst.methods.core.model import LeftOut
 from knfst.methods.core.queries import Queries
 from knfst.methods.null_space.exact import fit_null_space
 from knfst.methods.registry import METHODS
@@ -210,7 +211,9 @@ def test_known_rows_of_another_place_set_the_threshold_and_what_is_far():
     X, known, fresh = np.random.default_rng(0).normal(size=(3, 600, 3))
     fitted = make_detector("knn").fit(X)
     assert (fitted.predict(fresh + 5) == -1).mean() > 0.95
-    there = fitted._calibration.on(fitted._model, map(Queries, np.split(known + 5, 3)))
+    moved, calibration = Queries(known + 5), fitted._calibration
+    scores = LeftOut(fitted._model.score(moved).novelty, np.zeros(len(moved), int))
+    there = calibration.on(scores, calibration.reach.nearest_distances(moved))
     assert 0.02 < there.judge(fitted._model, Queries(fresh + 5)).is_novel.mean() < 0.08
     assert there.judge(fitted._model, Queries(fresh + 50)).is_far.all()
 

@@ -58,6 +58,9 @@ class Reach:
         """Each row's distance to the nearest training row, over the limit: above 1 it is far."""
         return self.nearest_distances(queries) / self._limit
 
+    def is_far(self, distances: np.ndarray) -> np.ndarray:
+        return np.asarray(distances > self._limit)
+
     def nearest_distances(self, queries: Queries) -> np.ndarray:
         needs_diagonal = not (isinstance(self.rows, FeatureRows) or self._is_normalised)
         if needs_diagonal and queries.given_diagonal is None:

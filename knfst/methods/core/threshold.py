@@ -1,7 +1,7 @@
 """From a model's scores to verdicts, at a chosen false-alarm rate."""
 
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from math import ceil
 
@@ -127,20 +127,18 @@ class Calibration:
         rate = min(1 + int((scores > threshold).sum()), len(scores)) / (1 + len(scores))
         return Calibration(threshold, self.left_out, replace(self.reach, false_alarm_rate=rate))
 
-    def on(self, model: Model, known: Iterable[Queries]) -> "Calibration":
-        """From blocks of known rows that `model` was not fitted on. Their like is no longer far."""
-        scores, codes, distances = [], [], []
-        for block in known:
-            scored = model.score(block)
-            scores.append(scored.novelty)
-            codes.append(np.zeros(len(block), int) if scored.nearest is None else scored.nearest)
-            distances.append(self.reach.nearest_distances(block))
-        reach = replace(self.reach, known_distances=np.concatenate(distances))
-        return self.of(LeftOut(np.concatenate(scores), np.concatenate(codes)), reach)
+    def on(self, known: LeftOut, distances: np.ndarray) -> "Calibration":
+        """From the scores of known rows that the model was not fitted on.
+
+        Rows like them are no longer far, given their `distances` to the nearest training row.
+        """
+        return self.of(known, replace(self.reach, known_distances=distances))
 
     def judge(self, model: Model, queries: Queries) -> Verdicts:
+        return self.verdicts(model.score(queries), self.reach.excess(queries) > 1)
+
+    def verdicts(self, scored: Scored, far: np.ndarray) -> Verdicts:
         """A score equal to the threshold is known. A far row gets the smallest p-value."""
-        scored, far = model.score(queries), self.reach.excess(queries) > 1
         held_out, novelty = np.sort(self.left_out.scores), require_finite(scored.novelty)
         as_high = np.where(far, 0, len(held_out) - np.searchsorted(held_out, novelty))
         p_value = (1 + as_high) / (1 + len(held_out))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,9 @@ import pandas as pd
 from knfst.files import write_text
 from knfst.report.page.frame import render
 from knfst.report.tables.formats import Table
+
+if TYPE_CHECKING:
+    from knfst.report.plots.plot import Plot
 
 _BINS = 10
 
@@ -50,6 +54,29 @@ def score_bins(
 
 
 @dataclass(frozen=True)
+class Monitoring:
+    """The `charts` of some of the runs, and the `table` and `traces` of some of the events."""
+
+    charts: list["Plot"]
+    runs: int
+    table: pd.DataFrame
+    events: int
+    traces: list["Plot"]
+
+    def drawn(self, plot: "Plot") -> str:
+        from matplotlib import rc_context
+
+        from knfst.report.plots.fonts import font_families
+        from knfst.report.plots.render import lay_out, picture
+        from knfst.report.plots.style import Style
+
+        style = Style(dpi=110)
+        fonts, _ = font_families(style.font, plot.subject.heading + plot.title)
+        with rc_context(style.rc() | {"font.family": fonts}):
+            return picture(lay_out(plot, style))
+
+
+@dataclass(frozen=True)
 class ScoringPage:
     """`rows` pairs a verdict or rank with a table of that row beside its nearest, of `total`."""
 
@@ -62,6 +89,7 @@ class ScoringPage:
     rows: list[tuple[pd.Series, pd.DataFrame]]
     total: int
     faulty: pd.DataFrame | None = None
+    log: Monitoring | None = None
 
     def write(self, path: Path) -> None:
         tallest = max(share for each in self.bins for share in each.shares) or 1

@@ -25,16 +25,10 @@ def control_chart(
     `alarms` marks the rows that get a dot, and `events` those that are shaded. A threshold or a
     score that is NaN is left out. A long run is drawn by the extremes of each few rows.
     """
-    line = np.union1d(_highest(scores), _highest(-scores))
-    axes.plot(times[line], scores[line], color=KNOWN, linewidth=0.6)
+    _trace(axes, times, scores, events)
     dots = _highest(np.where(alarms, scores, np.nan))
     dots = dots[alarms[dots]]
     axes.plot(times[dots], scores[dots], ".", color=NOVEL, markersize=2.5, markeredgewidth=0)
-    edges = np.union1d(_highest(1.0 * events), _highest(-1.0 * events))
-    edges = np.union1d(edges, [len(times) - 1])
-    axes.fill_between(
-        times[edges], 0, 1, events[edges], color=SHADE, lw=0.8, transform=axes.get_xaxis_transform()
-    )
     if np.isfinite(threshold):
         axes.axhline(threshold, color=INK, linestyle="--", linewidth=0.7)
     levels = np.r_[scores, threshold]
@@ -43,6 +37,24 @@ def control_chart(
         axes.set_yscale("log")
         axes.yaxis.set_major_locator(LogLocator(numticks=4))
         plain_ticks(axes.yaxis)
+
+
+def sensor_trace(
+    axes: Axes, times: np.ndarray, values: np.ndarray, normal: np.ndarray, event: np.ndarray
+) -> None:
+    """One sensor's values against the two ends of its `normal` range."""
+    _trace(axes, times, values, event)
+    axes.axhspan(*normal, color=INK, alpha=0.12, linewidth=0)
+
+
+def _trace(axes: Axes, times: np.ndarray, values: np.ndarray, events: np.ndarray) -> None:
+    line = np.union1d(_highest(values), _highest(-values))
+    axes.plot(times[line], values[line], color=KNOWN, linewidth=0.6)
+    edges = np.union1d(_highest(1.0 * events), _highest(-1.0 * events))
+    edges = np.union1d(edges, [len(times) - 1])
+    axes.fill_between(
+        times[edges], 0, 1, events[edges], color=SHADE, lw=0.8, transform=axes.get_xaxis_transform()
+    )
     if times.dtype.kind == "M":
         dates = AutoDateLocator(minticks=2, maxticks=5)
         axes.xaxis.set(major_locator=dates, major_formatter=ConciseDateFormatter(dates))
