@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from knfst.methods.null_space.calculate import calculate_knfst
     from knfst.results.reading import Results
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "KNFST",
