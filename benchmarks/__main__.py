@@ -5,10 +5,14 @@ import argparse
 from benchmarks import (
     complete,
     deployment,
+    drift,
     exact,
     features,
     kernel_pca,
     large,
+    loading,
+    logs,
+    ranking,
     reading,
     serving,
     workflow,
@@ -23,8 +27,17 @@ TOPICS = {
         *(kernel_pca.kpca_grid, kernel_pca.kpca_fit, kernel_pca.denoising),
         *(complete.complete, complete.complete_large, serving.one_row, serving.sparse_rows),
         *(reading.reading_time, reading.reading_memory, reading.reading_growth, features.gradients),
+        *(complete.complete_search, ranking.rank_million, ranking.digit_clusters),
+        *(loading.loading, loading.one_dict, drift.clean_files),
+        *(logs.ordered_rates, logs.published_pca, logs.log_speed),
         *(serving.many_classes, deployment.deployed_rates),
-        *(workflow.planning, workflow.default_run, workflow.estimates, workflow.classic),
+        *(
+            workflow.planning,
+            workflow.default_run,
+            workflow.one_call,
+            workflow.estimates,
+            workflow.classic,
+        ),
     )
 }
 

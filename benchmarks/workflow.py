@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from compileall import compile_dir
 from contextlib import chdir
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
@@ -21,7 +22,6 @@ from knfst.planning.plan import Plan
 from knfst.results.layout import METRICS
 
 CHECKOUT = Path(__file__).parents[1]
-RELEASE = "ad12c8d"
 
 
 class Run(NamedTuple):
@@ -30,9 +30,9 @@ class Run(NamedTuple):
     lines: int
 
 
-def _snakemake(folder: str, config: Path, *options: str, checkout: Path = CHECKOUT) -> Run:
+def _snakemake(folder: str, config: Path, *options: str) -> Run:
     """Start in `folder`: Snakemake would prefer a profile in the current one to the checkout's."""
-    places = ["-s", str(checkout / "Snakefile"), "--configfile", str(config)]
+    places = ["-s", str(CHECKOUT / "Snakefile"), "--configfile", str(config)]
     command = [sys.executable, "-m", "snakemake", *places, "--cores", "2", *options]
     before, start = _cpu_seconds(), perf_counter()
     done = subprocess.run(command, cwd=folder, check=True, capture_output=True)
@@ -45,19 +45,21 @@ def _cpu_seconds() -> float:
 
 
 def default_run() -> Iterator[Figure]:
-    """Each version runs its own default config, with its modules compiled beforehand."""
-    runs = []
-    with TemporaryDirectory() as release:
-        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=CHECKOUT)
-        subprocess.run(["tar", "-x", "-C", release], input=archive, check=True)
-        for checkout in (Path(release), CHECKOUT):
-            compile_dir(checkout / "knfst", quiet=1)
-            with TemporaryDirectory() as folder:
-                runs.append(_snakemake(folder, checkout / "config/config.yaml", checkout=checkout))
-    old, new = runs
-    yield ratio(f"CPU time of the default run, against {RELEASE}", new.cpu, old.cpu, at_most=0.6)
-    yield ratio(f"Its time on two cores, against {RELEASE}", new.seconds, old.seconds)
-    yield Figure("Lines on its console", new.lines, f"{RELEASE}: {old.lines}", at_most=80)
+    compile_dir(CHECKOUT / "knfst", quiet=1)
+    with TemporaryDirectory() as folder:
+        run = _snakemake(folder, CHECKOUT / "config/config.yaml")
+    yield Figure("Seconds for the default run", run.seconds, f"{run.cpu:.0f} s of CPU", at_most=180)
+    yield Figure("Lines on its console", run.lines, "", at_most=80)
+
+
+def one_call() -> Iterator[Figure]:
+    program = (
+        "import knfst, sklearn.datasets as data\n"
+        "knfst.compare(data.load_wine(as_frame=True).frame, label='target')"
+    )
+    call = partial(subprocess.run, [sys.executable, "-c", program], check=True, capture_output=True)
+    (seconds,) = race(call, rounds=2)
+    yield Figure("Seconds for `knfst.compare` on wine", seconds, "with the imports", at_most=15)
 
 
 def planning() -> Iterator[Figure]:
