@@ -20,6 +20,7 @@ from knfst.planning.methods import resolve_method
 from knfst.schema import Entry
 
 _METHOD_KEYS = ("name", "method", "class", "higher_is")
+_IN_FORMAT_1 = {"word_rule": "letters", "crop": True}  # it had no such options, and did this
 
 
 class Recipe(TypedDict):
@@ -76,8 +77,9 @@ def storable_recipe(recipe: Recipe, method: MethodSpec) -> Recipe:
 
 def features_of(recipe: Recipe) -> FeatureSpec:
     spec = resolve_feature(recipe["features"], recipe["holds"])
-    if "word_rule" in spec["learn"]["options"] and "word_rule" not in recipe["features"]:
-        spec["learn"]["options"]["word_rule"] = "letters"  # the only rule in format 1
+    for step in filter(None, (spec["learn"], spec["describe"])):
+        for key in (step["options"].keys() & _IN_FORMAT_1) - recipe["features"].keys():
+            step["options"][key] = _IN_FORMAT_1[key]
     return spec
 
 

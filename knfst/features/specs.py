@@ -55,7 +55,7 @@ def _network(summary: str, model: str) -> Feature:
         f"{summary} ({model})",
         "scalers:l2",
         describe="deep:embed",
-        describe_options={"value_range": None, "crop": True},
+        describe_options={"value_range": None, "crop": False},
         model=model,
         takes="images",
     )
