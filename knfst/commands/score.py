@@ -27,6 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--false-alarm-rate", type=float, metavar="RATE", help="in place of the model's"
     )
     own.add_argument("--threshold", type=float, help="flag a novelty above this")
+    parser.add_argument("--maps", type=Path, metavar="FOLDER", help="write each photo's heat map")
     logs = parser.add_argument_group("for ordered rows")
     logs.add_argument("--events", type=Path, metavar="FILE", help="write a CSV line for each event")
     logs.add_argument(
@@ -60,6 +61,7 @@ def run(arguments: Namespace) -> None:
             "--follow`, and never ends, so it goes with neither --report nor --clusters."
         )
     from knfst.deployment import output
+    from knfst.deployment.model import require_maps
     from knfst.deployment.model_file import load
     from knfst.deployment.summary import Summary
 
@@ -74,10 +76,15 @@ def run(arguments: Namespace) -> None:
             if events in (table, page):
                 raise InputError("--events needs a file of its own.")
             ended = stack.enter_context(output.event_writer(events, live))
-        summary = Summary(model, arguments.clusters, arguments.persistence, ended, bool(page))
+        if arguments.maps:
+            require_maps(model)
+            output.require_map_folder(arguments.maps, arguments.rows)
+        summary = Summary(
+            model, arguments.clusters, arguments.persistence, ended, bool(page), arguments.maps
+        )
         verdicts = summary.verdicts(arguments.rows, live, **given_keys(arguments))
         output.write_table(verdicts, table, live)
     if page:
         summary.page(f"Verdicts on {arguments.rows.name}").write(page)
     last = [*summary.clusters, summary.closing_line()]
-    output.say_last(last, arguments.output, arguments.events, arguments.report)
+    output.say_last(last, arguments.output, arguments.events, arguments.maps, arguments.report)

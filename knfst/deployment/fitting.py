@@ -120,7 +120,9 @@ def fit_model(
     if omitted:
         say(f"Rows left out: {', '.join(omitted)}.")
 
-    pipeline = Pipeline(choice.features, known, seed, threads=cores())
+    pipeline = Pipeline(
+        choice.features, known, seed, threads=cores(), cache=config.settings["cache"]
+    )
     revision = pipeline.weights["revision"] if pipeline.weights else None
     folder = method["plugin"]["folder"] if method["plugin"] else None
     training = training_of(pipeline.learned, class_codes(known, one_class))

@@ -30,6 +30,8 @@ from knfst.errors import InputError
 from knfst.evaluation.fitting import local_fit_function
 from knfst.evaluation.folds import calibrated
 from knfst.evaluation.items import training_of
+from knfst.features.heat_maps import heat_map
+from knfst.features.patches import Patches
 from knfst.features.pipeline import Pipeline
 from knfst.features.series import Series
 from knfst.methods.core.duplicates import unseen_share
@@ -44,6 +46,7 @@ from knfst.methods.spec import MethodSpec
 from knfst.schema import Entry
 
 _BLOCK_VALUES, _BLOCK_ROWS, _BLOCK_DESCRIBED = 2**23, 10_000, 256
+_BLOCK_PHOTOS, _PROBED_STRIDE = 8, 25
 
 
 def cores() -> int:
@@ -55,6 +58,11 @@ def require_rate(rate: float | None) -> None:
         raise InputError(
             f"The false-alarm rate is a share between 0 and 1, such as 0.05, not {rate!r}."
         )
+
+
+def require_maps(model: "DeployedModel") -> None:
+    if not model.has_maps:
+        raise InputError("Maps need a model of photos that was fitted with the feature `patches`.")
 
 
 def class_codes(known: Dataset, one_class: bool) -> np.ndarray:
@@ -120,7 +128,8 @@ class DeployedModel:
             self.fitted, self.calibration = calibrated(
                 self.pipeline.learned, self._codes, fit, rate
             )
-        if self.repeats.max() > 1:  # the dropped duplicates may show that no other rows occur
+        # The dropped duplicates may show that no other rows occur.
+        if self.repeats.max() > 1 and not self.has_maps:
             written = np.arange(len(self.known)).repeat(self.repeats)
             if (share := unseen_share(self.training.part(written))) < 1:
                 reach = Reach(
@@ -172,6 +181,10 @@ class DeployedModel:
         return self.known.times is not None
 
     @property
+    def has_maps(self) -> bool:
+        return isinstance(self.pipeline.learned, Patches)
+
+    @property
     def doubtful_share(self) -> float:
         """Of the left-out scores, which are too low where a row was scaled mostly by itself."""
         learn = self.pipeline.spec["learn"]
@@ -183,8 +196,8 @@ class DeployedModel:
     def trained_rows(self) -> TrainedRows:
         if isinstance(self.pipeline.learned, Series):  # few of its rows' parts are kept
             return TrainedRows.of(np.nan_to_num(self.known.values))
-        if self.pipeline.spec["parts"]:
-            return TrainedRows.of(self.training.values)
+        if isinstance(self.pipeline.learned, Patches):
+            return TrainedRows.of(self.pipeline.learned.means)
         # Three copies of a row tell its chance of coming again as well as more do.
         return TrainedRows.of(
             self.training.values[np.arange(len(self.known)).repeat(self.repeats.clip(max=3))]
@@ -265,6 +278,18 @@ class DeployedModel:
             pass
         return event_table(events)
 
+    def maps(self, source: Source) -> dict[str, np.ndarray]:
+        """By id, each photo's scores at its own height and width, on the scale of `threshold`."""
+        require_maps(self)
+        maps = {}
+        for block in self.judged(source):
+            for at, (photo, problem) in enumerate(block.verdicts[["id", "problems"]].to_numpy()):
+                if scores := block.located.get(at):
+                    maps[photo] = heat_map(*scores)
+                else:
+                    warnings.warn(f"{photo} has no map: {problem}.", stacklevel=2)
+        return maps
+
     def drift(self, source: Source, **reader_keys: Any) -> pd.DataFrame:
         """`column, kind, training, new, p_value` for each column that differs from training."""
         drift = self.profile and Drift(self.profile)
@@ -330,7 +355,9 @@ class DeployedModel:
 
         Training rows alone would not do: KNFST scores them zero, whatever its parameters.
         """
-        if self.pipeline.spec["parts"]:
+        if self.has_maps:
+            rows = as_features(next(iter(self.pipeline.parts(samples).blocks))[::_PROBED_STRIDE])
+        elif self.pipeline.spec["parts"]:
             rows = self.training.values[evenly_spaced(np.arange(len(self.training)), len(samples))]
         else:
             rows = as_features(self.pipeline.transform(samples))
@@ -348,6 +375,7 @@ class DeployedModel:
         own = 0 if self.pipeline.spec["parts"] else self.training.source.size // len(self.training)
         width = max(own, len(layout["columns"]), 1)
         most = _BLOCK_DESCRIBED if self.pipeline.spec["describe"] else _BLOCK_ROWS
+        most = _BLOCK_PHOTOS if self.has_maps else most
         size = max(1, min(most, _BLOCK_VALUES // width))
         if layout["kind"] != "images":
             yield from read_new_rows(source, layout, size, live)

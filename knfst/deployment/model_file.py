@@ -13,6 +13,7 @@ import numpy as np
 
 from knfst import __version__
 from knfst.data.dataset import Dataset
+from knfst.data.images.pixels import as_file, image_at, preview
 from knfst.data.new_rows import payload_of
 from knfst.data.payloads import ImageFiles, Matrix, Payload, Texts
 from knfst.data.strings import restored, storable
@@ -42,7 +43,7 @@ Arrays = dict[str, np.ndarray]
 def save(model: DeployedModel, path: str | Path) -> None:
     path = checked_output(Path(path), [], "A model's path")
     known, left_out = model.known, model.calibration.left_out
-    probed = evenly_spaced(np.arange(len(known.labels)), _PROBED_ROWS)
+    probed = evenly_spaced(np.arange(len(known.labels)), 1 if model.has_maps else _PROBED_ROWS)
     samples = known.take(probed)
     recipe = storable_recipe(model.recipe, model.method)
     header = {"format_version": FORMAT_VERSION, "knfst": __version__, "recipe": recipe}
@@ -57,7 +58,8 @@ def save(model: DeployedModel, path: str | Path) -> None:
         "texts": known.values if isinstance(known.payload, Texts) else None,
         # Only the probed images are kept whole. The others are stored as described.
         **(samples.payload.packed() if isinstance(samples.payload, ImageFiles) else {}),
-        "described": model.pipeline.values if model.pipeline.spec["describe"] else None,
+        **(_previews(known) if model.has_maps else {}),
+        "described": model.pipeline.learned.stored() if model.pipeline.spec["describe"] else None,
         "repeats": model.repeats,
         **fitted,
         "left_out_scores": left_out.scores,
@@ -66,6 +68,12 @@ def save(model: DeployedModel, path: str | Path) -> None:
         "probed_scores": model.probe(samples),
     }
     write_arrays(path, {key: storable(each) for key, each in content.items() if each is not None})
+
+
+def _previews(known: Dataset) -> Arrays:
+    """Small copies of the photos, for the page to show the nearest."""
+    files = ImageFiles.of(as_file(preview(image_at(known, row))) for row in range(len(known)))
+    return {f"preview_{key}": array for key, array in files.packed().items()}
 
 
 def load(path: str | Path, *, plugins: bool = True) -> DeployedModel:
@@ -94,15 +102,21 @@ def load(path: str | Path, *, plugins: bool = True) -> DeployedModel:
     try:
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # `fit` showed them
             model = _unfitted(header["recipe"], arrays, path.parent, plugins)
-            if moved := _restore(model, header.get("fit"), arrays):
+            moved = _restore(model, header.get("fit"), arrays)
+            if moved and not model.has_maps:  # a sample of patches can set no threshold
                 model.refit()
     except (InputError, FitError, MemoryError) as error:
         raise InputError(f"{path} cannot be loaded: {error}") from None
     if moved:
+        outcome = (
+            "stays until you fit again"
+            if model.has_maps
+            else "was set again from the training rows"
+        )
         warnings.warn(
             f"{path}: stored rows score up to {moved:.3g} away from what they did when knfst "
             f"{header['knfst']} wrote it, so a library or the plug-in has changed. The threshold "
-            "was set again from the training rows, and verdicts may differ from earlier ones.",
+            f"{outcome}, and verdicts may differ from earlier ones.",
             stacklevel=2,
         )
     return model
@@ -153,6 +167,8 @@ def _unfitted(recipe: Recipe, arrays: Arrays, folder: Path, plugins: bool) -> De
     values = arrays["texts" if "texts" in arrays else "values"]
     if layout["kind"] == "images":
         payload: Payload = ImageFiles.of([b""] * len(labels))
+        if "preview_encoded" in arrays:
+            payload = ImageFiles.unpacked(arrays["preview_encoded"], arrays["preview_offsets"])
         probed = ImageFiles.unpacked(arrays["encoded"], arrays["offsets"])
         payload.values[arrays["probed_rows"]] = probed.values
     else:

@@ -45,6 +45,15 @@ def checked_output(
     return target
 
 
+def require_map_folder(folder: Path, photos: Path) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"--maps must name a folder, and {folder} is a file.")
+    if folder.resolve().is_relative_to(photos.resolve()):
+        raise InputError(
+            f"--maps names {folder}, which is inside the input {photos}. Choose another folder."
+        )
+
+
 def checked_outputs(
     table: Path, page: Path | None, inputs: Sequence[str | Path], images: bool
 ) -> tuple[Path, Path | None]:

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from numbers import Integral
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from knfst.data.new_rows import Source
 from knfst.deployment.clusters import MOST_CLUSTERED, clustered
 from knfst.deployment.drift import CHANCE, Change, Drift, Sample, chance_of, group_size
 from knfst.deployment.events import Event, Events
+from knfst.deployment.inspection import Inspection
 from knfst.deployment.verdicts import MOST_SHOWN, Judged, Unusual
 from knfst.errors import InputError
 
@@ -34,9 +36,10 @@ class Summary:
         clusters: bool = False,
         persistence: int = 1,
         ended: Callable[[Event], object] | None = None,
-        charts: bool = False,
+        has_page: bool = False,
+        maps: Path | None = None,
     ) -> None:
-        """`ended` is told of each event. For `charts` on the page, ordered rows are all kept."""
+        """`ended` is told of each event. For a page, ordered rows are all kept."""
         self._ended, self._past = ended, list[Event]()
         self.model, self.wants_clusters = model, clusters
         self.rows = self.n_flagged = self.n_faulty = 0
@@ -46,7 +49,8 @@ class Summary:
         self.faulty: list[pd.DataFrame] = []
         self.clusters: list[str] = []
         self.events: Events = Events(persistence, model.recipe["layout"]["columns"], self._end)
-        self._log: list[Judged] | None = [] if charts and model.is_ordered else None
+        self._log: list[Judged] | None = [] if has_page and model.is_ordered else None
+        self._inspection = Inspection(model, maps, has_page)
         if not (isinstance(persistence, Integral) and persistence > 0):
             raise InputError(f"`persistence` is a number of rows, from 1, and not {persistence!r}.")
         if (ended or persistence > 1) and not model.is_ordered:
@@ -82,6 +86,7 @@ class Summary:
             verdicts["event"] = self.events.numbers(verdicts, block.squares)
         if self._log is not None:
             self._log.append(replace(block, flagged=None, squares=block.squares[:0]))
+        self._inspection.add(block)
         if block.is_faulty.any() and self.n_faulty < MOST_SHOWN:
             self.faulty.append(verdicts[block.is_faulty][: MOST_SHOWN - self.n_faulty])
         self.rows += len(verdicts)
@@ -114,10 +119,13 @@ class Summary:
             self.remarks(len(self.changes())),
             score_bins(self.scores.values, model.calibration.left_out.scores, model.threshold),
             self.clusters,
-            self.flagged.shown(model.explainer) if self.flagged and not self._log else [],
+            self.flagged.shown(model.explainer)
+            if self.flagged and not (self._log or model.has_maps)
+            else [],
             total,
             pd.concat(self.faulty)[["id", "problems"]] if self.faulty else None,
             self._monitoring(),
+            self._inspection.gallery,
         )
 
     def _monitoring(self) -> "Monitoring | None":
@@ -151,7 +159,9 @@ class Summary:
         # One more, since the features saw the left-out rows, which lowers the scores of a few.
         above = 1 + (left_out > model.threshold).sum() + model.doubtful_share * len(left_out)
         above = min(above, len(left_out))
-        size = model.profile.sizes.max() if model.profile else group_size(model.training.groups)
+        names = model.known.groups
+        groups = None if names is None else np.unique(names, return_inverse=True)[1]
+        size = model.profile.sizes.max() if model.profile else group_size(groups)
         return chance_of(flagged, rows, above, len(left_out), size) < CHANCE
 
     def closing_line(self) -> str:

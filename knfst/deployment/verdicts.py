@@ -1,20 +1,26 @@
 """The verdicts on one block of new rows."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import cdist
 
 from knfst.data.dataset import Dataset, concatenated
+from knfst.data.images.pixels import image_at
 from knfst.data.payloads import ImageFiles
 from knfst.data.series.timeline import run_names
 from knfst.deployment.events import blame_text
+from knfst.deployment.maps import Located, where
 from knfst.deployment.reasons import NEIGHBOURS, ByColumns, Explainer
 from knfst.deployment.stream import Piece
 from knfst.evaluation.items import Items
+from knfst.features.heat_maps import by_photo
 from knfst.features.parts import Parts
+from knfst.features.patches import Patches
 from knfst.features.series import Series
 from knfst.methods.core.neighbours import nearest_rows
 from knfst.methods.core.queries import Queries
@@ -82,6 +88,7 @@ class Judged:
     squares: np.ndarray  # for ordered rows of a table, each column's part in the score
     was_trained_on: bool = False
     flagged: Unusual | None = None
+    located: dict[int, Located] = field(default_factory=dict)  # by row, for photos in patches
 
 
 def judge(model: "DeployedModel", piece: Piece) -> Judged:
@@ -91,7 +98,8 @@ def judge(model: "DeployedModel", piece: Piece) -> Judged:
     at = np.flatnonzero(~(is_faulty & isinstance(block.payload, ImageFiles)))
     columns = {k: np.full(n, v, object if v == "" else None) for k, v in _UNSCORED.items()}
     rows, distances = block if len(at) == n else block.take(at), np.zeros(n)
-    scored = _Scoring(model, rows, piece.parts or model.pipeline.parts(rows)) if len(at) else None
+    scoring = _PatchScoring if model.has_maps else _Scoring
+    scored = scoring(model, rows, piece.parts or model.pipeline.parts(rows)) if len(at) else None
     if scored:
         distances[at] = scored.distances
         for column, values in zip(columns.values(), scored.columns(), strict=True):
@@ -111,13 +119,18 @@ def judge(model: "DeployedModel", piece: Piece) -> Judged:
     if len(own := np.flatnonzero((columns["is_novel"] & ~is_faulty)[at])):
         facts = scored.features[own], scored.nearest[own], scored.nearest_squares[own, 0]
         flagged = Unusual(rows.take(own), *facts, verdicts.iloc[at[own]])
-    compared = np.nan_to_num(rows.values) if piece.parts else scored.features
+    compared = np.nan_to_num(rows.values) if piece.parts else scored.whole
     was_trained_on = model.trained_rows.recognises(compared)
-    return Judged(block, verdicts, is_faulty, distances, scored.squares, was_trained_on, flagged)
+    located = dict(zip(at.tolist(), scored.located, strict=False))
+    return Judged(
+        block, verdicts, is_faulty, distances, scored.squares, was_trained_on, flagged, located
+    )
 
 
 class _Scoring:
     """Each item is shown, and compared with training, by one of its parts: its `features`."""
+
+    located: Sequence[Located] = ()
 
     def __init__(self, model: "DeployedModel", rows: Dataset, parts: Parts) -> None:
         self.model, self.rows, self.parts = model, rows, parts
@@ -130,7 +143,7 @@ class _Scoring:
         nearest, self.nearest_squares = nearest_rows(
             Queries(self.features), model.known_features, k
         )
-        self.nearest = learned.owners[nearest]
+        self.nearest, self.whole = learned.owners[nearest], self.features
         self.squares = np.empty((len(rows), 0))
         if isinstance(learned, Series):
             self.squares = learned.blame(parts)
@@ -144,16 +157,16 @@ class _Scoring:
         if judged.scored.nearest is not None and len(model.classes) > 1:
             classes = model.classes[judged.scored.nearest]
         reasons, flagged = np.full(len(self.rows), "", object), np.flatnonzero(judged.is_novel)
-        if isinstance(model.pipeline.learned, Series):
-            names = model.recipe["layout"]["columns"]
-            reasons[flagged] = [
-                f"mostly {blame_text(each, names)}" for each in self.squares[flagged]
-            ]
-        else:
-            reasons[flagged] = model.explainer.reasons(self.rows, flagged, self.nearest[flagged])
+        reasons[flagged] = self._reasons(flagged)
         reasons[judged.is_far] = "far from all training rows; " + reasons[judged.is_far]
         scores = judged.scored.novelty, judged.p_value, judged.is_novel
         return [*scores, classes, model.known.ids[first], reasons]
+
+    def _reasons(self, flagged: Rows) -> list[str]:
+        if isinstance(self.model.pipeline.learned, Series):
+            names = self.model.recipe["layout"]["columns"]
+            return [f"mostly {blame_text(each, names)}" for each in self.squares[flagged]]
+        return self.model.explainer.reasons(self.rows, flagged, self.nearest[flagged])
 
     def _shown_parts(self) -> Features:
         """The middle one of the parts that give an item's score."""
@@ -161,6 +174,32 @@ class _Scoring:
         if self.parts.gather:
             return rows[self.parts.gather(np.arange(float(rows.shape[0]))).astype(int)]
         return rows
+
+
+class _PatchScoring(_Scoring):
+    """A photo's highest patch tells the kind of defect, and its mean patch the nearest photos."""
+
+    def __init__(self, model: "DeployedModel", rows: Dataset, parts: Parts) -> None:
+        super().__init__(model, rows, parts)
+        learned = model.pipeline.learned
+        assert isinstance(learned, Patches)
+        self.whole = np.array([block.mean(axis=0) for block in parts.blocks])
+        self.nearest = cdist(self.whole, learned.means).argsort(axis=1)[:, :NEIGHBOURS]
+        self.located = [
+            Located(scores, *image_at(rows, at).shape[:2])
+            for at, scores in enumerate(self._by_photo())
+        ]
+
+    def _by_photo(self) -> list[np.ndarray]:
+        assert self.parts.grids is not None
+        return by_photo(self.part_scores, self.parts.grids)
+
+    def _reasons(self, flagged: Rows) -> list[str]:
+        return [where(self.located[at], self.model.threshold) for at in flagged]
+
+    def _shown_parts(self) -> Features:
+        photos = zip(self.parts.blocks, self._by_photo(), strict=True)
+        return np.array([block[scores.argmax()] for block, scores in photos])
 
 
 def _times(rows: Dataset) -> np.ndarray:

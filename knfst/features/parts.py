@@ -89,6 +89,10 @@ class Learned(ABC):
         """How many parts the training rows have, before any cap."""
         return len(self.owners)
 
+    def stored(self) -> np.ndarray:
+        """The described values that a model file needs to learn this feature again."""
+        return self.known.values
+
     def without(self, rows: Rows) -> Self:
         """The feature as it is learned without some of the readable rows."""
         return type(self)(self.known.without(rows), self.step)

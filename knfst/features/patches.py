@@ -22,15 +22,24 @@ _SHORTLIST = 2000
 
 
 class Patches(Learned):
-    """`values` has a record for each photo, as `patch_embedding` gives them, and may be on disk."""
+    """`values` has a record for each photo, as `patch_embedding` gives them, and may be on disk.
+
+    They may also be an earlier one's `stored` sample, which can score photos but set no threshold.
+    `means` holds each training photo's mean patch, by which whole photos are compared.
+    """
 
     def __init__(self, known: Known, step: Step) -> None:
         super().__init__(known, step)
         random, values = np.random.default_rng(known.seed), known.values
+        if "owners" in (values.dtype.names or ()):
+            self.matrix, self.owners = values["matrix"].astype(float), values["owners"]
+            self.means = values["means"].astype(float)
+            return
         projection = random.normal(size=(values.dtype["patches"].shape[1], _PROJECTED_COLUMNS))
-        each, places, projected = ceil(_CANDIDATES / len(known.train)), [], []
+        each, places, projected, means = ceil(_CANDIDATES / len(known.train)), [], [], []
         for photo in known.train:
             rows = rows_of(values, photo)
+            means.append(rows.mean(axis=0))
             places.append(random.permutation(len(rows))[:each])
             projected.append((rows[places[-1]] @ projection).astype(np.float32))
         kept = np.sort(farthest_points(np.concatenate(projected), step["options"]["max_patches"]))
@@ -40,6 +49,16 @@ class Patches(Learned):
             rows_of(values, known.train[at])[within[owners == at]] for at in np.unique(owners)
         ]
         self.matrix, self.owners = np.concatenate(sample), known.train[owners]
+        self.means = np.array(means)
+
+    def stored(self) -> np.ndarray:
+        arrays = {
+            "matrix": self.matrix.astype(np.float16),
+            "owners": self.owners,
+            "means": self.means,
+        }
+        fields = [(name, array.dtype, array.shape) for name, array in arrays.items()]
+        return np.array(tuple(arrays.values()), fields)
 
     def parts(self, dataset: Dataset, values: np.ndarray, rows: Rows) -> Parts:
         grids = np.array([_record(values, photo)["grid"] for photo in rows])

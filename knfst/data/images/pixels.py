@@ -4,8 +4,10 @@ An ordinary image is RGB bytes. One with more than eight bits keeps its values a
 """
 
 import re
+from base64 import b64encode
 from collections.abc import Sequence
 from io import BytesIO
+from math import ceil
 from sys import byteorder
 
 import numpy as np
@@ -128,6 +130,26 @@ def eight_bit(image: np.ndarray, value_range: ValueRange | None = None) -> Image
     if image.dtype != np.uint8 or value_range:
         image = (255 * fractions(image, value_range)).clip(0, 255).round().astype(np.uint8)
     return Image.fromarray(image[..., 0] if image.shape[2] == 1 else image).convert("RGB")
+
+
+def visible(image: np.ndarray) -> Image.Image:
+    """For the eye. An image of more than eight bits is stretched."""
+    return eight_bit(image, None if image.dtype == np.uint8 else own_range(image))
+
+
+def preview(image: np.ndarray, side: int = 224) -> Image.Image:
+    """With at most side² pixels, so that a long strip stays legible."""
+    factor = min(1, side / (image.shape[0] * image.shape[1]) ** 0.5)
+    return visible(image).resize((ceil(factor * image.shape[1]), ceil(factor * image.shape[0])))
+
+
+def as_file(picture: Image.Image, kind: str = "JPEG") -> bytes:
+    picture.save(stream := BytesIO(), kind)
+    return stream.getvalue()
+
+
+def encoded(picture: Image.Image, kind: str = "JPEG") -> str:
+    return b64encode(as_file(picture, kind)).decode()
 
 
 def resized(

@@ -1,5 +1,6 @@
 """The page of `knfst score --report` and `knfst rank --report`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,6 +10,7 @@ import pandas as pd
 
 from knfst.files import write_text
 from knfst.report.page.frame import render
+from knfst.report.page.gallery import Inspected
 from knfst.report.tables.formats import Table
 
 if TYPE_CHECKING:
@@ -90,6 +92,7 @@ class ScoringPage:
     total: int
     faulty: pd.DataFrame | None = None
     log: Monitoring | None = None
+    gallery: Sequence[Inspected] = ()
 
     def write(self, path: Path) -> None:
         tallest = max(share for each in self.bins for share in each.shares) or 1
