@@ -175,6 +175,22 @@ class Analysis:
         return pd.DataFrame(rows, columns=columns)
 
     @cached_property
+    def defects(self) -> pd.DataFrame:
+        """`classes`, with the pixel metrics, for the fits whose heat maps had masks to meet."""
+        located = (
+            self.metrics.dropna(subset="aupro") if "aupro" in self.metrics else self.metrics[:0]
+        )
+        rows = [
+            dict(zip(METHOD, cell, strict=True)) | dict(row)
+            for cell in located[METHOD].drop_duplicates().itertuples(index=False, name=None)
+            for row in self.results.defect_rows(cell)
+        ]
+        if not rows:
+            return pd.DataFrame()
+        means = pd.DataFrame(rows).groupby([*METHOD, "novel_class"], as_index=False).mean()
+        return self.classes.merge(means).rename(columns={"novel_class": "defect"})
+
+    @cached_property
     def selected(self) -> pd.DataFrame:
         """In how many splits each grid point was selected, the most frequent first."""
         chosen = self.splits[self.splits["tuning"] == "selected"]

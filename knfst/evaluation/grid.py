@@ -35,6 +35,7 @@ class Outcome:
     validation_auc: float | None = None
     select_seconds: float | None = None
     part_scores: np.ndarray | None = None
+    grids: np.ndarray | None = None  # as in `Parts`
     wait: int = 0  # as in `Parts`
     threshold: float | None = None
     flagged: np.ndarray | None = None  # by that threshold, or as far from all training rows
@@ -86,7 +87,7 @@ def run_grid(
 
 def _tested(fit: Fit, test: Items, work: SharedWork, point: Point) -> Outcome:
     with attempted() as attempt:
-        outcome = Outcome(point, attempt, wait=test.parts.wait)
+        outcome = Outcome(point, attempt, grids=test.parts.grids, wait=test.parts.wait)
         with work.timed() as fitting:
             model = fit(test.training, **point)
         with work.timed() as scoring:

@@ -9,6 +9,7 @@ import numpy as np
 from knfst.data.dataset import Dataset
 from knfst.data.payloads import Matrix, Table
 from knfst.data.series.timeline import run_names
+from knfst.evaluation.defects import Located
 from knfst.evaluation.grid import Outcome
 from knfst.evaluation.record import FitRecord, MetricRow, NullSpacePicture
 from knfst.metrics.detection import ScoredSplit
@@ -43,7 +44,8 @@ class Recorder:
         runs = self._runs(split)
         for at, outcome in enumerate(outcomes):
             place = {"split": number, "is_default": at == default, "is_selected": at == selected}
-            self.record["rows"].append(cast(MetricRow, place | _row(outcome, split, labels, runs)))
+            row = _row(outcome, split, labels, runs, Located.of(self.dataset, split, outcome))
+            self.record["rows"].append(cast(MetricRow, place | row))
         chosen = None if selected is None else outcomes[selected]
         self._columns.append(
             {
@@ -57,8 +59,16 @@ class Recorder:
             | ({} if groups is None else {"group": groups[split.test]})
             | self._chart_columns(split.test, chosen or outcomes[default])
         )
+        if located := Located.of(self.dataset, split, chosen or outcomes[default]):
+            self._add_defects(number, located)
         if number == 0:
             self.record["null_space"] = _picture(chosen or outcomes[default], split, labels)
+
+    def _add_defects(self, number: int, located: Located) -> None:
+        self.record.setdefault("defects", []).extend(located.by_kind())
+        if number == 0:
+            self.record["gallery"] = located.gallery()
+            self.record["mask_faults"] = located.faults()
 
     def results(self) -> tuple[FitRecord, ScoreColumns]:
         names = self._columns[0] if self._columns else ()
@@ -117,7 +127,11 @@ def _first_signal(dataset: Dataset) -> np.ndarray:
 
 
 def _row(
-    outcome: Outcome, split: Split, labels: np.ndarray, runs: list[Run] | None
+    outcome: Outcome,
+    split: Split,
+    labels: np.ndarray,
+    runs: list[Run] | None,
+    located: Located | None,
 ) -> dict[str, object]:
     row: dict[str, object] = {
         "params": json.dumps(outcome.point, sort_keys=True, ensure_ascii=False),
@@ -143,6 +157,7 @@ def _row(
         outcome.flagged,
         runs,
         outcome.wait,
+        **(located.pixels() if located else {}),
     )
     return {**row, **measure(rows)}
 

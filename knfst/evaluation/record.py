@@ -1,6 +1,6 @@
 """What a fit job stores beside its scores. All of it is plain JSON."""
 
-from typing import TYPE_CHECKING, TypedDict
+from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 if TYPE_CHECKING:
     from knfst.plugins.findings import Observation
@@ -33,9 +33,30 @@ class NullSpacePicture(TypedDict):
     labels: list[str]
 
 
+class DefectRow(TypedDict):
+    """The pixel metrics of one kind of defect beside the known photos, on one split."""
+
+    novel_class: str
+    pixel_auc: float
+    aupro: float
+
+
+class ShownPhoto(TypedDict):
+    """`photo` and `mask` are small image files in base64. `scores` are those of its patches."""
+
+    id: str
+    is_flagged: bool | None
+    photo: str
+    mask: str | None
+    scores: list[list[float]]
+
+
 class FitRecord(TypedDict):
     rows: list[MetricRow]
     findings: list["Observation"]
     skipped: list[str]  # the reason, for each split that the method cannot run on
     null_space: NullSpacePicture | None  # of the first split
+    defects: NotRequired[list[DefectRow]]  # at the headline point, as is the gallery
+    gallery: NotRequired[list[list[ShownPhoto]]]  # the first split's hits, misses and false alarms
+    mask_faults: NotRequired[str]  # among the first split's test photos
     cpu_seconds: float

@@ -28,6 +28,10 @@ def collect(index_file: str, task: CollectTask, files: list[FitFiles]) -> None:
         record = read_json(folder / job["metrics"])
         machines.append(record["machine"])
         findings += [_placed(finding, job) for finding in record.get("findings", [])]
+        if faults := record.get("mask_faults"):
+            findings.append(
+                Finding(id=f"{job['dataset']}/masks", dataset=job["dataset"], message=faults)
+            )
         notices += [
             f"Method {job['method']!r} is skipped on dataset {job['dataset']!r}: {reason}."
             for reason in record["skipped"]

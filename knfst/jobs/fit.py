@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from knfst.data.dataset import Dataset
+from knfst.data.images.saved import load_with_files
 from knfst.data.strings import storable
 from knfst.evaluation.evaluate import evaluate, evaluate_scores
 from knfst.evaluation.inputs import split_features
@@ -25,7 +25,7 @@ def fit(
     matrices: str | None = None,
     imported: str | None = None,
 ) -> None:
-    rows, own = Dataset.load(dataset), load_splits(splits, *batch)
+    rows, own = load_with_files(dataset), load_splits(splits, *batch)
     if imported:
         with np.load(imported) as archive:
             record, columns = evaluate_scores(rows, own, {at: archive[str(at)] for at in own})

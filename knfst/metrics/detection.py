@@ -23,8 +23,8 @@ class ScoredSplit:
     flagged: NDArray[np.bool_] | None = None  # by the threshold that training rows gave
     runs: list[Run] | None = None  # where the rows have times, and none was left out
     wait: int = 0  # the rows until a score is final
-    masks: np.ndarray | None = None  # each photo's defective pixels
-    maps: np.ndarray | None = None  # and its score at each pixel
+    masks: list[np.ndarray] | None = None  # each photo's defective pixels
+    maps: list[np.ndarray] | None = None  # and its score at each pixel
 
 
 def roc_counts(novel: NDArray[np.bool_], scores: NDArray[np.float64]) -> tuple[np.ndarray, ...]:

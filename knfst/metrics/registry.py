@@ -29,6 +29,7 @@ _ROC = "knfst.metrics.detection:detection_metrics", ("novel", "scores", "novel_s
 _CLASSES = "knfst.metrics.detection:classification_metrics", ("novel", "scores", "correct")
 _THRESHOLD = "knfst.metrics.detection:threshold_metrics", ("novel", "flagged")
 _EVENTS = "knfst.metrics.events:event_metrics", ("novel", "flagged", "runs", "wait")
+_PIXELS = "knfst.metrics.pixels:pixel_metrics", ("masks", "maps")
 _EVENT = partial(Metric, direction=0, operating_point=True)
 _STANDARD, _POINT = (
     partial(Metric, standard=True),
@@ -110,6 +111,19 @@ _METRICS = (
         "The stretches of alarms that touch no event, per 1,000 known rows.",
         *_EVENTS,
         unit="events per 1,000 rows",
+    ),
+    Metric(
+        "pixel_auc",
+        "Pixel AUC",
+        "The chance that a defective pixel scores higher than a sound one.",
+        *_PIXELS,
+    ),
+    Metric(
+        "aupro",
+        "AUPRO",
+        "The mean share of each defect that is flagged, over false alarms on up to 30% of the "
+        "sound pixels. Small defects count as much as large ones.",
+        *_PIXELS,
     ),
 )
 METRICS = {metric.name: metric for metric in _METRICS}

@@ -22,7 +22,7 @@ from knfst.results.layout import CELL, INDEX, PROVENANCE, refuse_newer_format
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from knfst.evaluation.record import MetricRow, NullSpacePicture
+    from knfst.evaluation.record import DefectRow, MetricRow, NullSpacePicture, ShownPhoto
 
 SECONDS = ("fit_seconds", "score_seconds", "select_seconds")
 # Programs read these by position, so any other metric follows them.
@@ -165,6 +165,13 @@ class Results:
         first = self._fit((dataset, features, protocol, method))["metrics"][0]
         picture: NullSpacePicture | None = self.record(first)["null_space"]
         return picture
+
+    def defect_rows(self, cell: Cell) -> "list[DefectRow]":
+        files = self._fit(cell)["metrics"]
+        return [row for file in files for row in self.record(file).get("defects", [])]
+
+    def gallery(self, cell: Cell) -> "list[list[ShownPhoto]]":
+        return list(self.record(self._fit(cell)["metrics"][0]).get("gallery", []))
 
     def figure(self, name: str, **options: Any) -> "Figure":
         """Redraw one figure, named as its file in `figures/`, and give it as matplotlib's.

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from knfst.analysis.run import Analysis
+from knfst.report.plots.defects import defect_plots
 from knfst.report.plots.detection import detection_plots
 from knfst.report.plots.experiments import experiment_plots
 from knfst.report.plots.grids import grid_plots
@@ -28,6 +29,7 @@ def all_plots(analysis: Analysis, looks: Looks, max_detailed: int | None = None)
         if len(view.scored):
             yield from detection_plots(view)
             yield from score_plots(view)
+            yield from defect_plots(view)
             yield from run_plots(view)
         yield from grid_plots(view)
     yield from experiment_plots(analysis.results)

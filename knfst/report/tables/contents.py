@@ -153,6 +153,13 @@ def _details(analysis: Analysis) -> Iterator[Table]:
         faults(analysis),
     )
     yield Table(
+        "defects",
+        "Each kind of defect",
+        "The photos of one kind beside the known test photos. auc and tpr_at_5 say whether the "
+        "photos stand out, and pixel_auc and aupro whether the heat maps find the place.",
+        analysis.defects,
+    )
+    yield Table(
         "selected",
         "Selected parameters",
         "In how many of the splits each grid point was selected from the training rows.",
