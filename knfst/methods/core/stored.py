@@ -16,7 +16,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 Description = list[Any]
-_OUR_CLASS = re.compile(r"(knfst\.methods(?:\.[a-z][a-z_]*)+):(\w+)")
+_OUR_CLASS = re.compile(r"(knfst\.methods(?!\.estimators)(?:\.[a-z][a-z_]*)+):(\w+)")
 _NUMERIC = "biuf"
 
 

@@ -30,8 +30,8 @@ class Estimator(BaseEstimator):
     _matrices = 1  # of size n × n, in an exact fit
     _may_be_none: tuple[str, ...] = ()  # arguments that take None here, but not in other methods
 
-    def _kernel_params(self) -> Point:
-        return {name: getattr(self, name) for name in KERNEL_KEYS}
+    def _kernel_params(self, *others: str) -> Point:
+        return {name: getattr(self, name) for name in (*others, *KERNEL_KEYS)}
 
     def _depends_on_units(self) -> bool:
         return not (self.kernel == "precomputed" or callable(self.kernel))

@@ -1,5 +1,6 @@
 """Complete KNFST as a scikit-learn estimator."""
 
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -8,6 +9,7 @@ from knfst.methods.complete.model import CompleteModel, fit
 from knfst.methods.estimators.detector import Detector
 
 
+@dataclass(eq=False, repr=False)
 class CompleteKNFST(Detector):
     """This project's variant of KNFST, for one class or many, which needs no tuning.
 
@@ -58,21 +60,15 @@ class CompleteKNFST(Detector):
     """
 
     _matrices = 0  # only several classes without landmarks need any, and the fit checks that
-    _model: CompleteModel
+    _model: CompleteModel = field(init=False)
 
-    def __init__(
-        self,
-        kernels: Any = None,
-        alpha: float = 0.01,
-        n_neighbors: int = 20,
-        n_landmarks: int | None = None,
-        contamination: float = 0.0,
-        false_alarm_rate: float | None = 0.05,
-        random_state: Any = 0,
-    ) -> None:
-        self.kernels, self.alpha, self.n_neighbors = kernels, alpha, n_neighbors
-        self.n_landmarks, self.contamination = n_landmarks, contamination
-        self.false_alarm_rate, self.random_state = false_alarm_rate, random_state
+    kernels: Any = None
+    alpha: float = 0.01
+    n_neighbors: int = 20
+    n_landmarks: int | None = None
+    contamination: float = 0.0
+    false_alarm_rate: float | None = 0.05
+    random_state: Any = 0
 
     @property
     def kernel(self) -> Any:

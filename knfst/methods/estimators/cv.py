@@ -1,7 +1,7 @@
 """KNFST with its parameters chosen from the training rows, by leaving one class out."""
 
 import warnings
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -23,6 +23,7 @@ from knfst.methods.spec import KERNEL_KEYS
 DEFAULT_GRID = METHODS["knfst"].grid
 
 
+@dataclass(eq=False, repr=False)
 class KNFSTCV(MultiClassDetector):
     """`KNFST` at the grid point that best tells each known class from the rest, were it unknown.
 
@@ -83,28 +84,20 @@ class KNFSTCV(MultiClassDetector):
 
     n_landmarks = None  # the shortcut needs the exact factor
 
-    def __init__(
-        self,
-        grid: Any = None,
-        kernel: Any = "rbf",
-        gamma: float | None = None,
-        width: float = 0.25,
-        alpha: float = 0.0,
-        false_alarm_rate: float | None = 0.05,
-        max_held_out_classes: int = 20,
-        random_state: Any = 0,
-        *,
-        degree: int = 3,
-        coef0: float = 1,
-    ) -> None:
-        self.grid, self.max_held_out_classes = grid, max_held_out_classes
-        self.kernel, self.gamma, self.width = kernel, gamma, width
-        self.degree, self.coef0 = degree, coef0
-        self.alpha, self.false_alarm_rate, self.random_state = alpha, false_alarm_rate, random_state
+    grid: Any = None
+    kernel: Any = "rbf"
+    gamma: float | None = None
+    width: float = 0.25
+    alpha: float = 0.0
+    false_alarm_rate: float | None = 0.05
+    max_held_out_classes: int = 20
+    random_state: Any = 0
+    _: KW_ONLY
+    degree: int = 3
+    coef0: float = 1
 
     def _fit_classes(self, training: Training, keep_factor: bool) -> Self:
-        own = {"alpha": self.alpha, **self._kernel_params()}
-        points = self._points()
+        own, points = self._kernel_params("alpha"), self._points()
         self.cv_results_: dict[str, list[Any]] = {"params": [], "mean_auc": [], "reason": []}
         self.best_params_: Point = {}
         self.best_score_ = np.nan
@@ -132,9 +125,8 @@ class KNFSTCV(MultiClassDetector):
     def _search(self, training: Training, points: list[Point], own: Point) -> None:
         require_matrices(len(training), 3, "Choose on fewer rows, and fit KNFST with best_params_.")
         work = SharedWork(points)
-        validation = Validation(
-            replace(training, work=work), fit, held_out_scores, self.max_held_out_classes
-        )
+        sharing = replace(training, work=work)
+        validation = Validation(sharing, fit, held_out_scores, self.max_held_out_classes)
         aucs, attempts = validation.of_each([own | point for point in points])
         work.release()
         means = [np.nan if auc is None else auc for auc in aucs]

@@ -1,15 +1,15 @@
 """The Kernel Null Foley-Sammon Transform as scikit-learn estimators."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
 from sklearn.utils.metaestimators import available_if
 
-from knfst.methods.core.training import Training
 from knfst.methods.estimators.null_detector import MultiClassDetector, NullSpaceDetector, can_grow
-from knfst.methods.null_space.model import fit
 
 
+@dataclass(eq=False, repr=False)
 class KNFST(MultiClassDetector):
     """Multi-class novelty detection in the kernel null space.
 
@@ -67,29 +67,19 @@ class KNFST(MultiClassDetector):
     array([ 1, -1])
     """
 
-    def __init__(
-        self,
-        kernel: Any = "rbf",
-        gamma: float | None = None,
-        width: float = 0.25,
-        alpha: float = 0.0,
-        false_alarm_rate: float | None = 0.05,
-        n_landmarks: int | None = None,
-        random_state: Any = 0,
-        *,
-        degree: int = 3,
-        coef0: float = 1,
-    ) -> None:
-        self.kernel, self.gamma, self.width = kernel, gamma, width
-        self.degree, self.coef0 = degree, coef0
-        self.alpha, self.false_alarm_rate = alpha, false_alarm_rate
-        self.n_landmarks, self.random_state = n_landmarks, random_state
-
-    def _fit_classes(self, training: Training, keep_factor: bool) -> Self:
-        params = {"alpha": self.alpha, "n_landmarks": self.n_landmarks, **self._kernel_params()}
-        return self._fit(fit, training, keep_factor=keep_factor, **params)
+    kernel: Any = "rbf"
+    gamma: float | None = None
+    width: float = 0.25
+    alpha: float = 0.0
+    false_alarm_rate: float | None = 0.05
+    n_landmarks: int | None = None
+    random_state: Any = 0
+    _: KW_ONLY
+    degree: int = 3
+    coef0: float = 1
 
 
+@dataclass(eq=False, repr=False)
 class OneClassKNFST(NullSpaceDetector):
     """KNFST for a single known class. The score is the distance to that class's target.
 
@@ -135,41 +125,31 @@ class OneClassKNFST(NullSpaceDetector):
     array([ 1, -1])
     """
 
-    def __init__(
-        self,
-        strategy: str = "origin",
-        kernel: Any = "rbf",
-        gamma: float | None = None,
-        width: float = 0.25,
-        alpha: float = 0.0,
-        false_alarm_rate: float | None = 0.05,
-        n_landmarks: int | None = None,
-        random_state: Any = 0,
-        *,
-        degree: int = 3,
-        coef0: float = 1,
-    ) -> None:
-        self.strategy = strategy
-        self.kernel, self.gamma, self.width = kernel, gamma, width
-        self.degree, self.coef0 = degree, coef0
-        self.alpha, self.false_alarm_rate = alpha, false_alarm_rate
-        self.n_landmarks, self.random_state = n_landmarks, random_state
+    _method_params = ("strategy", "alpha", "n_landmarks")
+
+    strategy: str = "origin"
+    kernel: Any = "rbf"
+    gamma: float | None = None
+    width: float = 0.25
+    alpha: float = 0.0
+    false_alarm_rate: float | None = 0.05
+    n_landmarks: int | None = None
+    random_state: Any = 0
+    _: KW_ONLY
+    degree: int = 3
+    coef0: float = 1
 
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         """Fit on rows X (n, n_features), or their kernel matrix (n, n). y is ignored.
 
         Rows with equal `groups`, such as those of one patient, are only ever left out together.
         """
-        return self._fit_class(self._grouped(X, groups), keep_factor=False)
+        return self._fit_classes(self._grouped(X, groups), keep_factor=False)
 
     @available_if(can_grow)
     def partial_fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         """Add rows, as `KNFST.partial_fit` does."""
         if not self.__sklearn_is_fitted__():
-            return self._fit_class(self._grouped(X, groups), keep_factor=True)
+            return self._fit_classes(self._grouped(X, groups), keep_factor=True)
         X = self._queries(X).values
         return self._adopt(*self._grown(X, np.ones((X.shape[0], 1)), np.arange(1), groups))
-
-    def _fit_class(self, training: Training, keep_factor: bool) -> Self:
-        params = {"alpha": self.alpha, "n_landmarks": self.n_landmarks, **self._kernel_params()}
-        return self._fit(fit, training, strategy=self.strategy, keep_factor=keep_factor, **params)

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -24,6 +25,7 @@ from knfst.methods.linalg.ridge import require_semidefinite
 from knfst.methods.parameters import check_parameters
 
 
+@dataclass(eq=False, repr=False)
 class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
     """Principal components in kernel space, and de-noising.
 
@@ -78,25 +80,18 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
 
     _may_be_none = ("n_components",)
 
-    def __init__(
-        self,
-        n_components: int | None = None,
-        kernel: Any = "rbf",
-        gamma: float | None = None,
-        width: float = 0.25,
-        n_landmarks: int | None = None,
-        random_state: Any = 0,
-        *,
-        degree: int = 3,
-        coef0: float = 1,
-        tol: float = 1e-8,
-        max_iter: int = 500,
-        max_restarts: int = 2,
-    ) -> None:
-        self.n_components, self.kernel, self.gamma, self.width = n_components, kernel, gamma, width
-        self.degree, self.coef0 = degree, coef0
-        self.n_landmarks, self.random_state = n_landmarks, random_state
-        self.tol, self.max_iter, self.max_restarts = tol, max_iter, max_restarts
+    n_components: int | None = None
+    kernel: Any = "rbf"
+    gamma: float | None = None
+    width: float = 0.25
+    n_landmarks: int | None = None
+    random_state: Any = 0
+    _: KW_ONLY
+    degree: int = 3
+    coef0: float = 1
+    tol: float = 1e-8
+    max_iter: int = 500
+    max_restarts: int = 2
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Fit on rows X (n, n_features), or their kernel matrix (n, n). y is ignored."""

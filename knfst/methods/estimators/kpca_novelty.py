@@ -1,5 +1,6 @@
 """Novelty as kernel PCA's reconstruction error."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ from knfst.methods.estimators.detector import Detector
 from knfst.methods.kernel_pca.novelty import fit
 
 
+@dataclass(eq=False, repr=False)
 class KPCANovelty(Detector):
     """The squared distance in kernel space to the principal subspace.
 
@@ -56,24 +58,17 @@ class KPCANovelty(Detector):
 
     _matrices = 2
 
-    def __init__(
-        self,
-        n_components: int = 64,
-        per_class: bool = False,
-        kernel: Any = "rbf",
-        gamma: float | None = None,
-        width: float = 0.25,
-        false_alarm_rate: float | None = 0.05,
-        n_landmarks: int | None = None,
-        random_state: Any = 0,
-        *,
-        degree: int = 3,
-        coef0: float = 1,
-    ) -> None:
-        self.n_components, self.per_class = n_components, per_class
-        self.kernel, self.gamma, self.width = kernel, gamma, width
-        self.degree, self.coef0, self.false_alarm_rate = degree, coef0, false_alarm_rate
-        self.n_landmarks, self.random_state = n_landmarks, random_state
+    n_components: int = 64
+    per_class: bool = False
+    kernel: Any = "rbf"
+    gamma: float | None = None
+    width: float = 0.25
+    false_alarm_rate: float | None = 0.05
+    n_landmarks: int | None = None
+    random_state: Any = 0
+    _: KW_ONLY
+    degree: int = 3
+    coef0: float = 1
 
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         """Fit on rows X (n, n_features) or their kernel matrix. Only `per_class` reads y.
@@ -83,8 +78,8 @@ class KPCANovelty(Detector):
         training = self._grouped(X, groups)
         if self.per_class:
             training = self._labelled(training, y)
-        params = {key: getattr(self, key) for key in ("n_components", "per_class", "n_landmarks")}
-        return self._fit(fit, training, **params, **self._kernel_params())
+        params = self._kernel_params("n_components", "per_class", "n_landmarks")
+        return self._fit(fit, training, **params)
 
     @available_if(lambda self: self.per_class)
     def predict_class(self, X: Any, *, diagonal: Any = None) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Local KNFST: a model of its own for each test row."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -8,6 +9,7 @@ from knfst.methods.estimators.detector import Detector
 from knfst.methods.null_space.local import fit
 
 
+@dataclass(eq=False, repr=False)
 class LocalKNFST(Detector):
     """KNFST on each scored row's most similar training rows.
 
@@ -52,21 +54,15 @@ class LocalKNFST(Detector):
 
     _matrices = 0
 
-    def __init__(
-        self,
-        n_neighbors: int = 100,
-        kernel: Any = "rbf",
-        gamma: float | None = None,
-        width: float = 0.25,
-        alpha: float = 0.0,
-        false_alarm_rate: float | None = 0.05,
-        *,
-        degree: int = 3,
-        coef0: float = 1,
-    ) -> None:
-        self.n_neighbors, self.alpha, self.false_alarm_rate = n_neighbors, alpha, false_alarm_rate
-        self.kernel, self.gamma, self.width = kernel, gamma, width
-        self.degree, self.coef0 = degree, coef0
+    n_neighbors: int = 100
+    kernel: Any = "rbf"
+    gamma: float | None = None
+    width: float = 0.25
+    alpha: float = 0.0
+    false_alarm_rate: float | None = 0.05
+    _: KW_ONLY
+    degree: int = 3
+    coef0: float = 1
 
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         """Keep the rows X (or their kernel matrix) and labels y, and set the threshold.
@@ -75,8 +71,7 @@ class LocalKNFST(Detector):
         """
         training = self._grouped(X, groups)
         training = self._labelled(training, training.codes if y is None else y)
-        params = {"n_neighbors": self.n_neighbors, "alpha": self.alpha, **self._kernel_params()}
-        return self._fit(fit, training, **params)
+        return self._fit(fit, training, **self._kernel_params("n_neighbors", "alpha"))
 
     def predict_class(self, X: Any) -> np.ndarray:
         """The class with the nearest target in each row's own model."""

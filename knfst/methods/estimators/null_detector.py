@@ -14,7 +14,7 @@ from knfst.methods.core.training import Training
 from knfst.methods.errors import FitError
 from knfst.methods.estimators.detector import Detector
 from knfst.methods.linalg.sparse import stacked
-from knfst.methods.null_space.model import NullSpaceModel
+from knfst.methods.null_space.model import NullSpaceModel, fit
 
 
 def can_grow(model: Any) -> bool:
@@ -28,10 +28,15 @@ class NullSpaceDetector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Detec
     """A detector that scores a row by its distance to the nearest target in the null space."""
 
     _model: NullSpaceModel
+    _method_params: tuple[str, ...] = ("alpha", "n_landmarks")  # beside the kernel's
 
     def transform(self, X: Any) -> np.ndarray:
         """Null-space coordinates, with one column for each of `targets_`'s."""
         return self._queries(X).map(self._model.rows, self._model.projection.project)
+
+    def _fit_classes(self, training: Training, keep_factor: bool) -> Self:
+        params = self._kernel_params(*self._method_params)
+        return self._fit(fit, training, keep_factor=keep_factor, **params)
 
     def _adopt(self, model: Model, calibration: Calibration | None) -> Self:
         assert isinstance(model, NullSpaceModel)
@@ -95,9 +100,6 @@ class MultiClassDetector(NullSpaceDetector):
         grown = self._grown(X, np.eye(len(classes))[codes[known:]], codes[:known], groups)
         self.classes_ = classes
         return self._adopt(*grown)
-
-    def _fit_classes(self, training: Training, keep_factor: bool) -> Self:
-        raise NotImplementedError
 
     def _labelled(self, training: Training, y: Any) -> Training:
         training = super()._labelled(training, y)
