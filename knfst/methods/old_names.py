@@ -5,35 +5,20 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
+_KEPT_THEIR_NAMES = {
+    "linalg": ("blocks", "cholesky", "eigen", "memory", "pivoted", "ridge", "sampling"),
+    "kernels": ("pairwise", "rows", "mirror", "repeats"),
+    "core": ("landmarks",),
+    "null_space": ("targets", "nystrom", "incremental", "neighbourhoods"),
+    "kernel_pca": ("preimage",),
+    "estimators": ("detector", "knfst", "cv", "local", "kpca", "kpca_novelty", "null_detector"),
+}
 MOVED = {
-    "blocks": "linalg.blocks",
-    "cholesky": "linalg.cholesky",
-    "eigen": "linalg.eigen",
+    **{name: f"{package}.{name}" for package, names in _KEPT_THEIR_NAMES.items() for name in names},
     "gram": "linalg.checks",
-    "memory": "linalg.memory",
-    "pivoted": "linalg.pivoted",
-    "ridge": "linalg.ridge",
-    "sampling": "linalg.sampling",
-    "pairwise": "kernels.pairwise",
-    "rows": "kernels.rows",
-    "mirror": "kernels.mirror",
-    "landmarks": "core.landmarks",
-    "repeats": "kernels.repeats",
     "nullspace": "null_space.exact",
-    "targets": "null_space.targets",
-    "nystrom": "null_space.nystrom",
-    "incremental": "null_space.incremental",
-    "neighbourhoods": "null_space.neighbourhoods",
     "projection": "null_space.calculate",
     "kpca_basis": "kernel_pca.basis",
-    "preimage": "kernel_pca.preimage",
-    "detector": "estimators.detector",
-    "knfst": "estimators.knfst",
-    "cv": "estimators.cv",
-    "local": "estimators.local",
-    "kpca": "estimators.kpca",
-    "kpca_novelty": "estimators.kpca_novelty",
-    "null_detector": "estimators.null_detector",
 }
 
 

@@ -1,6 +1,7 @@
 """The built-in methods: all that is known of each one without importing it."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from knfst.methods.core.work import Point
@@ -36,15 +37,14 @@ class Method:
         return [*self.defaults, *self.optional]
 
 
-_PCA = Method(
+# A method on feature rows that holds no n × n matrix, and is linear in the rows unless it says so.
+_without_matrices = partial(Method, needs_rows=True, matrices=0, cost="linear")
+_PCA = _without_matrices(
     "Linear PCA's reconstruction error",
     "baselines.linear:pca",
     {"variance": 0.9, "per_class": True},
     {"variance": [0.5, 0.8, 0.9, 0.95, 0.99], "per_class": BOTH},
     ("n_components",),
-    needs_rows=True,
-    matrices=0,
-    cost="linear",
 )
 METHODS = {
     "knfst": Method(
@@ -66,26 +66,21 @@ METHODS = {
         matrices=3,
         factors_one_class=False,
     ),
-    "knfst_nystrom": Method(
+    "knfst_nystrom": _without_matrices(
         "KNFST on landmarks, linear in the rows",
         "null_space.model:fit",
         {"width": 0.25, "alpha": 0.0, "n_landmarks": 2000},
         {"width": [0.125, 0.25, 0.5, 1.0]},
         KERNEL,
-        needs_rows=True,
-        matrices=0,
         by_default=False,
         classifies=True,
-        cost="linear",
     ),
-    "knfst_local": Method(
+    "knfst_local": _without_matrices(
         "KNFST on each test row's nearest training rows",
         "null_space.local:fit",
         {"width": 0.25, "alpha": 0.0, "n_neighbors": 100},
         {"width": [0.125, 0.25, 0.5, 1.0]},
         KERNEL,
-        needs_rows=True,
-        matrices=0,
         by_default=False,
         classifies=True,
         cost="pairs",
@@ -108,16 +103,13 @@ METHODS = {
         classifies=True,
         cost="eigen",
     ),
-    "kpca_nystrom": Method(
+    "kpca_nystrom": _without_matrices(
         "Kernel PCA on landmarks, linear in the rows",
         "kernel_pca.novelty:fit",
         {"width": 0.25, "n_components": 64, "n_landmarks": 2000},
         {"width": [0.125, 0.25, 0.5, 1.0]},
         (*KERNEL, "per_class"),
-        needs_rows=True,
-        matrices=0,
         by_default=False,
-        cost="linear",
     ),
     "ocsvm": Method(
         "One-class support vector machine",
@@ -174,24 +166,18 @@ METHODS = {
         {"n_neighbors": [5, 10, 20, 50]},
         cost="pairs",
     ),
-    "iforest": Method(
+    "iforest": _without_matrices(
         "Isolation forest",
         "baselines.forest:fit",
         {"max_samples": 256, "n_estimators": 100},
         {"max_samples": [64, 256, 1024]},
         scale_free=True,
-        needs_rows=True,
-        matrices=0,
-        cost="linear",
     ),
-    "mahalanobis": Method(
+    "mahalanobis": _without_matrices(
         "Mahalanobis distance under a shrunk covariance",
         "baselines.linear:mahalanobis",
         {"shrinkage": 0.1, "per_class": True},
         {"shrinkage": [0.001, 0.01, 0.1, 0.5], "per_class": BOTH},
-        needs_rows=True,
-        matrices=0,
-        cost="linear",
     ),
     "pca": _PCA,
     "hotelling": replace(
@@ -200,60 +186,45 @@ METHODS = {
         function="baselines.linear:hotelling",
         by_default=False,
     ),
-    "relative_mahalanobis": Method(
+    "relative_mahalanobis": _without_matrices(
         "Mahalanobis distance to the nearest class, less that to all rows",
         "baselines.linear:relative_mahalanobis",
         {"shrinkage": 0.1},
         {"shrinkage": [0.001, 0.01, 0.1, 0.5, 0.9]},
-        needs_rows=True,
         needs_classes=True,
         classifies=True,
-        matrices=0,
-        cost="linear",
         by_default=False,
     ),
-    "msp": Method(
+    "msp": _without_matrices(
         "Minus the largest class probability of a logistic regression",
         "baselines.softmax:fit",
         {"C": 1.0},
         {"C": [0.001, 0.01, 0.1, 1.0, 10.0, 100.0]},
-        needs_rows=True,
         needs_classes=True,
         classifies=True,
-        matrices=0,
-        cost="linear",
         by_default=False,
     ),
-    "kcm": Method(
+    "kcm": _without_matrices(
         "Kernel contraction matching: distance to a Gaussian-weighted mean of training rows",
         "baselines.contraction:fit",
         {"smoothing": 1.0, "max_samples": 2000},
         {"smoothing": [0.25, 0.5, 1.0, 2.0, 4.0]},
-        needs_rows=True,
-        matrices=0,
-        cost="linear",
         by_default=False,
     ),
-    "ecod": Method(
+    "ecod": _without_matrices(
         "How far into each column's tails a row lies",
         "baselines.ecod:fit",
         {},
         {},
-        needs_rows=True,
         scale_free=True,
-        matrices=0,
-        cost="linear",
         by_default=False,
     ),
-    "trimmed_residual": Method(
+    "trimmed_residual": _without_matrices(
         "This project's method for training rows that may hold anomalies, linear in the rows",
         "complete.trimmed_residual:fit",
         {"contamination": 0.3},
         {},
-        needs_rows=True,
         classifies=True,
-        matrices=0,
-        cost="linear",
         by_default=False,
     ),
 }

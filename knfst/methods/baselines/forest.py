@@ -43,10 +43,8 @@ def fit(training: Training, max_samples: int, n_estimators: int) -> Isolation:
     forest = IsolationForest(
         n_estimators=n_estimators, max_samples=size, random_state=training.seed
     )
-    return training.shared(
-        ("forest", size, n_estimators),
-        lambda: Isolation(forest.fit(_single_precision(training.values))),
-    )
+    key = ("forest", size, n_estimators)
+    return training.shared(key, lambda: Isolation(forest.fit(_single_precision(training.values))))
 
 
 def _single_precision(X: Features) -> Features:

@@ -11,10 +11,9 @@ import numpy as np
 from knfst.methods.core.model import KernelModel, Model, Scored, by_class
 from knfst.methods.core.queries import Queries
 from knfst.methods.core.training import Training
-from knfst.methods.errors import FitError
 from knfst.methods.kernels.rows import KernelRows
 from knfst.methods.linalg.blocks import matmul, squared_norms
-from knfst.methods.linalg.checks import require_finite
+from knfst.methods.linalg.checks import require_finite, require_positive
 from knfst.methods.linalg.cholesky import Cholesky
 from knfst.methods.linalg.memory import require_matrices
 from knfst.methods.linalg.ridge import solve_ridge, warn_if_raised
@@ -60,9 +59,7 @@ def variance(training: Training, alpha: float, per_class: bool = False, **kernel
 def _solved(training: Training, rows: KernelRows, alpha: float) -> tuple[Cholesky, np.ndarray]:
     require_matrices(len(rows), advice="Use fewer rows.")
     K = training.gram(rows)
-    scale = float(require_finite(K.diagonal()).mean())
-    if not scale > 0:
-        raise FitError("The kernel is zero on all training rows, or is not a valid kernel.")
+    scale = require_positive(require_finite(K.diagonal()).mean())
     factor, weights, used = solve_ridge(K, np.ones((len(K), 1)), alpha, scale)
     warn_if_raised(alpha, used)
     return factor, weights

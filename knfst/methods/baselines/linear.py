@@ -105,15 +105,17 @@ def axes_of(training: Training) -> Axes:
     return training.shared("axes", lambda: Axes.of(dense(training.values)))
 
 
+def _distance(axes: Axes, shrinkage: float, fallback: Axes | None = None) -> WeightedExtents:
+    variances, floor = axes.shrunk(shrinkage, fallback)
+    return WeightedExtents(axes, 1 / variances, 1 / floor)
+
+
 def mahalanobis(training: Training, shrinkage: float, per_class: bool = False) -> Model:
     """The squared distance under the covariance of scikit-learn's `ShrunkCovariance`."""
 
     def fit(part: Training) -> WeightedExtents:
         axes = axes_of(part)
-        variances, floor = axes.shrunk(
-            shrinkage, None if axes.variances.size else axes_of(training)
-        )
-        return WeightedExtents(axes, 1 / variances, 1 / floor)
+        return _distance(axes, shrinkage, None if axes.variances.size else axes_of(training))
 
     return by_class(training, per_class, fit)
 
@@ -128,8 +130,7 @@ def relative_mahalanobis(training: Training, shrinkage: float) -> RelativeDistan
 
     means, within = training.shared("pooled", pooled)
     overall = axes_of(training)
-    variances, floor = overall.shrunk(shrinkage)
-    background = WeightedExtents(overall, 1 / variances, 1 / floor)
+    background = _distance(overall, shrinkage)
     return RelativeDistance(within, *within.shrunk(shrinkage, overall), means, background)
 
 

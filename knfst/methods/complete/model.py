@@ -90,9 +90,8 @@ def fit(
         model = fit(training.part(kept), alpha, n_neighbors, kernels, n_landmarks)
         assert model.left_out
         scores, codes = model.score(training.held_out(removed)).novelty, training.codes[removed]
-        return replace(
-            model, left_out=with_clean_suspects(model.left_out, scores, codes, len(kept))
-        )
+        counted = with_clean_suspects(model.left_out, scores, codes, len(kept))
+        return replace(model, left_out=counted)
     terms, left_out = [], np.zeros(len(training))
     for settings in kernel_settings(kernels, training.precomputed):
         inside, outside, scores = _terms(training, settings, alpha, n_neighbors, n_landmarks)

@@ -13,11 +13,10 @@ import numpy as np
 from knfst.methods.core.grouping import Codes, Rows
 from knfst.methods.core.neighbours import Neighbours, Ties, nearest_others
 from knfst.methods.core.training import Training
-from knfst.methods.errors import FitError
 from knfst.methods.kernels.neighbourhoods import computed, looked_up
 from knfst.methods.kernels.rows import KernelRows
 from knfst.methods.linalg.blocks import in_threads, slices, squared_norms
-from knfst.methods.linalg.checks import indefinite, require_finite
+from knfst.methods.linalg.checks import indefinite, require_finite, require_positive
 
 # Neighbours can be copies of each other, so the ridge is never less than this.
 _SMALLEST_ALPHA = 1e-9
@@ -86,9 +85,7 @@ def fit_outside(
 ) -> tuple[Outside, np.ndarray]:
     """The term, and its value on each training row when that is left out."""
     diagonal = require_finite(rows.own_diagonal())
-    if not diagonal.mean() > 0:
-        raise FitError("The kernel is zero on all training rows, or is not a valid kernel.")
-    ridge = max(alpha, _SMALLEST_ALPHA) * float(diagonal.mean())
+    ridge = max(alpha, _SMALLEST_ALPHA) * require_positive(diagonal.mean())
     at_hand = training.precomputed or training.work.keeps_distances
     outside = Outside(rows, ridge, training.gram(rows) if at_hand else None, np.empty(0))
     k = min(n_neighbors, len(training) - 1)

@@ -55,9 +55,8 @@ class Ties:
         rows, sets = np.nonzero((minima <= bound) & clear[:, None])
         dealt = (sets.reshape(-1, 1, k) + count * np.arange(size)[:, None]).reshape(-1, size * k)
         columns = np.hstack([dealt, np.tile(np.arange(size * count, n), (len(dealt), 1))])
-        found[clear] = self._first(
-            D.take(n * rows[::k, None] + columns), self.precedence[columns], k
-        )
+        searched = D.take(n * rows[::k, None] + columns)
+        found[clear] = self._first(searched, self.precedence[columns], k)
         found[~clear] = self._first(D[~clear], self.precedence, k)
         return found
 
@@ -131,8 +130,7 @@ def _from_tree(queries: Queries, rows: KernelRows, k: int, ties: Ties) -> Neighb
 
     kernel.check(queries.values)
     norm, tree = _TREE_NORMS[kernel.family], KDTree(rows.values[ties.order])
-    lengths, found = tree.query(
-        dense(queries.values), [*range(1, k + 1)], p=norm, workers=blas_threads()
-    )
+    places = [*range(1, k + 1)]
+    lengths, found = tree.query(dense(queries.values), places, p=norm, workers=blas_threads())
     # Where a distance overflows, the tree names a row past the last.
     return np.arange(len(rows))[ties.order].take(found, mode="clip"), lengths**norm

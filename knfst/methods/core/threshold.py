@@ -177,9 +177,8 @@ def calibrate(model: Model, fit: Callable[[Training], Model], training: Training
         rows = training.euclidean_rows().take(np.arange(len(training)))
     groups = None if training.groups is None else training.groups[rows.columns]
     reach = Reach.of(rows, groups, training.false_alarm_rate, training.source)
-    left_out = with_duplicates(
-        model.left_out or refitted_scores(model, fit, training), model, training
-    )
+    left_out = model.left_out or refitted_scores(model, fit, training)
+    left_out = with_duplicates(left_out, model, training)
     return Calibration.of(left_out, replace(reach, unseen_share=unseen))
 
 

@@ -116,9 +116,8 @@ class Detector(Estimator):
         """The rows for a model that keeps them all, while the user may change their own array."""
         training = self._grouped(X, groups)
         training = self._labelled(training, training.codes if y is None else y)
-        return (
-            training if training.precomputed else replace(training, source=training.source.copy())
-        )
+        source = training.source if training.precomputed else training.source.copy()
+        return replace(training, source=source)
 
     def _fit(self, fit: Fit, training: Training, **params: Any) -> Self:
         bound = partial(fit, **params)

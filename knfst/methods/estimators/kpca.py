@@ -194,9 +194,8 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
                 none = np.zeros(len(weights), dtype=int)
                 parts.append((require_finite(weights @ train), none == 0, none, none))
                 continue
-            distances = pairwise(
-                "sqeuclidean", (coordinates if starts is None else starts)[block], own
-            )
+            points = coordinates if starts is None else starts
+            distances = pairwise("sqeuclidean", points[block], own)
             first = train[distances.argmin(axis=1)] if starts is None else starts[block]
             parts.append(fixed_point.solve(first, weights, distances))
         rows, *fields = map(np.concatenate, zip(*parts, strict=True))

@@ -78,9 +78,8 @@ class Moments:
         return cls(len(indices), *landmarks.moments(X, np.sort(indices), np.zeros(X.shape[0], int)))
 
     def __add__(self, other: "Moments") -> "Moments":
-        return Moments(
-            self.count + other.count, self.scatter + other.scatter, self.total + other.total
-        )
+        count = self.count + other.count
+        return Moments(count, self.scatter + other.scatter, self.total + other.total)
 
     def basis(self, landmarks: Landmarks, n_components: int | None) -> Basis:
         mean, floor = self.total[:, 0] / self.count, _NEGLIGIBLE * self.scatter.trace()

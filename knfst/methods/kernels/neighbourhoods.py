@@ -43,11 +43,9 @@ def computed(rows: KernelRows, neighbours: np.ndarray) -> np.ndarray:
             distinct, at = np.unique(neighbours[batch], return_inverse=True)
             gram = rows.kernel(rows.values[distinct])
             grams[batch] = looked_up(gram, np.arange(len(gram)), at.reshape(-1, k))
-    return (
-        kernel.from_pairwise(grams.reshape(-1, k)).reshape(grams.shape)
-        if kernel and direct
-        else grams
-    )
+    if kernel and direct:
+        return kernel.from_pairwise(grams.reshape(-1, k)).reshape(grams.shape)
+    return grams
 
 
 def _squared_euclidean(points: np.ndarray) -> np.ndarray:

@@ -10,14 +10,7 @@ from scipy.sparse import diags_array, issparse
 
 from knfst.methods.errors import FitError
 from knfst.methods.kernels.manhattan import fill_manhattan
-from knfst.methods.linalg.blocks import (
-    in_threads,
-    matmul,
-    mirror_upper,
-    slices,
-    strips,
-    upper_gram,
-)
+from knfst.methods.linalg.blocks import in_threads, matmul, mirror_upper, slices, strips, upper_gram
 from knfst.methods.linalg.checks import dense
 from knfst.methods.linalg.sparse import Features, like, row_norms, sparse_products
 

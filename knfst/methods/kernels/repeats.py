@@ -44,8 +44,3 @@ def decouple(K: np.ndarray, kept: np.ndarray, diagonal: float) -> None:
     K[dropped] = 0
     K[:, dropped] = 0
     K[dropped, dropped] = diagonal
-
-
-def indicators(codes: np.ndarray, kept: np.ndarray, n_classes: int) -> np.ndarray:
-    """The one-hot matrix Y, with zeros for the rows that are not `kept`."""
-    return ((codes[:, None] == np.arange(n_classes)) & kept[:, None]).astype(np.float64)

@@ -70,15 +70,9 @@ def matmul(A: np.ndarray, B: np.ndarray) -> np.ndarray:
         return dgemv(1.0, second, B[:, 0], trans=A.flags.c_contiguous)[:, None]
     if len(A) == 1:
         return dgemv(1.0, first, A[0], trans=not B.flags.c_contiguous)[None]
-    return dgemm(
-        1.0,
-        first,
-        second,
-        c=np.empty((len(A), B.shape[1])).T,
-        trans_a=not B.flags.c_contiguous,
-        trans_b=not A.flags.c_contiguous,
-        overwrite_c=True,
-    ).T
+    transposed = {"trans_a": not B.flags.c_contiguous, "trans_b": not A.flags.c_contiguous}
+    product = np.empty((len(A), B.shape[1]))
+    return dgemm(1.0, first, second, c=product.T, overwrite_c=True, **transposed).T
 
 
 def upper_gram(X: np.ndarray) -> np.ndarray:

@@ -32,6 +32,13 @@ def require_finite(values: np.ndarray) -> np.ndarray:
     return values
 
 
+def require_positive(scale: float) -> float:
+    """`scale`, a typical k(x, x) of the training rows, unless it is zero or less."""
+    if not scale > 0:
+        raise FitError("The kernel is zero on all training rows, or is not a valid kernel.")
+    return float(scale)
+
+
 def check_square(shape: tuple[int, ...]) -> None:
     """Raise ValueError unless this is the shape of a kernel matrix of training rows."""
     if len(shape) != 2 or shape[0] != shape[1]:

@@ -132,13 +132,10 @@ class Cholesky:
         inverse, _ = dtrtri(panel.corner, lower=True, overwrite_c=True)
         size = len(inverse)
         if not later:
-            return np.concatenate(
-                [
-                    squared_norms(np.tril(inverse[part, part]).T)
-                    + squared_norms(inverse[part.stop :, part].T)
-                    for part in slices(size, _SMALL_PANEL)
-                ]
-            )
+            parts = list(slices(size, _SMALL_PANEL))
+            within = [squared_norms(np.tril(inverse[part, part]).T) for part in parts]
+            below = [squared_norms(inverse[part.stop :, part].T) for part in parts]
+            return np.concatenate(within) + np.concatenate(below)
         start = panel.rows.start
         trailing = Cholesky(tuple(_Panel(p.left[:, start:], p.corner) for p in later))
         columns = np.zeros((len(self) - start, size))

@@ -3,10 +3,9 @@
 import numpy as np
 from scipy.linalg.lapack import dpstrf
 
-from knfst.methods.errors import FitError
 from knfst.methods.linalg import blocks
 from knfst.methods.linalg.blocks import blas, matmul, probe
-from knfst.methods.linalg.checks import indefinite, require_finite
+from knfst.methods.linalg.checks import indefinite, require_finite, require_positive
 
 
 def pivoted_factor(K: np.ndarray, tolerance: float) -> tuple[np.ndarray, np.ndarray]:
@@ -14,9 +13,7 @@ def pivoted_factor(K: np.ndarray, tolerance: float) -> tuple[np.ndarray, np.ndar
 
     A row counts as spanned when what is left of it is below `tolerance` × the largest k(x, x).
     """
-    largest = require_finite(K).diagonal().max()
-    if not largest > 0:
-        raise FitError("The kernel is zero on all training rows, or is not a valid kernel.")
+    largest = require_positive(require_finite(K).diagonal().max())
     with blas().limit(limits=1 if len(K) > blocks.SAFE_SIZE else None):
         packed, order, rank, _ = dpstrf(K.T, tol=tolerance * largest, lower=True)
     F = np.empty((len(K), rank))

@@ -12,9 +12,10 @@ import numpy as np
 from knfst.methods.core.grouping import members_of
 from knfst.methods.core.model import LeftOut
 from knfst.methods.errors import FitError
-from knfst.methods.kernels.repeats import decouple, equal_groups, first_copies, indicators
+from knfst.methods.kernels.repeats import decouple, equal_groups, first_copies
 from knfst.methods.linalg import blocks
 from knfst.methods.linalg.blocks import matmul, squared_norms
+from knfst.methods.linalg.checks import require_positive
 from knfst.methods.linalg.cholesky import Cholesky
 from knfst.methods.linalg.memory import require_matrices
 from knfst.methods.linalg.ridge import solve_ridge, warn_if_raised
@@ -113,11 +114,8 @@ def merge_repeats(K: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, bool]:
     if not groups.any():
         raise FitError("All training rows are equal under this kernel, so there is nothing to fit.")
     kept = first_copies(groups, codes)
-    mean_diagonal = float(K.diagonal()[kept].mean())
-    if not mean_diagonal > 0:
-        raise FitError("The kernel is zero on all training rows, or is not a valid kernel.")
-    decouple(K, kept, mean_diagonal)
-    return indicators(codes, kept, codes.max() + 1), bool(kept.sum() > groups.max() + 1)
+    decouple(K, kept, require_positive(K.diagonal()[kept].mean()))
+    return np.eye(codes.max() + 1)[codes] * kept[:, None], bool(kept.sum() > groups.max() + 1)
 
 
 def fit_null_space(

@@ -1,5 +1,7 @@
 """Many small KNFST problems at once: one for each test row, on its own training rows."""
 
+from functools import partial
+
 import numpy as np
 from scipy.linalg.lapack import dposv
 
@@ -57,12 +59,8 @@ def _solve(
         raise FitError("The kernel is zero on a neighbourhood, or is not a valid kernel.")
     diagonals += alpha * scales
     sides = np.concatenate([Yt, (SINGULAR * len(r) * scales * r)[:, None]], axis=1)
-    failed = np.array(
-        [
-            dposv(matrix.T, side.T, lower=True, overwrite_a=True, overwrite_b=True)[2] != 0
-            for matrix, side in zip(K, sides, strict=True)
-        ]
-    )
+    solve = partial(dposv, lower=True, overwrite_a=True, overwrite_b=True)
+    failed = np.array([solve(own.T, side.T)[2] != 0 for own, side in zip(K, sides, strict=True)])
     At, z, largest = sides[:, :-1], sides[:, -1], alpha
     with np.errstate(over="ignore", invalid="ignore"):
         failed |= ~(squared_norms(z) < z @ r)

@@ -32,9 +32,8 @@ class LandmarkSolution:
             sample = self.landmarks.others[:CALIBRATION_ROWS]
             blocks = self.landmarks.features(training.values, sample)
             Y = np.eye(training.n_classes)
-            return sample, np.concatenate(
-                [self._singly(F, Y[training.codes[at]]) for at, F in blocks]
-            )
+            indicators = [self._singly(F, Y[training.codes[at]]) for at, F in blocks]
+            return sample, np.concatenate(indicators)
         members = members_of(groups)
         order = np.random.default_rng(training.seed).permutation(len(members))
         sets = [members[at] for at in order[:_CALIBRATION_GROUPS].tolist()]
