@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy.linalg import svd
@@ -41,10 +42,10 @@ class Axes:
         along = matmul(centred, self.directions.T) ** 2
         return along, np.maximum(squared_norms(centred) - along.sum(axis=1), 0)
 
-    def leading(self, variance: float, count: int | None) -> int:
-        """`count`, or else the number of axes that hold the share `variance`."""
+    def leading(self, variance: float = 1, n_components: int | None = None) -> int:
+        """`n_components`, or else the number of axes that hold the share `variance`."""
         held = np.cumsum(self.variances)
-        return count or int(np.searchsorted(held, variance * self.variances.sum())) + 1
+        return n_components or int(np.searchsorted(held, variance * self.variances.sum())) + 1
 
     def shrunk(self, shrinkage: float, fallback: "Axes | None" = None) -> tuple[np.ndarray, float]:
         """The variances of (1 - s) covariance + s mean(variance) I: on the axes, and elsewhere.
@@ -134,29 +135,19 @@ def relative_mahalanobis(training: Training, shrinkage: float) -> RelativeDistan
     return RelativeDistance(within, *within.shrunk(shrinkage, overall), means, background)
 
 
-def pca(
-    training: Training,
-    variance: float = 1,
-    n_components: int | None = None,
-    per_class: bool = False,
-) -> Model:
+def pca(training: Training, per_class: bool = False, **leading: Any) -> Model:
     """The squared distance to the leading axes, which process control calls Q."""
 
     def fit(part: Training) -> WeightedExtents:
         axes = axes_of(part)
         # With every direction kept, each error would be zero.
-        kept = min(axes.leading(variance, n_components), len(axes.mean) - 1)
+        kept = min(axes.leading(**leading), len(axes.mean) - 1)
         return WeightedExtents(axes, (np.arange(len(axes.variances)) >= kept).astype(float), 1.0)
 
     return by_class(training, per_class, fit)
 
 
-def hotelling(
-    training: Training,
-    variance: float = 1,
-    n_components: int | None = None,
-    per_class: bool = False,
-) -> Model:
+def hotelling(training: Training, per_class: bool = False, **leading: Any) -> Model:
     """T²: the squared extents along the leading axes, each over that axis's variance."""
 
     def fit(part: Training) -> WeightedExtents:
@@ -165,7 +156,7 @@ def hotelling(
             axes = replace(axes_of(training), mean=axes.mean)
         if not axes.variances.size:
             raise FitError("all training rows are equal, so they have no principal axes")
-        kept = np.arange(len(axes.variances)) < axes.leading(variance, n_components)
+        kept = np.arange(len(axes.variances)) < axes.leading(**leading)
         kept &= axes.variances > _NO_VARIANCE * axes.variances.sum()
         return WeightedExtents(axes, 1 / np.where(kept, axes.variances, np.inf), 0.0)
 

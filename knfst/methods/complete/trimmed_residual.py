@@ -93,7 +93,8 @@ def fit(training: Training, contamination: float) -> TrimmedResidual:
     used = np.unique(np.concatenate(drawn))
     rows = everyone.take(used)
     assert isinstance(rows, FeatureRows)
-    samples = tuple((S, _root(rows.kernel(rows.values[S]))) for S in map(used.searchsorted, drawn))
+    positions = [used.searchsorted(S) for S in drawn]
+    samples = tuple((S, _root(rows.kernel(rows.values[S]))) for S in positions)
     kinds = np.zeros((len(drawn), training.n_classes, len(_SIZES)))
     kinds[np.arange(len(drawn)), codes, sizes] = 1
     model = TrimmedResidual(rows, samples, kinds, np.ones(len(_SIZES)))

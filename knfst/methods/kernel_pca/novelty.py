@@ -81,8 +81,7 @@ def fit(
     return replace(model, left_out=left_out)
 
 
-def fit_per_class(training: Training, **params: Any) -> Model:
-    return fit(training, per_class=True, **params)
+fit_per_class = partial(fit, per_class=True)
 
 
 def exact_basis(
