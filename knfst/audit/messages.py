@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from knfst.errors import abridged
+
 Found = Iterator[tuple[str, str]]  # the name of each finding, and its message
 
 # A fault in this share of the known or of the novel test rows can move the AUC by as much.
@@ -11,9 +13,7 @@ _LONGEST_NAME = 60
 
 
 def listed(names: Sequence[object]) -> str:
-    """The first few names, and how many more there are."""
-    shown = ", ".join(repr(str(name)[:_LONGEST_NAME]) for name in names[:_NAMED])
-    return shown + (f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else "")
+    return abridged([repr(str(name)[:_LONGEST_NAME]) for name in names], _NAMED)
 
 
 def columns_named(names: Sequence[str]) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 from textwrap import fill
 from typing import TYPE_CHECKING
 
+from knfst.errors import abridged
 from knfst.findings import finding_lines, split_findings, unsilenced
 
 if TYPE_CHECKING:
@@ -53,10 +54,8 @@ def run(arguments: Namespace) -> None:
 
 
 def _card_lines(dataset: "Dataset") -> Iterator[str]:
-    card = dataset.card
-    width = (
-        f" x {card['features']:,} features" if card["features"] else f" ({dataset.payload.kind})"
-    )
+    card, kind = dataset.card, dataset.payload.kind
+    width = f" x {card['features']:,} features" if card["features"] else f" ({kind})"
     yield (
         f"{card['rows']:,} rows{width}; repeated rows: {card['duplicates']:,}; "
         f"missing cells: {card['missing']:,}"
@@ -65,7 +64,7 @@ def _card_lines(dataset: "Dataset") -> Iterator[str]:
     if dataset.anomalies:
         yield f"Anomalies: {_counted({name: card['classes'][name] for name in dataset.anomalies})}"
     if dataset.notation and (columns := getattr(dataset.payload, "columns", [])):
-        yield f"Features: {_abridged(list(map(repr, columns)))}"
+        yield f"Features: {abridged(list(map(repr, columns)), _SHOWN)}"
     if card["categories"]:
         yield f"Categories in each text column: {_counted(card['categories'])}"
     if dataset.groups is not None:
@@ -88,12 +87,7 @@ def _split_lines(facts: "SplitFacts") -> Iterator[str]:
 
 
 def _counted(counts: Mapping[str, int]) -> str:
-    return _abridged([f"{name!r} {count:,}" for name, count in counts.items()])
-
-
-def _abridged(items: list[str]) -> str:
-    more = len(items) - _SHOWN
-    return ", ".join(items[:_SHOWN]) + f" and {more:,} more" * (more > 0)
+    return abridged([f"{name!r} {count:,}" for name, count in counts.items()], _SHOWN)
 
 
 def _indented(line: str) -> str:

@@ -41,11 +41,9 @@ def _runs(dataset: Dataset) -> Iterator[str]:
     if dataset.is_log and dataset.times is not None:
         whole = Timeline.of(dataset)
         runs = np.count_nonzero(whole.age == 0)
-        breaks = (
-            np.count_nonzero(Timeline.of(dataset, whole.usual_step(dataset.times)).age == 0) - runs
-        )
+        broken = Timeline.of(dataset, whole.usual_step(dataset.times))
         yield f"Runs: {runs:,}."
-        if breaks:
+        if breaks := np.count_nonzero(broken.age == 0) - runs:
             yield f"Breaks of over {BREAK} usual steps, each of which starts a new run: {breaks:,}."
 
 

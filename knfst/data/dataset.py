@@ -127,18 +127,14 @@ class Dataset:
 def concatenated(parts: Sequence[Dataset]) -> Dataset:
     """Blocks of one source as one. The last knows all categories, and says what there is."""
     last = parts[-1]
-    if any(part.problems is not None for part in parts):
-        parts = [
-            replace(part, problems=np.full(len(part), "", object))
-            if part.problems is None
-            else part
-            for part in parts
-        ]
     arrays: dict[str, Any] = {
         key: np.concatenate([getattr(part, key) for part in parts])
-        for key, array in _arrays_of(parts[-1]).items()
-        if len(array) == len(last) > 0
+        for key, array in _arrays_of(last).items()
+        if key != "problems" and len(array) == len(last) > 0
     }
+    if any(part.problems is not None for part in parts):
+        own = [np.full(len(p), "", object) if p.problems is None else p.problems for p in parts]
+        arrays["problems"] = np.concatenate(own)
     values = np.concatenate([part.values for part in parts])
     return replace(last, payload=replace(last.payload, values=values), **arrays)
 

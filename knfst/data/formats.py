@@ -143,9 +143,8 @@ def opened(path: Path, format: str | None, any_text: bool = False) -> Iterator[t
 
 def _unpacked(path: Path, stack: ExitStack) -> tuple[IO[bytes], str]:
     if not is_archive(path.name):
-        return stack.enter_context(
-            COMPRESSIONS.get(path.suffix.lower(), open)(path, "rb")
-        ), path.name
+        opener = COMPRESSIONS.get(path.suffix.lower(), open)
+        return stack.enter_context(opener(path, "rb")), path.name
     names = list(names_in(path))
     if len(names) != 1:
         raise ReadError(

@@ -30,8 +30,9 @@ class Converter:
         self.notation, settings = layout["notation"], layout["settings"]
         self.numeric = [name for name in layout["columns"] if name not in layout["categories"]]
         self.missing = columns.Missing(settings.get("missing"))
+        self.keeps_case = settings.get("letter_case") == "keep"
         self.categories = {
-            name: _Categories(known, self.missing, settings.get("letter_case") == "keep")
+            name: _Categories(known, self.missing, self.keeps_case)
             for name, known in layout["categories"].items()
         }
         self.has_warned = False
@@ -135,18 +136,13 @@ class Converter:
         label, id, group = (own.get(str(self.notation.get(k))) for k in ("label", "id", "group"))
         return Dataset(
             payload_of(values, self.layout),
-            _names(cells.column(label), as_written=False) if label else np.full(n, ""),
-            _names(cells.column(id), as_written=True) if id else np.empty(0),
-            groups=self._groups(cells.column(group)) if group else None,
+            cells.column(label).row_names() if label else np.full(n, ""),
+            _ids(cells.column(id)) if id else np.empty(0),
+            groups=cells.column(group).row_names(not self.keeps_case) if group else None,
             times=self._times(cells, own),
             files=cells.files,
             problems=_sentences(problems, n),
         )
-
-    def _groups(self, column: Column) -> np.ndarray:
-        names = _names(column, as_written=False)
-        keeps_case = self.layout["settings"].get("letter_case") == "keep"
-        return names if keeps_case else string_array([name.casefold() for name in names])
 
     def _times(self, cells: Cells, own: dict[str, str]) -> np.ndarray | None:
         """NaN where a time cannot be read, which matters only to some models."""
@@ -237,9 +233,8 @@ def _called(name: str) -> str:
     return f"column {name}" if name.isdecimal() else name
 
 
-def _names(column: Column, as_written: bool) -> np.ndarray:
-    name = str if column.is_text and as_written else as_name
-    return column.spread(string_array([name(text) for text in column.distinct]))
+def _ids(column: Column) -> np.ndarray:
+    return column.spread(string_array(column.distinct)) if column.is_text else column.row_names()
 
 
 def _sentences(problems: Problems, count: int) -> np.ndarray | None:

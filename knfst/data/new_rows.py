@@ -17,24 +17,16 @@ from knfst.data.arrays.files import read_variables
 from knfst.data.arrays.reader import find_variable, names_of
 from knfst.data.dataset import Dataset
 from knfst.data.formats import FORMATS, STANDARD_INPUT, format_named, is_archive, names_in
-from knfst.data.layout import READER_KEYS, Layout, layout_of, needed_columns, overridden, payload_of
+from knfst.data.layout import Layout, layout_of, needed_columns, payload_of
 from knfst.data.new_cells import Converter
 from knfst.data.sources import TEXT_FILES, format_at, found, table_files
 from knfst.data.tables.cells import Cells, tidy
 from knfst.data.tables.files import frame_cells, read_cells, record_cells
 from knfst.data.tables.header import Dialect
 from knfst.data.texts import text_files
-from knfst.errors import InputError
+from knfst.errors import InputError, faults_in
 
-__all__ = [
-    "READER_KEYS",
-    "Layout",
-    "Source",
-    "layout_of",
-    "overridden",
-    "payload_of",
-    "read_new_rows",
-]
+__all__ = ["Layout", "Source", "layout_of", "payload_of", "read_new_rows"]
 
 Source: TypeAlias = (
     str
@@ -60,13 +52,13 @@ def read_new_rows(
     arrive if it is `live`. An iterator may give any number of sources in memory.
     """
     start, is_path = 0, isinstance(source, str | Path)
-    try:
+    name = str(source) if is_path else "The new rows"
+    with faults_in("Standard input" if name == STANDARD_INPUT else name, OSError):
         if is_path:
             blocks = _from_path(source, layout, block_rows, live)
         else:
-            is_frames = isinstance(source, list) and any(
-                isinstance(x, pd.DataFrame) for x in source[:1]
-            )
+            first = source[0] if isinstance(source, list) and source else None
+            is_frames = isinstance(first, pd.DataFrame)
             pieces: Any = source if is_frames or isinstance(source, Iterator) else [source]
             blocks = (block for each in pieces for block in _from_memory(each, layout, block_rows))
         for block in blocks:
@@ -75,10 +67,6 @@ def read_new_rows(
             start += len(block)
         if not start:
             raise InputError("it has no rows.")
-    except (InputError, OSError) as error:
-        name = str(source) if is_path else "The new rows"
-        name = "Standard input" if name == STANDARD_INPUT else name
-        raise InputError(f"{name}: {getattr(error, 'strerror', None) or error}") from None
 
 
 def _from_path(source: Any, layout: Layout, size: int, live: bool) -> Iterator[Dataset]:
@@ -90,12 +78,10 @@ def _from_path(source: Any, layout: Layout, size: int, live: bool) -> Iterator[D
     else:
         top = os.path.commonpath(files)
         for file, name in ((file, Path(file).relative_to(top).as_posix()) for file in files):
-            try:
+            with faults_in(name):
                 converter.begin_file()
                 for block in _from_file(Path(file), converter, size):
                     yield replace(block, files=np.full(len(block), name))
-            except InputError as error:
-                raise InputError(f"{name}: {error}") from None
 
 
 def _holds_text_files(path: Path, layout: Layout) -> bool:

@@ -24,9 +24,8 @@ def idx(paths: list[Path]) -> Dataset:
     parts = [np.frombuffer(gzip.decompress(path.read_bytes()), np.uint8) for path in paths]
     labels = [part[8:] for part in parts[1::2]]
     values = np.concatenate([part[16:] for part in parts[::2]]).reshape(sum(map(len, labels)), -1)
-    return Dataset(
-        Table(values), np.concatenate(labels), divisions=division_of(list(map(len, labels)))
-    )
+    division = division_of(list(map(len, labels)))
+    return Dataset(Table(values), np.concatenate(labels), divisions=division)
 
 
 def delimited(
@@ -60,9 +59,8 @@ def hoffmann(paths: list[Path]) -> Dataset:
     raw = delimited(paths, label=-1, first_is_id=True)
     complete = ~np.isnan(raw.values).any(axis=1)
     values, benign = raw.values[complete], raw.labels[complete] == "2"
-    values = values / values.std(axis=0) + np.random.default_rng(0).uniform(
-        -0.05, 0.05, values.shape
-    )
+    noise = np.random.default_rng(0).uniform(-0.05, 0.05, values.shape)
+    values = values / values.std(axis=0) + noise
     division = np.where(benign & (benign.cumsum() <= 200), TRAIN, TEST).astype(np.int8)
     card = Card(dropped=[f"{(~complete).sum()} rows with a missing value."])
     labels = np.where(benign, "benign", "malignant")

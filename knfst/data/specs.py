@@ -11,24 +11,13 @@ import yaml
 
 from knfst.data import sources
 from knfst.data.formats import FORMATS
-from knfst.data.sources import (
-    SIDES,
-    RemoteFile,
-    Sides,
-    format_at,
-    locate,
-    sided_name,
-    variable_names,
-)
+from knfst.data.sources import SIDES, RemoteFile, Sides
 from knfst.errors import InputError
 from knfst.references import Options
 from knfst.schema import Entry, choose
 
-TABLE, ARRAYS, IMAGES = (
-    "tables.reader:read_table",
-    "arrays.reader:read_arrays",
-    "images.reader:read_images",
-)
+TABLE, ARRAYS = "tables.reader:read_table", "arrays.reader:read_arrays"
+IMAGES = "images.reader:read_images"
 CLUSTERS, TEXTS = "clusters:read_clusters", "texts:read_texts"
 OPTIONS = {
     TABLE: (
@@ -44,8 +33,7 @@ OPTIONS = {
 KERNEL_NAMES = ("k", "kernel", "gram")
 _GENERAL = (
     *("name", "dataset", "path", "checksum", "features", "anomalies", "normal", "duplicates"),
-    *("credit", "licence"),
-    *("ordered", "events"),
+    *("credit", "licence", "ordered", "events"),
 )
 _EITHER_OR = (("anomalies", "normal"), ("events", "label"), ("events", "labels"))
 _HASHED_BYTES = 2**26
@@ -91,7 +79,7 @@ def resolve_dataset(entry: str | Entry, folders: Sequence[Path] = ()) -> Dataset
     """All that reading a dataset needs. A relative path is looked for in `folders`, in order."""
     entry = {"name": entry} if isinstance(entry, str) else entry
     where = f"datasets: {entry['name']}"
-    sides, files = locate(entry, folders, where)
+    sides, files = sources.locate(entry, folders, where)
     paths = [path for side in sides for path in side]
     if "dataset" in entry or not (paths or files):
         base = _from_catalogue(entry, len(paths or files), where)
@@ -106,9 +94,9 @@ def resolve_dataset(entry: str | Entry, folders: Sequence[Path] = ()) -> Dataset
     if paths or "labels" in entry:
         paths = _own_paths(entry, sides, reader, options, folders, where)
 
-    variables = variable_names(Path(paths[0])) if reader == ARRAYS and paths else []
+    variables = sources.variable_names(Path(paths[0])) if reader == ARRAYS and paths else []
     stem = options.get("rows", "x").lower()
-    sided = {sided_name(name.lower(), [stem]) for name in variables}
+    sided = {sources.sided_name(name.lower(), [stem]) for name in variables}
     has_sides = {(stem, side) for side in SIDES} <= sided and (stem, None) not in sided
     names = {name.lower() for name in variables}
     is_kernel = "rows" not in options and "x" not in names and not names.isdisjoint(KERNEL_NAMES)
@@ -117,11 +105,10 @@ def resolve_dataset(entry: str | Entry, folders: Sequence[Path] = ()) -> Dataset
     if "text" in options or reader == TEXTS or base.get("holds_text"):
         holds, usual = "text", "tfidf"
     chosen = base | entry
-    anomalies, normal = (
-        ([] if "normal" in entry else chosen.get("anomalies", [])),
-        ([] if "anomalies" in entry else chosen.get("normal", [])),
-    )
-    events = sources.found([entry["events"]], folders) if "events" in entry else []
+    anomalies = [] if "normal" in entry else chosen.get("anomalies", [])
+    normal = [] if "anomalies" in entry else chosen.get("normal", [])
+    has_sides |= isinstance(entry.get("path"), dict) and "dataset" not in entry
+    events = sources.found([entry["events"]], folders)[0] if "events" in entry else None
     is_log = bool(chosen.get("ordered") or events)
     if reader in (IMAGES, TEXTS):  # they tell which class the files directly under train/ belong to
         options |= {"normal": list(map(str, normal)), "anomalies": list(map(str, anomalies))}
@@ -139,17 +126,10 @@ def resolve_dataset(entry: str | Entry, folders: Sequence[Path] = ()) -> Dataset
         "anomalies": list(map(str, anomalies)),
         "normal": list(map(str, normal)),
         "unquoted": [str(label) for label in anomalies + normal if not isinstance(label, str)],
-        "split": bool(
-            options.get("split")
-            or base.get("published_splits")
-            or (isinstance(entry.get("path"), dict) and "dataset" not in entry)
-            or has_sides
-        ),
+        "split": bool(has_sides or options.get("split") or base.get("published_splits")),
         "time": is_log or "time" in options,
         "is_log": is_log,
-        "events": {"path": events[0], "fingerprint": fingerprint(Path(events[0]))}
-        if events
-        else None,
+        "events": {"path": events, "fingerprint": fingerprint(Path(events))} if events else None,
         "keep_duplicates": entry.get("duplicates") == "keep",
         "credit": chosen.get("credit", ""),
         "licence": chosen.get("licence", ""),
@@ -168,7 +148,7 @@ def _from_catalogue(entry: Entry, own_files: int, where: str) -> Entry:
 def _own(entry: Entry, name: str) -> Entry:
     """What a catalogue entry would say of a user's file."""
     is_table = bool(entry.keys() & {*OPTIONS[TABLE]} - {*OPTIONS[IMAGES], *OPTIONS[TEXTS]})
-    format = entry.get("format") or format_at(name, is_table)
+    format = entry.get("format") or sources.format_at(name, is_table)
     if format in (None, sources.TEXT_FILES):
         return {"reader": TEXTS if format else IMAGES}
     if format == "libsvm":

@@ -12,7 +12,7 @@ from knfst.data.tables.cells import Cells, tidy
 from knfst.data.tables.columns import Missing, as_numbers, decimal_mark
 from knfst.data.tables.files import read_cells
 from knfst.data.tables.header import Dialect
-from knfst.errors import InputError
+from knfst.errors import InputError, abridged, faults_in
 from knfst.methods.spec import ScoresSpec
 from knfst.plugins.adapter import are_hard_labels
 from knfst.protocols.export import unique_ids
@@ -31,7 +31,7 @@ def read_scores(
     """
     if not splits:
         return []
-    try:
+    with faults_in(f"scores: {spec['path']}"):
         ids = unique_ids(dataset).tolist()
         lines = _lines(_read(Path(spec["path"])), name, protocol, ids)
         by_split = dict(list(lines.groupby("split", sort=False)))
@@ -45,8 +45,6 @@ def read_scores(
             _matched(by_split.get(n, lines[:0]), split, ids, f"split {n} of {name!r}, {protocol!r}")
             for n, split in zip(numbers, splits, strict=True)
         ]
-    except InputError as error:
-        raise InputError(f"scores: {spec['path']}: {error}") from None
     return scores if spec["higher_is"] == "novel" else [-each for each in scores]
 
 
@@ -81,9 +79,9 @@ def _lines(cells: Cells, name: str, protocol: str, ids: list[str]) -> pd.DataFra
     row_of = {tidy(each): row for row, each in enumerate(ids)}
     row_of |= {each: row for row, each in enumerate(ids)}
     typed = pd.Series(given.cells.to_numpy(), dtype=object).fillna("").astype(str)
-    tidied = pd.Series(given.spread(given.names.to_numpy(object)))
+    tidied = pd.Series(given.row_names().astype(object))
     rows = typed.map(row_of).fillna(tidied.map(row_of)).fillna(-1).astype(int)
-    lines = {"split": split.spread(split.names.to_numpy(object)), "id": typed, "row": rows}
+    lines = {"split": split.row_names().astype(object), "id": typed, "row": rows}
     return pd.DataFrame(lines | {"score": _numbers(cells)}).dropna(subset="score")
 
 
@@ -122,6 +120,4 @@ def _matched(lines: pd.DataFrame, split: Split, ids: list[str], where: str) -> n
 
 
 def _some(names: Iterable[str]) -> str:
-    listed = list(names)
-    more = f" and {len(listed) - _NAMED:,} more" if len(listed) > _NAMED else ""
-    return ", ".join(repr(name[:80]) for name in listed[:_NAMED]) + more
+    return abridged([repr(name[:80]) for name in names], _NAMED)

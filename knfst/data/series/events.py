@@ -13,12 +13,12 @@ from knfst.data.tables.columns import Missing
 from knfst.data.tables.files import read_cells
 from knfst.data.tables.header import Dialect
 from knfst.data.tables.times import as_times, seconds
-from knfst.errors import InputError
+from knfst.errors import InputError, faults_in
 
 
 def labelled_by_events(dataset: Dataset, file: Path, source: list[Path]) -> Dataset:
     """An event holds its `start` and its `end`. `source` is the dataset's file, if it has one."""
-    try:
+    with faults_in(f"`events` ({file})", OSError):
         (cells,) = read_cells(file, None, Dialect(["start"], needs_names=True))
         if not len(cells.table):
             raise InputError("it lists no event.")
@@ -37,18 +37,12 @@ def labelled_by_events(dataset: Dataset, file: Path, source: list[Path]) -> Data
                 unit = "by `time`" if by_time else f"in rows from 1 to {len(rows):,}"
                 raise InputError(f"the event in {cells.place(at)} lies outside its run, {unit}.")
             labels[rows[inside]] = titles[at] or "event"
-    except (InputError, OSError) as error:
-        raise InputError(
-            f"`events` ({file}): {getattr(error, 'strerror', None) or error}"
-        ) from None
     return replace(dataset, labels=string_array(labels.tolist()))
 
 
 def _texts(cells: Cells, key: str) -> list[str]:
-    if not (name := cells.find(key)):
-        return [""] * len(cells.table)
-    column = cells.column(name)
-    return list(column.spread(column.names.to_numpy(object)))
+    name = cells.find(key)
+    return cells.column(name).row_names().tolist() if name else [""] * len(cells.table)
 
 
 def _moments(cells: Cells, key: str, dataset: Dataset) -> tuple[np.ndarray, bool]:

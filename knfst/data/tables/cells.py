@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from knfst.data.strings import string_array
 from knfst.errors import InputError
 
 ROW_NAMES, LABELS = "(row names)", "(labels)"  # columns that the file does not name
@@ -62,6 +63,10 @@ class Column:
 
     def row_texts(self) -> np.ndarray:
         return self.spread(np.array(self.distinct, object))
+
+    def row_names(self, fold_case: bool = False) -> np.ndarray:
+        names = (as_name(text.casefold() if fold_case else text) for text in self.distinct)
+        return self.spread(string_array(list(names)))
 
     def spread(self, values: Any) -> np.ndarray:
         """A value for each row, from one for each of `texts`."""
@@ -142,8 +147,7 @@ def _arrays(name: str, column: pd.Series) -> Sequence[tuple[str, pa.Array]]:
     if isinstance(column.dtype, pd.CategoricalDtype):
         column = column.astype(object)
     if column.dtype.kind in "iuf":
-        numbers = pa.array(column.astype(float) if column.dtype.kind == "f" else column)
-        return [(name, numbers)]
+        return [(name, pa.array(column.astype(float) if column.dtype.kind == "f" else column))]
     cells, is_filled = column.to_numpy(object), column.notna().to_numpy()
     filled = cells[is_filled]
     if len(filled) and all(isinstance(cell, (list, np.ndarray)) for cell in filled):
@@ -153,13 +157,10 @@ def _arrays(name: str, column: pd.Series) -> Sequence[tuple[str, pa.Array]]:
         except (ValueError, TypeError):  # uneven or no numbers, so they count as text
             pass
         else:
-            return [
-                (f"{name}[{at}]", pa.array(x, from_pandas=True)) for at, x in enumerate(vectors.T)
-            ]
+            arrays = (pa.array(element, from_pandas=True) for element in vectors.T)
+            return [(f"{name}[{at}]", array) for at, array in enumerate(arrays)]
     if pd.api.types.infer_dtype(filled) in ("integer", "floating", "mixed-integer-float"):
         with suppress(pa.ArrowException, OverflowError):  # long ids must keep their digits
             return [(name, pa.array(cells, from_pandas=True))]
-    texts = (
-        cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell) for cell in cells
-    )
-    return [(name, pa.array(list(texts), pa.string(), mask=~is_filled))]
+    texts = [x.decode(errors="replace") if isinstance(x, bytes) else str(x) for x in cells]
+    return [(name, pa.array(texts, pa.string(), mask=~is_filled))]

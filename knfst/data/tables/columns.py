@@ -50,9 +50,8 @@ class Missing:
             return np.concatenate([numbers, numbers.astype(np.float32)])
 
     def has(self, text: str) -> bool:
-        return text.lower() in self.words or bool(
-            self.given and self.removed(pd.Series([text])).empty
-        )
+        is_word = text.lower() in self.words
+        return is_word or bool(self.given and self.removed(pd.Series([text])).empty)
 
     def removed(self, texts: pd.Series) -> pd.Series:
         is_missing = texts.str.lower().isin(self.words).to_numpy(bool)

@@ -15,7 +15,7 @@ from typing import IO, Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
+from pyarrow.csv import ConvertOptions, ParseOptions, ReadOptions, read_csv
 
 from knfst.data.errors import ReadError
 from knfst.data.tables.cells import Cells
@@ -152,18 +152,12 @@ def _regular(lines: list[str], mark: str, header: Header, quotes: bool) -> pa.Ta
         return None
     if '"' in text and re.search(f'(?m)(?:^|{re.escape(mark)}) +"', text):  # no quote to Arrow
         return None
-    content = text.encode()
+    content, types = text.encode(), dict.fromkeys(names, pa.string())
+    reading = ReadOptions(use_threads=False, block_size=len(content) + 1, column_names=names)
+    converting = ConvertOptions(column_types=types, check_utf8=False)
     try:
-        table = pyarrow.csv.read_csv(
-            pa.py_buffer(content),
-            pyarrow.csv.ReadOptions(
-                use_threads=False, block_size=len(content) + 1, column_names=names
-            ),
-            pyarrow.csv.ParseOptions(delimiter=mark, quote_char=quotes and '"'),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
-            ),
-        )
+        parsing = ParseOptions(delimiter=mark, quote_char=quotes and '"')
+        table = read_csv(pa.py_buffer(content), reading, parsing, converting)
     except pa.ArrowInvalid:
         return None
     # An empty line and a repeated header both show in every column.

@@ -199,10 +199,8 @@ def _numbered(lines: Lines, dialect: Dialect) -> Header | None:
         )
     # pandas numbers unnamed columns, which a short row of whole numbers may do by chance.
     is_telling = width > 4 or not all(cell.isdigit() for row in rows for cell in row)
-    has_names |= (
-        dialect.is_new and width > 2 and bool(rows) and is_telling and _counts_columns(first)
-    )
-    return Header(names, line[0], start + has_names)
+    is_numbering = width > 2 and bool(rows) and is_telling and _counts_columns(first)
+    return Header(names, line[0], start + (has_names or (dialect.is_new and is_numbering)))
 
 
 def _first_line(lines: Lines, named: bool = False) -> Line | None:

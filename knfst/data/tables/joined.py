@@ -14,7 +14,7 @@ from knfst.data.formats import format_named
 from knfst.data.tables.cells import LABELS, Cells
 from knfst.data.tables.files import frame_cells, read_cells
 from knfst.data.tables.header import Dialect
-from knfst.errors import InputError
+from knfst.errors import InputError, faults_in
 
 
 def read_joined(
@@ -38,10 +38,8 @@ def read_joined(
         own = dialect
         if at < n_train:  # it may lack the label, so the test file's names find its header
             own = replace(dialect, names=list(parts[-1].names), needs_names=False)
-        try:
+        with faults_in(names[at]):
             parts.insert(0, _read(files[at], labels[at], format, own))
-        except InputError as error:
-            raise InputError(f"{names[at]}: {error}") from None
     if n_train and dialect.needs_names:
         label = list(parts[-1].names)[-1] if dialect.names[0] == "last" else dialect.names[0]
         for at, part in enumerate(parts[:n_train]):
@@ -88,7 +86,5 @@ def _stacked(parts: list[Cells], files: list[str], may_lack: bool) -> Cells:
         return f"{parts[at].place(row - starts[at])} of {files[at]}"
 
     table = pa.table(columns, [name for name, _ in written.values()])
-    dropped = [
-        f"{file}: {note}" for p, file in zip(parts, files, strict=True) for note in p.dropped
-    ]
+    dropped = [f"{files[at]}: {note}" for at, part in enumerate(parts) for note in part.dropped]
     return replace(parts[0], table=table, place=place, faults=faults, dropped=dropped)

@@ -40,9 +40,8 @@ def read_table(
     """`settings` are the roles and the dialect. For `paths` and `sides`, see `read_joined`."""
     given = {key: settings.pop(key) for key in ROLES if key in settings}
     clocks = list(time) if isinstance(time, list | tuple) else [time]
-    names = (
-        [given["label"]] if "label" in given else [*given.values(), *clocks, *drop, *categorical]
-    )
+    mentioned = [*given.values(), *clocks, *drop, *categorical]
+    names = [given["label"]] if "label" in given else mentioned
     dialect = Dialect(names, "label" in given, has_text="text" in given, **settings)
     cells, division = read_joined(paths, sides or [1] * len(paths), format, dialect)
     if not len(cells.table):
@@ -130,11 +129,8 @@ def _candidates(cells: Cells, roles: list[str], unwanted: list[str]) -> tuple[li
     if unwanted:
         cells.dropped.append(f"Columns under drop: {', '.join(unwanted)}.")
     for name, written in cells.names.items():
-        if (
-            not written
-            or name in taken
-            or (unwanted and {written, written.partition("[")[0]} & {*unwanted})
-        ):
+        is_unwanted = written in unwanted or written.partition("[")[0] in unwanted
+        if not written or name in taken or is_unwanted:
             continue
         if name == written:
             names.append(name)
@@ -155,7 +151,7 @@ def _complete(column: Column, key: str, fold_case: bool) -> np.ndarray:
     names = column.names
     if len(empty := names[names == ""]):
         raise InputError(f"the `{key}` column is empty in {column.where(empty)}.")
-    return column.spread(string_array([name.casefold() if fold_case else name for name in names]))
+    return column.row_names(fold_case)
 
 
 def _labels(
@@ -238,9 +234,8 @@ def _check_categories(name: str, found: list[str], codes: np.ndarray, declared: 
 
 def _check_numbers(name: str, numbers: np.ndarray) -> None:
     filled = numbers[~np.isnan(numbers)]
-    is_counter = (
-        len(filled) > 20 and abs(filled[0]) < 2**53 and (filled[1:] == filled[:-1] + 1).all()
-    )
+    is_exact = len(filled) > 20 and abs(filled[0]) < 2**53
+    is_counter = is_exact and (filled[1:] == filled[:-1] + 1).all()
     if is_counter or (len(filled) and re.fullmatch(r"(?i)id|unnamed: \d+", name)):
         raise InputError(
             f"column {name!r} identifies the rows, and would leak their order into the features. "

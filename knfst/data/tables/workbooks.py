@@ -21,9 +21,8 @@ def read_excel(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
     with pd.ExcelFile(stream, "openpyxl" if is_xml else "calamine") as book:
         names = list(map(str, book.sheet_names))
         if dialect.binding("sheet") not in (None, *names):
-            raise InputError(
-                f"it has no `sheet` {dialect.sheet!r}. Its sheets: {', '.join(names)}."
-            )
+            listed = ", ".join(names)
+            raise InputError(f"it has no `sheet` {dialect.sheet!r}. Its sheets: {listed}.")
         sheets = {}
         for name in [str(dialect.sheet)] if dialect.sheet in names else names:
             frame = pd.read_excel(book, name, header=None, dtype=object, na_filter=False)
@@ -33,11 +32,9 @@ def read_excel(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
     if not headers:
         raise no_header(list(tops.values()), dialect, "`sheet`")
     most = max(header.merit for header in headers.values())
-    name, *others = (name for name in headers if headers[name].merit == most)
+    name, *others = best = [name for name in headers if headers[name].merit == most]
     if others:
-        raise ReadError(
-            f"the sheets {', '.join([name, *others])} all have a table.", "Set `sheet`."
-        )
+        raise ReadError(f"the sheets {', '.join(best)} all have a table.", "Set `sheet`.")
     body = Body(header := confirmed(headers[name], tops[name], dialect), dialect.is_new)
     rows = dict(body.rows(sheets[name][header.rows_from :]))
     faults: dict[str, str] = {}
