@@ -4,40 +4,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from knfst.data.clusters import gaussian_clusters
-    from knfst.deployment.fitting import fit
-    from knfst.deployment.model_file import load
-    from knfst.deployment.ranking import rank
-    from knfst.jobs.compare import compare
-    from knfst.methods.estimators.built_in import make_detector
-    from knfst.methods.estimators.complete import CompleteKNFST
-    from knfst.methods.estimators.cv import KNFSTCV
-    from knfst.methods.estimators.knfst import KNFST, OneClassKNFST
-    from knfst.methods.estimators.kpca import KernelPCA
-    from knfst.methods.estimators.kpca_novelty import KPCANovelty
-    from knfst.methods.estimators.local import LocalKNFST
-    from knfst.methods.null_space.calculate import calculate_knfst
-    from knfst.results.reading import Results
+    from knfst.data.clusters import gaussian_clusters as gaussian_clusters
+    from knfst.deployment.fitting import fit as fit
+    from knfst.deployment.model_file import load as load
+    from knfst.deployment.ranking import rank as rank
+    from knfst.jobs.compare import compare as compare
+    from knfst.methods.estimators.built_in import make_detector as make_detector
+    from knfst.methods.estimators.complete import CompleteKNFST as CompleteKNFST
+    from knfst.methods.estimators.cv import KNFSTCV as KNFSTCV
+    from knfst.methods.estimators.knfst import KNFST as KNFST
+    from knfst.methods.estimators.knfst import OneClassKNFST as OneClassKNFST
+    from knfst.methods.estimators.kpca import KernelPCA as KernelPCA
+    from knfst.methods.estimators.kpca_novelty import KPCANovelty as KPCANovelty
+    from knfst.methods.estimators.local import LocalKNFST as LocalKNFST
+    from knfst.methods.null_space.calculate import calculate_knfst as calculate_knfst
+    from knfst.results.reading import Results as Results
 
 __version__ = "0.3.0"
-
-__all__ = [
-    "KNFST",
-    "KNFSTCV",
-    "CompleteKNFST",
-    "KPCANovelty",
-    "KernelPCA",
-    "LocalKNFST",
-    "OneClassKNFST",
-    "Results",
-    "calculate_knfst",
-    "compare",
-    "fit",
-    "gaussian_clusters",
-    "load",
-    "make_detector",
-    "rank",
-]
 
 # Loaded on first use: planning a workflow imports this package and needs no scikit-learn.
 _MODULES = {
@@ -57,6 +40,8 @@ _MODULES = {
     "make_detector": "methods.estimators.built_in",
     "rank": "deployment.ranking",
 }
+if not TYPE_CHECKING:  # a type checker takes the exports from the imports above
+    __all__ = list(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
@@ -66,4 +51,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})
+    return sorted({*globals(), *_MODULES})

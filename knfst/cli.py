@@ -18,10 +18,8 @@ WORKFLOW = str(HOME / "workflow" / "rules" / "benchmark.smk")
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         """One line, since the usage of a command with a flag for each key would bury it."""
-        self.exit(
-            2,
-            f"Error: {message.rstrip('.')}{'.' * (message[-1] != '?')} See `{self.prog} --help`.\n",
-        )
+        sentence = message.rstrip(".") + "." * (message[-1] != "?")
+        self.exit(2, f"Error: {sentence} See `{self.prog} --help`.\n")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

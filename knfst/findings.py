@@ -53,11 +53,8 @@ def finding_lines(findings: Iterable[Finding]) -> list[str]:
         by_id.setdefault(finding["id"], []).append(finding)
     paragraphs = []
     for name, alike in by_id.items():
-        protocols = ", ".join(
-            dict.fromkeys(each["protocol"] for each in alike if "protocol" in each)
-        )
+        protocols = dict.fromkeys(each["protocol"] for each in alike if "protocol" in each)
+        under = f" (under {', '.join(protocols)})" if protocols else ""
         message = fill(alike[0]["message"], 100, initial_indent="  ", subsequent_indent="  ")
-        paragraphs.append(
-            f"Warning {name}{f' (under {protocols})' if protocols else ''}\n{message}"
-        )
+        paragraphs.append(f"Warning {name}{under}\n{message}")
     return paragraphs

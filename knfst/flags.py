@@ -18,15 +18,11 @@ def add_dataset_flags(
         flag = key.replace("_", "-")
         shared: Entry = {"dest": f"key.{key}", "default": SUPPRESS}
         shown = "|".join(rule["enum"]) if "enum" in rule else key.upper()
-        options: Entry = shared | {
-            "type": _parser_of(rule),
-            "help": rule["description"],
-            "metavar": shown,
-        }
+        options: Entry = {"type": _parser_of(rule), "help": rule["description"], "metavar": shown}
         if rule.get("type") == "boolean":
             options |= {"nargs": "?", "const": True, "metavar": "true|false"}
             group.add_argument(f"--no-{flag}", action="store_false", help=SUPPRESS, **shared)
-        group.add_argument(f"--{flag}", **options)
+        group.add_argument(f"--{flag}", **shared, **options)
 
 
 def given_keys(arguments: Namespace) -> Entry:
@@ -42,12 +38,7 @@ def _parser_of(rule: Entry) -> Callable[[str], Any]:
     types = rule.get("type", "string")
     if isinstance(types, list) and "array" in types:
         return lambda text: comma_list(text) if "," in text else text
-    parsers: dict[str, Callable[[str], Any]] = {
-        "array": comma_list,
-        "integer": int,
-        "number": float,
-        "boolean": _truth,
-    }
+    parsers: Entry = {"array": comma_list, "integer": int, "number": float, "boolean": _truth}
     return parsers.get(str(types), str)
 
 

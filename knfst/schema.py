@@ -19,6 +19,7 @@ _PACKAGE = Path(__file__).parent
 HOME = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 Entry = dict[str, Any]  # a mapping as a config writes it, whose keys a schema defines
 NAME_RULE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,79}")
+_SCIENTIFIC = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+")
 
 
 def load_schema(name: str) -> Entry:
@@ -78,7 +79,4 @@ def check_names(names: Iterable[str], where: str) -> None:
 
 def number(value: Any) -> Any:
     """YAML 1.1 reads 1e-3 as text."""
-    scientific = isinstance(value, str) and re.fullmatch(
-        r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+", value
-    )
-    return float(value) if scientific else value
+    return float(value) if isinstance(value, str) and _SCIENTIFIC.fullmatch(value) else value

@@ -65,9 +65,8 @@ def with_noise(
     clean: np.ndarray, deviation: float, share: float, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """The images with Gaussian noise, and with that share of their pixels set black or white."""
-    speckled = np.where(
-        rng.random(clean.shape) < share, rng.choice([-1.0, 1.0], clean.shape), clean
-    )
+    is_hit = rng.random(clean.shape) < share
+    speckled = np.where(is_hit, rng.choice([-1.0, 1.0], clean.shape), clean)
     return clean + rng.normal(scale=deviation, size=clean.shape), speckled
 
 
@@ -88,8 +87,7 @@ def draw_images(
                 "validate and test. Lower `train_per_class` or `test_per_class`."
             )
         sides.append((spare[:n_train], spare[n_train : n_train + n_test], test[:n_test]))
-    images = [
-        dataset.values[np.concatenate(side)].astype(float) for side in zip(*sides, strict=True)
-    ]
+    drawn = map(np.concatenate, zip(*sides, strict=True))
+    images = [dataset.values[side].astype(float) for side in drawn]
     low, high = images[0].min(), images[0].max()
     return [2 * (side - low) / (high - low) - 1 for side in images]

@@ -80,9 +80,7 @@ class Config:
         return {"name": self.name, **settings} | {
             "datasets": list(self.datasets.values()),
             "features": self.features,
-            "protocols": [
-                {**self.protocol_entries[name], **p} for name, p in self.protocols.items()
-            ],
+            "protocols": [{**self.protocol_entries[n], **p} for n, p in self.protocols.items()],
             "methods": [{"name": name, **method} for name, method in self.methods.items()],
             "experiments": list(self.experiments.values()),
         }
@@ -142,11 +140,8 @@ def read_config(raw: Entry, files: Sequence[str | Path] = ()) -> Config:
     check(config["figures"], load_schema("figures"), "figures")
     name = str(config.get("name", Path(files[-1]).stem if files else "run"))
     check_names([name], "config")
-    if (
-        isinstance(raw.get("name"), int)
-        and files
-        and (written := _name_as_written(files[-1])) not in (name, None)
-    ):
+    is_number = isinstance(raw.get("name"), int)
+    if is_number and files and (written := _name_as_written(files[-1])) not in (name, None):
         raise InputError(f"config: YAML reads the name {written} as {name}. Put it in quotes.")
     if name == "published":
         raise InputError("config: the name 'published' is kept for results/published.")
@@ -154,17 +149,15 @@ def read_config(raw: Entry, files: Sequence[str | Path] = ()) -> Config:
     folders = [Path(), *(Path(relpath(Path(file).parent)) for file in reversed(files))]
 
     listed = config.get("datasets", [] if config["experiments"] else BUNDLED)
-    datasets = _named(
-        [resolve_dataset(entry, folders) for entry in _checked(listed, "dataset")], "datasets"
-    )
+    specs = [resolve_dataset(entry, folders) for entry in _checked(listed, "dataset")]
+    datasets = _named(specs, "datasets")
     features = {name: _features(spec) for name, spec in datasets.items()}
     for key, spec in datasets.items():
         spec["is_log"] |= spec["time"] and any(each["parts"] for each in features[key].values())
     method_entries = _entries(config.get("methods", DEFAULT_METHODS), "method")
     protocols = _entries(config.get("protocols", default_protocols(datasets)), "protocol")
-    protocol_entries = _named(
-        [point for entry in protocols.values() for point in expand_sweep(entry)], "protocols"
-    )
+    points = [point for entry in protocols.values() for point in expand_sweep(entry)]
+    protocol_entries = _named(points, "protocols")
     for entry in protocol_entries.values():
         for key, known in (("datasets", datasets), ("methods", method_entries)):
             for each in entry.setdefault(key, list(known)):
@@ -175,18 +168,12 @@ def read_config(raw: Entry, files: Sequence[str | Path] = ()) -> Config:
             choose(each, all_features, f"methods: {entry['name']}: features: the name")
     if config["reference"] is not None:
         choose(config["reference"], method_entries, "reference: the method")
+    lists = {"dataset": [*datasets], "protocol": [*protocol_entries], "method": [*method_entries]}
     for figure in config["published"]:
-        lists = {
-            "dataset": [*datasets],
-            "protocol": [*protocol_entries],
-            "method": [*method_entries],
-        }
         for key, names in lists.items():
             choose(figure[key], names, f"published: {key}")
-    experiments = _named(
-        [resolve_experiment(entry) for entry in _checked(config["experiments"], "experiment")],
-        "experiments",
-    )
+    listed = _checked(config["experiments"], "experiment")
+    experiments = _named(list(map(resolve_experiment, listed)), "experiments")
     if not experiments and not (datasets and protocol_entries and method_entries):
         raise InputError("config: nothing to run. List datasets, protocols and methods.")
     for source in (experiment["dataset"] for experiment in experiments.values()):

@@ -63,9 +63,8 @@ def method_entries(methods: Any) -> list[Any]:
     """Names and entries as they are, and for an estimator a plug-in's entry with its `instance`."""
     entries, names = [], Counter[str]()
     for method in methods if isinstance(methods, list | tuple) else [methods]:
-        if isinstance(method, type) or not (
-            isinstance(method, str | dict) or hasattr(method, "fit")
-        ):
+        is_estimator = hasattr(method, "fit") and not isinstance(method, type)
+        if not (is_estimator or isinstance(method, str | dict)):
             raise InputError(f"methods: {method!r} is no name, entry or instance of an estimator.")
         if not isinstance(method, str | dict):
             own = type(method)
@@ -81,15 +80,13 @@ def raw_config(paths: Any, keys: Entry, settings: Entry) -> Entry:
     path, rules = _plain(paths), dataset_keys()
     first = path if isinstance(path, str) else path["train" if isinstance(path, dict) else 0]
     stem = re.split(r"[.*?]", Path(first).name)[0] or Path(first).resolve().parent.name
-    entry: Entry = {
-        "name": re.sub(r"[^\w.-]+", "_", stem, flags=re.ASCII).strip("_.-")[:80] or "data"
-    }
+    name = re.sub(r"[^\w.-]+", "_", stem, flags=re.ASCII).strip("_.-")[:80] or "data"
     is_public = path == first and path in catalogue() and not Path(path).exists()
-    entry |= {"dataset": path} if is_public else {"path": path}
+    entry: Entry = {"name": name, "dataset" if is_public else "path": path}
     for key, value in _plain(_given(keys)).items():
         is_single = rules[key].get("type") == "array" and not isinstance(value, list)
         entry[key] = [value] if is_single else value
-    return {"name": entry["name"], "datasets": [entry]} | _plain(_given(settings))
+    return {"name": name, "datasets": [entry]} | _plain(_given(settings))
 
 
 def _given(keys: Entry) -> Entry:
@@ -116,6 +113,6 @@ def _plain(value: Any) -> Any:
         return {key: _plain(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
         return list(map(_plain, value))
-    return (
-        fspath(value) if isinstance(value, PathLike) else getattr(value, "tolist", lambda: value)()
-    )
+    if isinstance(value, PathLike):
+        return fspath(value)
+    return value.tolist() if hasattr(value, "tolist") else value

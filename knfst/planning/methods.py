@@ -88,22 +88,16 @@ def require_scores(name: str, scores: ScoresSpec) -> None:
 
 def _plugin(entry: Entry, folders: list[Path], time_limit: float) -> PluginSpec:
     top = entry["class"].partition(".")[0]
-    beside = [
-        folder
-        for folder in reversed(folders)
-        if (folder / f"{top}.py").is_file() or (folder / top / "__init__.py").is_file()
-    ]
+    modules = (f"{top}.py", f"{top}/__init__.py")
+    beside = [at for at in reversed(folders) if any((at / file).is_file() for file in modules)]
     plugin: PluginSpec = {
         "path": entry["class"],
         "folder": str(beside[0]) if beside else None,
         "time_limit": time_limit,
         "higher_is": entry.get("higher_is"),
     }
-    return (
-        cast(PluginSpec, plugin | {"instance": entry["instance"]})
-        if "instance" in entry
-        else plugin
-    )
+    instance = {"instance": entry["instance"]} if "instance" in entry else {}
+    return cast(PluginSpec, {**plugin, **instance})
 
 
 def _scores(entry: Entry, folders: list[Path]) -> ScoresSpec:

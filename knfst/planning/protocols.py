@@ -47,9 +47,8 @@ def expand_sweep(entry: Entry) -> list[Entry]:
 
 def resolve_protocol(entry: Entry, schema: Entry) -> ProtocolSpec:
     where = f"protocols: {entry.get('sweep', entry)['name']}"
-    protocol = PROTOCOLS[
-        choose(entry.get("protocol", entry["name"]), PROTOCOLS, f"{where}: protocol")
-    ]
+    kind = choose(entry.get("protocol", entry["name"]), PROTOCOLS, f"{where}: protocol")
+    protocol = PROTOCOLS[kind]
     for key in entry:
         choose(key, (*_GENERAL, *protocol.keys), f"{where}: for {protocol.name}, the key")
     for first, second in _EITHER_OR:
@@ -69,11 +68,8 @@ def resolve_protocol(entry: Entry, schema: Entry) -> ProtocolSpec:
 
 def default_protocols(datasets: Mapping[str, DatasetSpec]) -> list[Entry]:
     """Datasets with anomalies are tested on those; all others by class."""
-    anomalous = [
-        name
-        for name, spec in datasets.items()
-        if spec["anomalies"] or spec["normal"] or spec["events"]
-    ]
+    marks = ("anomalies", "normal", "events")
+    anomalous = [name for name, spec in datasets.items() if any(map(spec.get, marks))]
     suited = {
         "classes": [name for name in datasets if name not in anomalous],
         "anomalies": anomalous,

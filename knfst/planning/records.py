@@ -36,14 +36,14 @@ class Record:
         Missing files of `work/` are left to Snakemake, which makes them if a job needs them.
         """
         files = [Path(file) for file in outputs]
-        if all(file.is_relative_to(self.folder / layout.WORK) for file in files) and not any(
-            file.exists() for file in files
-        ):
+        is_work = all(file.is_relative_to(self.folder / layout.WORK) for file in files)
+        has_files = any(file.exists() for file in files)
+        if is_work and not has_files:
             return False
         try:
             record = read_json(self.path)
         except (FileNotFoundError, InputError):
-            return any(file.exists() for file in files)
+            return has_files
         return record["made_from"] != digest or not all(
             self._is_whole(file, size) for file, size in record["sizes"].items()
         )

@@ -50,7 +50,7 @@ class RemoteModel(Model):
         return scored
 
 
-class Plugin:
+class Plugin(AbstractContextManager["Plugin"]):
     """A fit function that tells `report` what it finds. Leaving the `with` block ends its process.
 
     Each grid point is probed at its first fit on a split, whose seed tells it from the others.
@@ -63,9 +63,6 @@ class Plugin:
         self._numbers = count()
         self._in_use: WeakValueDictionary[int, RemoteModel] = WeakValueDictionary()
         self._behaviours: dict[tuple[int, str], Behaviour] = {}
-
-    def __enter__(self) -> "Plugin":
-        return self
 
     def __exit__(self, *_: object) -> None:
         if self._worker is not None:

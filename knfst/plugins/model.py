@@ -35,10 +35,8 @@ class PluginModel(Model):
         for at in range(n):
             parts.append(self.adapter.score(rows[at : at + 1]))
             spent = perf_counter() - start
-            if (
-                spent > _TRIAL_SHARE * self.seconds
-                and (needed := spent * n / (at + 1)) > self.seconds
-            ):
+            needed = spent * n / (at + 1)
+            if spent > _TRIAL_SHARE * self.seconds and needed > self.seconds:
                 raise TimeoutError(
                     f"its rows must be scored one at a time, and {n:,} would take about "
                     f"{needed:.0f} s, which is past the time limit; raise `time_limit`, or lower "

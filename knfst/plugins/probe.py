@@ -64,9 +64,8 @@ def probe(adapter: Adapter, known: Features, far: np.ndarray) -> Behaviour:
     findings = _sign_findings(adapter.output, near, distant)
 
     def behaviour(batching: Batching, *more: "Observation") -> Behaviour:
-        return Behaviour(
-            batching, (*findings, *more), not noise, not are_hard_labels(mixed.novelty)
-        )
+        is_graded = not are_hard_labels(mixed.novelty)
+        return Behaviour(batching, (*findings, *more), not noise, is_graded)
 
     again = _tried(adapter, known)
     if again is None or _excess(again, second, floor) > _BEYOND_NOISE * noise:
@@ -89,10 +88,8 @@ def probe(adapter: Adapter, known: Features, far: np.ndarray) -> Behaviour:
 
 def joined(parts: list[Scored]) -> Scored:
     nearest = [part.nearest for part in parts if part.nearest is not None]
-    return Scored(
-        np.concatenate([part.novelty for part in parts]),
-        np.concatenate(nearest) if len(nearest) == len(parts) else None,
-    )
+    novelty = np.concatenate([part.novelty for part in parts])
+    return Scored(novelty, np.concatenate(nearest) if len(nearest) == len(parts) else None)
 
 
 def _between(rows: Features) -> Features:

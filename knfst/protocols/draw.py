@@ -10,7 +10,7 @@ import numpy as np
 from knfst.data.dataset import Dataset
 from knfst.errors import InputError
 from knfst.protocols.drawing import Drawing, NotApplicable
-from knfst.protocols.facts import SplitFacts, SweepPoint
+from knfst.protocols.facts import SplitFacts
 from knfst.protocols.spec import ProtocolSpec
 from knfst.protocols.splits import Split
 from knfst.references import resolve
@@ -68,9 +68,7 @@ def _facts(
         "own_division": sides.division == "own",
         "division": sides.division,
         "contaminated": by_anomaly and any(anomalous[split.train].any() for split in splits),
-        "sweep": SweepPoint(name=sweep["name"], key=sweep["key"], value=sweep["value"])
-        if sweep
-        else None,
+        "sweep": sweep and {"name": sweep["name"], "key": sweep["key"], "value": sweep["value"]},
         "digest": _digest(dataset, splits),
         "notices": [],
         "skipped": None,

@@ -2,11 +2,7 @@
 
 from typing import TypedDict
 
-
-class SweepPoint(TypedDict):
-    name: str
-    key: str
-    value: float | None  # None is a `max_train` of all rows
+from knfst.protocols.spec import SweepPoint
 
 
 class SplitFacts(TypedDict):

@@ -13,9 +13,8 @@ def splits(drawing: Drawing) -> Iterator[Split]:
     if settings["class_sets"]:
         for repeat in range(settings["repeats"]):
             for at, known in enumerate(settings["class_sets"]):
-                yield drawing.with_known(
-                    named_classes(drawing, known), repeat, drawing.rng(repeat, at)
-                )
+                names = named_classes(drawing, known)
+                yield drawing.with_known(names, repeat, drawing.rng(repeat, at))
         return
     count = settings["known_classes"] or max(2, classes // 2)
     if novel := settings["min_novel_classes"]:

@@ -25,12 +25,13 @@ class Settings(TypedDict, total=False):
     train_rows: int | str | None
 
 
-class Sweep(TypedDict):
-    """One point of a sweep. A `max_train` of None is no cap, and so the largest value."""
-
+class SweepPoint(TypedDict):
     name: str
     key: str
-    value: float | None
+    value: float | None  # a `max_train` of None is no cap, and so the largest value
+
+
+class Sweep(SweepPoint):
     largest: float | None
 
 
