@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from knfst.data.arrays.files import Variables, read_variables
-from knfst.data.dataset import UNLABELLED, Dataset, Notation, division_named, division_of
+from knfst.data.dataset import UNLABELLED, Dataset, concatenated, division_named, division_of
 from knfst.data.formats import format_named, require_few_values
 from knfst.data.payloads import KernelMatrix, Table
 from knfst.data.sources import LABEL_NAMES, sided_name
@@ -150,7 +150,7 @@ def _dataset(
         groups=named.get("group"),
         divisions=division_named(named["split"]) if "split" in named else None,
         times=_times(_vector(given["time"], "time", n)) if "time" in given else None,
-        notation=Notation(id=roles["id"]) if "id" in roles else Notation(),
+        notation={"id": roles["id"]} if "id" in roles else {},
     )
 
 
@@ -174,13 +174,7 @@ def _joined(train: Dataset, test: Dataset) -> Dataset:
             f"the training rows have {train.values.shape[1]} features, and the test rows "
             f"{test.values.shape[1]}."
         )
-    stacked: dict[str, Any] = {
-        key: np.concatenate([getattr(train, key), getattr(test, key)])
-        for key in ("labels", "ids", "groups", "times")
-        if getattr(train, key) is not None
-    }
-    rows, division = Table(np.r_[train.values, test.values]), division_of([len(train), len(test)])
-    return replace(train, payload=rows, **stacked, divisions=division)
+    return replace(concatenated([train, test]), divisions=division_of([len(train), len(test)]))
 
 
 def _kernel_dataset(K: np.ndarray, labels: np.ndarray) -> Dataset:
