@@ -8,9 +8,9 @@ import traceback
 import warnings
 from collections.abc import Callable
 from concurrent.futures import wait
+from subprocess import DEVNULL, PIPE, Popen
 from tempfile import NamedTemporaryFile
-from threading import Thread
-from time import perf_counter, sleep
+from time import perf_counter
 from typing import Any, TypeVar
 
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
@@ -19,7 +19,16 @@ from knfst.methods.errors import FitError
 from knfst.plugins.adapter import NoAccuracyWarning
 
 T = TypeVar("T")
-_SECONDS_BETWEEN_RELAYS = 1
+_SECONDS_BETWEEN_RELAYS, _SECONDS_TO_START = 1, 120
+# Its input ends with this process, even a killed one. A thread in the worker could not act on that
+# while a plug-in's compiled code holds the interpreter.
+_GUARD = """
+import psutil, sys
+worker = psutil.Process(int(input()))
+sys.stdin.read()
+for process in [*worker.children(recursive=True), worker]:
+    process.kill()
+"""
 _LOG = logging.getLogger("plugin")
 
 
@@ -33,10 +42,14 @@ class Worker:
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._pool = ProcessPoolExecutor(
             1,
-            initializer=_start,
-            initargs=(self._printed.name, os.getpid()),
+            initializer=_print_to,
+            initargs=(self._printed.name,),
             env={"PYTHONSAFEPATH": "1"},  # or a study's `random.py` would hide Python's own
         )
+        self._guard = Popen(
+            [sys.executable, "-P", "-c", _GUARD], stdin=PIPE, stderr=DEVNULL, text=True
+        )
+        print(self.ask(_SECONDS_TO_START, os.getpid), file=self._guard.stdin, flush=True)
 
     def ask(self, seconds: float, task: Callable[..., T], *arguments: Any) -> T:
         if not self.is_open:
@@ -65,6 +78,7 @@ class Worker:
         if self.is_open:
             self.is_open = False
             self._pool.shutdown(kill_workers=True)
+            self._guard.communicate()
             self._relay()
             self._printed.close()
 
@@ -73,13 +87,7 @@ class Worker:
             _LOG.info("%s", text)
 
 
-def _start(printed: str, parent: int) -> None:
-    def end_with_parent() -> None:  # which may be killed before it can close this process
-        while os.getppid() == parent:
-            sleep(_SECONDS_BETWEEN_RELAYS)
-        os._exit(1)
-
-    Thread(target=end_with_parent, daemon=True).start()
+def _print_to(printed: str) -> None:
     file = os.open(printed, os.O_WRONLY | os.O_APPEND)
     for stream in (sys.stdout, sys.stderr):
         os.dup2(file, stream.fileno())

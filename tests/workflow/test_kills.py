@@ -39,14 +39,15 @@ def test_a_run_killed_ten_times_resumes_to_the_same_tables(finished, new_project
 
 
 ENDLESS = """
-import os, time
+import os, re, subprocess
 
 class Endless:
     def fit(self, X):
+        subprocess.Popen(["sleep", "600"])
         with open("partial", "w") as file:
             file.write(str(os.getpid()))
         os.rename("partial", "pid")
-        time.sleep(600)
+        re.match("(a+)+$", "a" * 60 + "b")  # no other thread runs meanwhile
 
     def novelty_score(self, X):
         return X[:, 0]
