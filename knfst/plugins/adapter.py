@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
 from inspect import Parameter, signature
+from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
@@ -91,12 +92,22 @@ def are_hard_labels(scores: np.ndarray) -> bool:
 def load_class(plugin: PluginSpec) -> Any:
     if (instance := plugin.get("instance")) is not None:
         return type(instance)
-    if plugin["folder"] and plugin["folder"] not in sys.path:
-        sys.path.insert(0, plugin["folder"])
-        sys.path[:] = standard_library_first()
     module, _, name = plugin["path"].rpartition(".")
+    if plugin["folder"]:
+        _prefer(Path(plugin["folder"]).resolve(), module.partition(".")[0])
     with as_fit_error():
         return getattr(import_module(module), name)
+
+
+def _prefer(folder: Path, top: str) -> None:
+    """Two studies may each have a module of one name, so a loaded one may be the wrong one."""
+    sys.path[:] = [str(folder), *(each for each in sys.path if each != str(folder))]
+    sys.path[:] = standard_library_first()
+    file = getattr(sys.modules.get(top), "__file__", None)
+    is_other = file and folder not in Path(file).resolve().parents[:2]
+    if is_other and top not in sys.stdlib_module_names:
+        for name in [name for name in sys.modules if name.partition(".")[0] == top]:
+            del sys.modules[name]
 
 
 def fit_class(plugin: PluginSpec, training: Training, params: Point) -> Adapter:
