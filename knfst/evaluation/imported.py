@@ -101,7 +101,7 @@ def _numbers(cells: Cells) -> np.ndarray:
 
 def _matched(lines: pd.DataFrame, split: Split, ids: list[str], where: str) -> np.ndarray:
     rows = lines["row"]
-    is_test, is_training = rows.isin(split.test), rows.isin(split.train)
+    is_test, is_training = rows.isin(split.test), rows.isin(split.train) & (not split.ranks_itself)
     faults = {
         "Test rows without a score": [ids[row] for row in split.test[~np.isin(split.test, rows)]],
         "Ids with several scores": list(lines["id"][is_test & rows.duplicated()].unique()),
