@@ -5,7 +5,7 @@ coordinate with its own column, so a column's share of the squares says which se
 """
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -16,7 +16,7 @@ from knfst.data.payloads import Table
 from knfst.data.series.timeline import Timeline, run_names
 from knfst.errors import InputError
 from knfst.features.encoding import Encoding, constant_columns
-from knfst.features.parts import Known, Learned, Parts
+from knfst.features.parts import Blocks, Known, Learned, Parts
 from knfst.features.specs import Step
 from knfst.methods.core.grouping import Rows, members_of
 from knfst.methods.linalg.sampling import evenly_spaced
@@ -84,9 +84,9 @@ class Series(Learned):
         line = Timeline.of(whole.dataset, self.usual_step).only(whole.readable)
         return self.parts_at(carried_forward(whole.values, line), line.age, line.places(rows))
 
-    def blocks(self, values: np.ndarray, age: Rows, ends: Rows) -> "_Blocks | list[np.ndarray]":
+    def blocks(self, values: np.ndarray, age: Rows, ends: Rows) -> Blocks | list[np.ndarray]:
         size = max(1, _VALUES_AT_ONCE // self.matrix.shape[1])
-        blocks = _Blocks(lambda at: self.whiten(self._stacked(values, age, at)), ends, size)
+        blocks = Blocks(lambda at: self.whiten(self._stacked(values, age, at)), ends, size)
         return list(blocks) if len(ends) <= size else blocks
 
     def blame(self, parts: Parts) -> np.ndarray:
@@ -185,17 +185,6 @@ class Window(Series):
         ends, starts = ends[covers], starts[covers]
         spans = np.searchsorted(ends, places), np.searchsorted(starts, places, "right")
         return Parts(self.blocks(values, age, ends), partial(_means, *spans), self.wait)
-
-
-@dataclass(frozen=True)
-class _Blocks:
-    make: Callable[[Rows], np.ndarray]
-    ends: Rows
-    size: int
-
-    def __iter__(self) -> Iterator[np.ndarray]:
-        starts = range(0, len(self.ends), self.size)
-        return (self.make(self.ends[start : start + self.size]) for start in starts)
 
 
 @dataclass(frozen=True, eq=False)
