@@ -7,9 +7,9 @@ from typing import Any
 
 from knfst.files import read_json, write_json
 from knfst.findings import Finding, split_findings, unsilenced
-from knfst.planning.tasks import CollectTask, FitFiles
+from knfst.planning.tasks import CollectTask
 from knfst.plugins.findings import Observation, message_of
-from knfst.results.layout import CELL, FORMAT_VERSION, INDEX, PROVENANCE
+from knfst.results import layout
 
 PACKAGES = (
     *("matplotlib", "numpy", "pandas", "pillow", "pyod", "scikit-image", "scikit-learn"),
@@ -17,15 +17,20 @@ PACKAGES = (
 )
 
 
-def collect(index_file: str, task: CollectTask, files: list[FitFiles]) -> None:
+def collect(index_file: str, task: CollectTask, jobs: list[dict[str, str]]) -> None:
+    """`jobs` are the fits, which are all known only once the splits are drawn."""
     folder = Path(index_file).parent
-    splits = [read_json(folder / file) for file in task["splits"]]
+
+    def stored(pattern: str, **job: str) -> Any:
+        return read_json(folder / pattern.format_map(job))
+
+    splits = [stored(layout.SPLIT_FACTS, **job) for job in task["splittings"]]
     notices = [notice for facts in splits for notice in facts.pop("notices")]
-    findings = split_findings([read_json(folder / file) for file in task["audits"]])
+    findings = split_findings([stored(layout.FINDINGS, **job) for job in task["splittings"]])
     fits: dict[tuple[object, ...], dict[str, Any]] = {}
     machines = []
-    for job in files:
-        record = read_json(folder / job["metrics"])
+    for job in jobs:
+        record = stored(layout.METRICS, **job)
         machines.append(record["machine"])
         findings += [_placed(finding, job) for finding in record.get("findings", [])]
         if faults := record.get("mask_faults"):
@@ -37,22 +42,28 @@ def collect(index_file: str, task: CollectTask, files: list[FitFiles]) -> None:
             for reason in record["skipped"]
         ]
         if record["rows"]:
-            cell = {key: value for key, value in job.items() if key in CELL}
+            cell = {key: job[key] for key in layout.CELL}
             fit = fits.setdefault(tuple(cell.values()), cell | {"metrics": [], "scores": []})
-            fit["metrics"].append(job["metrics"])
-            fit["scores"].append(job["scores"])
+            fit["metrics"].append(layout.METRICS.format_map(job))
+            fit["scores"].append(layout.SCORES.format_map(job))
     datasets = {}
-    for name, own in task["datasets"].items():
-        card = read_json(folder / own["card"])
-        pictured = card.pop("pictured")
-        datasets[name] = card | {"thumbnails": own["thumbnails"] if pictured else None}
-    weights = [read_json(folder / file) for file in task["weights"]]
+    for name in task["datasets"]:
+        card = datasets[name] = stored(layout.CARD, dataset=name)
+        card["thumbnails"] = (
+            layout.THUMBNAILS.format(dataset=name) if card.pop("pictured") else None
+        )
+    weights = [stored(layout.WEIGHTS, descriptor=name) for name in task["models"]]
+    experiments = [
+        {key: value for key, value in spec.items() if key != "function"}
+        | {"file": layout.EXPERIMENT.format(experiment=spec["name"])}
+        for spec in task["experiments"]
+    ]
     installed = {package.name.lower(): package.version for package in distributions()}
 
     write_json(
-        folder / PROVENANCE,
+        folder / layout.PROVENANCE,
         {
-            "format_version": FORMAT_VERSION,
+            "format_version": layout.FORMAT_VERSION,
             "config": task["config"],
             "given_config": task["given_config"],
             "config_files": task["config_files"],
@@ -64,9 +75,9 @@ def collect(index_file: str, task: CollectTask, files: list[FitFiles]) -> None:
         },
     )
     write_json(
-        folder / INDEX,
+        folder / layout.INDEX,
         {
-            "format_version": FORMAT_VERSION,
+            "format_version": layout.FORMAT_VERSION,
             "name": task["name"],
             "methods": list(task["titles"]),
             "reference": task["reference"],
@@ -75,7 +86,7 @@ def collect(index_file: str, task: CollectTask, files: list[FitFiles]) -> None:
             "datasets": datasets,
             "splits": splits,
             "fits": list(fits.values()),
-            "experiments": task["experiments"],
+            "experiments": experiments,
             "published": [{"note": ""} | figure for figure in task["config"]["published"]],
             "notices": _distinct(notices),
             "findings": unsilenced(_distinct(findings), task["silence"]),
@@ -83,7 +94,7 @@ def collect(index_file: str, task: CollectTask, files: list[FitFiles]) -> None:
     )
 
 
-def _placed(seen: Observation, job: FitFiles) -> Finding:
+def _placed(seen: Observation, job: dict[str, str]) -> Finding:
     """A fit knows only what it saw, and not the names in the config."""
     finding: Finding = {
         "id": f"{job['dataset']}/{seen['id']}/{job['method']}",

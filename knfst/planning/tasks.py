@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TypedDict
 
 if TYPE_CHECKING:
     from knfst.data.specs import DatasetSpec
+    from knfst.experiments.specs import ExperimentSpec
     from knfst.features.specs import FeatureSpec
     from knfst.methods.spec import MethodSpec, ScoresSpec
     from knfst.references import Options
@@ -63,30 +64,8 @@ class ExperimentTask(TypedDict):
     made_from: str
 
 
-class DatasetFiles(TypedDict):
-    card: str
-    thumbnails: str
-
-
-class FitFiles(TypedDict):
-    dataset: str
-    features: str
-    protocol: str
-    method: str
-    metrics: str
-    scores: str
-
-
-class ExperimentFile(TypedDict):
-    name: str
-    experiment: str
-    dataset: str | None
-    options: Options
-    file: str
-
-
 class CollectTask(TypedDict):
-    """The run's settings, and its files relative to its folder."""
+    """The run's settings, and the jobs whose files belong to it."""
 
     name: str
     version: str
@@ -97,9 +76,8 @@ class CollectTask(TypedDict):
     reference: str | None
     false_alarm_rate: float | None
     silence: list[str]
-    datasets: dict[str, DatasetFiles]
-    splits: list[str]
-    audits: list[str]
-    experiments: list[ExperimentFile]
-    weights: list[str]
+    datasets: list[str]
+    splittings: list[dict[str, str]]
+    experiments: list[ExperimentSpec]
+    models: list[str]  # the descriptors that have a pretrained one
     made_from: str

@@ -4,8 +4,9 @@ from knfst.errors import InputError
 from knfst.files import read_json, write_json
 from knfst.jobs.collect import collect
 from knfst.planning.config import read_config
-from knfst.planning.listing import collect_task, fit_files
+from knfst.planning.listing import collect_task
 from knfst.planning.plan import Plan
+from knfst.results import layout
 
 ID_COLUMN = {"id": "wine/id_column/serial", "dataset": "wine", "message": "An id."}
 OF_A_FIT = [{"id": "scored_singly"}, {"id": "batch", "cause": "fails", "unranked": True}]
@@ -20,14 +21,14 @@ def index_of(tmp_path, monkeypatch):
         plan = Plan(read_config({"datasets": ["wine"], "protocols": ["one_class"]} | config))
         folder, task = tmp_path / plan.folder, collect_task(plan)
         card = {"features": 13, "pictured": False, "checksums": {}}
-        write_json(folder / task["datasets"]["wine"]["card"], card)
+        write_json(folder / layout.CARD.format(dataset="wine"), card)
         sizes = {"dataset": "wine", "n_splits": 9, "n_train": 30, "n_test": 99, "n_known": 1}
-        for facts, audit in zip(task["splits"], task["audits"], strict=True):
-            write_json(folder / facts, sizes | {"notices": []})
-            write_json(folder / audit, sizes | {"findings": [ID_COLUMN]})
-        for fit in (fits := fit_files(plan)):
+        for job in plan.splittings:
+            write_json(folder / layout.SPLIT_FACTS.format_map(job), sizes | {"notices": []})
+            write_json(folder / layout.FINDINGS.format_map(job), sizes | {"findings": [ID_COLUMN]})
+        for job in (fits := plan.all_fits()):
             record = {"rows": [{}], "skipped": [], "machine": {}, "findings": OF_A_FIT}
-            write_json(folder / fit["metrics"], record)
+            write_json(folder / layout.METRICS.format_map(job), record)
         collect(folder / "index.json", task, fits)
         return read_json(folder / "index.json"), read_json(folder / "provenance.json")
 

@@ -22,7 +22,7 @@ rule collect:
         function="collect:collect",
         task=lambda wildcards: collect_task(PLAN),
     run:
-        run_job(locals(), files=fit_files(PLAN))
+        run_job(locals(), jobs=PLAN.all_fits())
 
 
 rule write_tables:
