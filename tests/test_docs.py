@@ -15,7 +15,13 @@ def examples(page):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if page != TUTORIAL and examples(page)], ids=lambda p: p.name
+    "page",
+    [
+        # The README's compares fourteen methods.
+        pytest.param(page, id=page.name, marks=[pytest.mark.slow] * (page.name == "README.md"))
+        for page in PAGES
+        if page != TUTORIAL and examples(page)
+    ],
 )
 def test_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -29,6 +35,16 @@ def test_python_examples_run(page, tmp_path, monkeypatch):
 def test_links_lead_to_files(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_manual_stays_short():
+    assert sum(len(page.read_text().split()) for page in ROOT.glob("docs/*.md")) <= 22_000
+
+
+def test_the_readme_lists_every_page_and_the_configs_page_every_suite():
+    for index, files in (("README.md", "docs/*.md"), ("config/README.md", "config/*.yaml")):
+        text = (ROOT / index).read_text()
+        assert [file.name for file in ROOT.glob(files) if file.name not in text] == []
 
 
 def anchors(page):

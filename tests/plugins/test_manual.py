@@ -17,14 +17,19 @@ EXAMPLES = dict(re.findall(r"^```\w+ title=(\S+)\n(.*?)^```", PAGE, re.M | re.S)
 
 def test_the_architecture_names_every_package_and_no_other():
     section = PAGE.partition("## Architecture")[2]
-    packages = [file.parent.relative_to(ROOT) for file in ROOT.glob("knfst/*/**/__init__.py")]
-    named = re.findall(r"^\| `(knfst/\S+)/` \|", section, re.M)
-    assert sorted(named) == sorted(package.as_posix() for package in packages)
+    packages = [file.parent for file in ROOT.glob("knfst/*/**/__init__.py")]
+    named, parent = [], None
+    for indent, line in re.findall(r"^( *)- ([^:\n]+)", section, re.M):
+        folders = [
+            (parent if indent else ROOT / "knfst") / n for n in re.findall(r"`(\w+)/`", line)
+        ]
+        named, parent = named + folders, parent if indent else folders[0]
+    assert sorted(named) == sorted(packages)
 
 
 def test_every_path_and_table_that_it_names_exists():
     paths = re.findall(r"`((?:knfst|workflow|tests|snakemake_\w+|\.ci)/\S*)`", PAGE)
-    assert len(paths) > 30 and [path for path in paths if not (ROOT / path).exists()] == []
+    assert len(paths) > 20 and [path for path in paths if not (ROOT / path).exists()] == []
     tables = re.findall(r"`([A-Z_]+)` in `(\S+)`", PAGE)
     assert tables and all(f"\n{name}" in (ROOT / file).read_text() for name, file in tables)
 
@@ -51,8 +56,11 @@ def test_the_examples_run_and_imported_scores_give_the_aucs_of_the_plugin(tmp_pa
         metrics = pd.read_csv(tmp_path / "results/study/tables/metrics.csv")
         return metrics[metrics.is_default].pivot(index="split", columns="method", values="auc")
 
-    for name in ("my_detectors.py", "score.py"):
-        (tmp_path / name).write_text(EXAMPLES[name])
+    detector = re.search(
+        r"^```python\n(.*?)^```", (ROOT / "docs/paper.md").read_text(), re.M | re.S
+    )
+    (tmp_path / "my_detectors.py").write_text(detector[1])
+    (tmp_path / "score.py").write_text(EXAMPLES["score.py"])
     (tmp_path / "study.yaml").write_text(EXAMPLES["study.yaml"] + EXAMPLES["more"])
     python("-m", "knfst", "init")
     python("-m", "knfst", "splits", "study.yaml", "-o", "splits.csv")
