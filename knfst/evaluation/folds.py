@@ -74,8 +74,10 @@ class _Trial:
     loss: float
 
     def slope_to(self, smaller: "_Trial") -> float:
-        further = smaller.loss - self.loss
-        return float(np.median(smaller.scores - self.scores) / further) if further > 0 else 0
+        """Scores that crowd under a ceiling rise less at the top, where the threshold lies."""
+        rises = (smaller.scores - self.scores)[np.argsort(smaller.scores + self.scores)]
+        rise = min(np.median(rises), np.median(rises[-max(3, len(rises) // 20) :]))
+        return float(rise / (smaller.loss - self.loss)) if smaller.loss > self.loss else 0
 
 
 def _as_if_whole(trials: list[_Trial], slopes: list[float]) -> np.ndarray:
