@@ -22,14 +22,18 @@ def lost_as_repeats(dataset: Dataset) -> Found:
             "repeats",
             f"{lost:,} of its {total:,} rows ({lost / total:.0%}) repeat another row and are "
             f"dropped, so the results are those of its {total - lost:,} distinct rows.{drawn} If "
-            "the repeats are separate observations, set `duplicates: keep`.",
+            "the duplicates are separate observations, set `duplicates: keep`.",
         )
 
 
 def across_the_split(dataset: Dataset, split: Split) -> Found:
     known = split.test[~split.novel]
     repeated = known[np.isin(dataset.copies[known], dataset.copies[split.train])]
-    if len(repeated) >= NOTABLE_SHARE * len(known):
+    # A sensor with few values repeats its readings anyway, in training too.
+    is_coarse = dataset.is_log and len(np.unique(dataset.copies[split.train])) < 0.99 * len(
+        split.train
+    )
+    if len(repeated) >= NOTABLE_SHARE * len(known) and not is_coarse:
         yield (
             "copies",
             f"{len(repeated):,} of {len(known):,} known test rows equal a training row (ids "
@@ -41,7 +45,7 @@ def across_the_split(dataset: Dataset, split: Split) -> Found:
 def among_training_rows(dataset: Dataset, split: Split) -> Found:
     firsts = dataset.copies[split.train]
     counts = np.bincount(firsts)
-    if counts.max() >= MANY_COPIES:
+    if counts.max() >= MANY_COPIES and not dataset.is_log:
         ids = dataset.ids[split.train[firsts == counts.argmax()]].tolist()
         yield (
             "repeated_training_rows",
@@ -52,6 +56,8 @@ def among_training_rows(dataset: Dataset, split: Split) -> Found:
 
 
 def _remedy(dataset: Dataset) -> str:
+    if dataset.is_log:
+        return "Check whether a run was exported twice."
     if dataset.divisions is None:
-        return "Without `duplicates: keep`, repeated rows are reduced to one."
-    return "Its own division is kept as it is: remove the repeats, or give it without `split`."
+        return "Without `duplicates: keep`, duplicates are reduced to one."
+    return "Its own division is kept as it is: remove the duplicates, or give it without `split`."

@@ -41,3 +41,13 @@ def test_a_column_that_drifts_through_training_is_named():
     ((_, message),) = drifting_columns(dataset, [np.arange(400)])
     assert "in the column 'c'." in message
     assert not list(drifting_columns(dataset, [np.arange(60)]))
+
+
+def test_a_log_may_repeat_its_readings_but_not_a_whole_run(splits_of):
+    def findings(rows):
+        keys = {"label": np.arange(400) // 380, "anomalies": [1], "ordered": True}
+        facts = splits_of(read(rows, **keys), "each_run", train_rows=200)[1]
+        return [each["id"] for each in facts["findings"]]
+
+    assert findings((log(0) > 0).astype(int)) == []
+    assert findings(pd.concat([log(0, 200)] * 2)) == ["table/copies"]
