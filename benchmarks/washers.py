@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 from scipy.ndimage import gaussian_filter, gaussian_filter1d
 
 WIDTH, HEIGHT = 400, 300
-COUNTS = {"train/good": 40, "test/good": 10, "test/scratch": 5, "test/stain": 5}
+COUNTS = {"train/good": 20, "test/good": 3, "test/scratch": 2, "test/stain": 2}
 
 
 def washer(kind: str, random: np.random.Generator) -> tuple[Image.Image, Image.Image]:
