@@ -4,9 +4,11 @@ from collections import Counter
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 
 from knfst.deployment.reasons import Explainer
 from knfst.deployment.verdicts import Unusual
+from knfst.methods.linalg.sparse import Features
 
 MOST_CLUSTERED = 5_000  # their distances take 400 MB
 _FEWEST, _SMALLEST_SHARE, _NEIGHBOURS = 5, 0.02, 3
@@ -14,15 +16,16 @@ _EDGE = 1.5  # how much thinner than its thinnest part a cluster may be at its e
 
 
 def clustered(
-    unusual: Unusual | None, explainer: Explainer, total: int
+    unusual: Unusual | None, known: Features, explainer: Explainer, total: int
 ) -> tuple[pd.Series, list[str]]:
     """The rows' clusters, numbered from the largest, and lines on them. `total` were unusual."""
-    from sklearn.metrics import euclidean_distances
+    from sklearn.metrics import euclidean_distances, pairwise_distances_argmin_min
 
     if unusual is None or (n := len(unusual.rows)) < _FEWEST:
         return pd.Series(dtype="Int64"), [f"There are no clusters, since one takes {_FEWEST} rows."]
-    distances = euclidean_distances(unusual.features)
-    labels = _labels(distances, np.sqrt(unusual.squares.clip(0)))
+    rows, known = _squashed(unusual.features, known)
+    distances = euclidean_distances(rows)
+    labels = _labels(distances, pairwise_distances_argmin_min(rows, known)[1])
     numbers, lines = pd.Series(pd.NA, unusual.verdicts.index, "Int64"), []
     for number, (label, _) in enumerate(Counter(labels[labels >= 0]).most_common(), 1):
         at = np.flatnonzero(labels == label)
@@ -36,6 +39,14 @@ def clustered(
     return numbers, lines + [f"Only the {n:,} most unusual of {total:,} were clustered."] * (
         total > n
     )
+
+
+def _squashed(rows: Features, known: Features) -> tuple[Features, Features]:
+    """A value far beyond a column's usual range would put its row apart from all others."""
+    if issparse(known) or not (ranges := np.ptp(known, axis=0)).any():
+        return rows, known
+    centre, scale = np.median(known, axis=0), np.median(ranges[ranges > 0]) / 2
+    return np.arcsinh((rows - centre) / scale), np.arcsinh((known - centre) / scale)
 
 
 def _labels(distances: np.ndarray, to_known: np.ndarray) -> np.ndarray:

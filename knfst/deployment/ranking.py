@@ -106,7 +106,9 @@ class Ranking:
         if clusters:
             count = len(self.order) if top else round(_CLUSTERED_SHARE * n)
             unusual = self._unusual(0, min(count, MOST_CLUSTERED))
-            self._numbers, self.clusters = clustered(unusual, self.explainer, count)
+            self._numbers, self.clusters = clustered(
+                unusual, self.features[self.ordinary], self.explainer, count
+            )
 
     def blocks(self) -> Iterator[pd.DataFrame]:
         size = max(1, _BLOCK_VALUES // self.rows.values[:1].size // NEIGHBOURS)
@@ -131,7 +133,7 @@ class Ranking:
     def _unusual(self, start: int, stop: int) -> Unusual:
         at, k = self.order[start:stop], min(NEIGHBOURS + 1, len(self.ordinary))
         rows, features = self.rows.take(at), self.features[at]
-        nearest, squares = nearest_rows(Queries(features), self._ordinary_features, k)
+        nearest, _ = nearest_rows(Queries(features), self._ordinary_features, k)
         is_itself = self.ordinary[nearest] == at[:, None]
         nearest = np.take_along_axis(nearest, is_itself.argsort(kind="stable"), 1)[:, :-1]
         reasons = self.explainer.reasons(rows, np.arange(len(at)), nearest)
@@ -143,13 +145,8 @@ class Ranking:
             "reason": reasons,
         }
         table = pd.DataFrame(columns, range(start, start + len(at)))
-        return Unusual(
-            rows,
-            features,
-            nearest,
-            squares[:, 0],
-            table if self._numbers is None else table.assign(cluster=self._numbers),
-        )
+        table = table if self._numbers is None else table.assign(cluster=self._numbers)
+        return Unusual(rows, features, nearest, table)
 
 
 def _require_rankable(rows: Dataset, choice: Choice) -> None:

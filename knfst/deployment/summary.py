@@ -64,8 +64,9 @@ class Summary:
         parts: Iterable[pd.DataFrame] = _as_given(self.add(block).verdicts for block in blocks)
         if self.wants_clusters:
             parts = list(parts)
+            model, total = self.model, self.n_flagged - self.n_faulty
             numbers, self.clusters = clustered(
-                self.flagged, self.model.explainer, self.n_flagged - self.n_faulty
+                self.flagged, model.training.values, model.explainer, total
             )
             if self.flagged:
                 self.flagged = replace(

@@ -48,16 +48,11 @@ class Unusual:
     rows: Dataset
     features: Features
     nearest: Rows  # for each, the rows that it is compared with
-    squares: np.ndarray  # of the distance to the first of those
     verdicts: pd.DataFrame  # its index is that of the whole table of verdicts
 
     def take(self, at: Rows) -> "Unusual":
         return Unusual(
-            self.rows.take(at),
-            self.features[at],
-            self.nearest[at],
-            self.squares[at],
-            self.verdicts.iloc[at],
+            self.rows.take(at), self.features[at], self.nearest[at], self.verdicts.iloc[at]
         )
 
     def shown(self, explainer: Explainer) -> list[tuple[pd.Series, pd.DataFrame]]:
@@ -72,7 +67,6 @@ class Unusual:
             concatenated([self.rows, later.rows]),
             stacked(self.features, later.features),
             np.concatenate([self.nearest, later.nearest]),
-            np.concatenate([self.squares, later.squares]),
             pd.concat([self.verdicts, later.verdicts]),
         )
 
@@ -117,7 +111,7 @@ def judge(model: "DeployedModel", piece: Piece) -> Judged:
         return Judged(block, verdicts, is_faulty, distances, np.empty((n, 0)))
     flagged = None
     if len(own := np.flatnonzero((columns["is_novel"] & ~is_faulty)[at])):
-        facts = scored.features[own], scored.nearest[own], scored.nearest_squares[own, 0]
+        facts = scored.features[own], scored.nearest[own]
         flagged = Unusual(rows.take(own), *facts, verdicts.iloc[at[own]])
     compared = np.nan_to_num(rows.values) if piece.parts else scored.whole
     was_trained_on = model.trained_rows.recognises(compared)
@@ -140,9 +134,7 @@ class _Scoring:
         self.verdicts = calibration.verdicts(scored, calibration.reach.is_far(self.distances))
         self.features, learned = self._shown_parts(), model.pipeline.learned
         k = min(NEIGHBOURS, len(model.training))
-        nearest, self.nearest_squares = nearest_rows(
-            Queries(self.features), model.known_features, k
-        )
+        nearest, _ = nearest_rows(Queries(self.features), model.known_features, k)
         self.nearest, self.whole = learned.owners[nearest], self.features
         self.squares = np.empty((len(rows), 0))
         if isinstance(learned, Series):
