@@ -8,6 +8,7 @@ from hashlib import sha256
 from pathlib import Path
 
 SOURCE_ROOT = Path(__file__).parents[2]
+_WORDED = ("knfst.metrics.registry",)  # most of it is for the report; the plan digests the rest
 
 
 def digest_of(*values: object) -> str:
@@ -32,7 +33,7 @@ def code_digest(*references: str | None, folder: str | None = None) -> str:
         file = _source(module, (SOURCE_ROOT,) if is_ours else roots)
         if not is_ours and "." in module:  # importing it first runs its package's __init__.py
             pending.append(module.rpartition(".")[0])
-        if file and module not in files:
+        if file and module not in files and module not in _WORDED:
             files[module] = file
             pending += _imports(module, file)
     return files_digest(*(file for _, file in sorted(files.items())))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from knfst.data.specs import fingerprint
 from knfst.features.specs import FeatureSpec, suited
+from knfst.metrics.registry import METRICS
 from knfst.planning.batches import Batches, Job, max_held_out
 from knfst.planning.config import Config
 from knfst.planning.digest import code_digest, digest_of
@@ -158,6 +159,7 @@ class Plan:
             "knfst.jobs.fit",
             method["function"],
             method["shortcut"],
+            *(metric.function for metric in METRICS.values()),
             plugin["path"].rpartition(".")[0] if plugin else None,
             folder=plugin["folder"] if plugin else None,
         )
@@ -166,7 +168,9 @@ class Plan:
             "method": suited(method, learning["feature"]),
             "max_held_out": max_held_out(self.config, job),
             "false_alarm_rate": self.config.settings["false_alarm_rate"],
-            "made_from": digest_of(code, learning),
+            "made_from": digest_of(
+                code, learning, [(m.function, m.needs) for m in METRICS.values()]
+            ),
         }
 
     def experiment(self, job: Job) -> ExperimentTask:
