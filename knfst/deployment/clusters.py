@@ -23,7 +23,7 @@ def clustered(
 
     if unusual is None or (n := len(unusual.rows)) < _FEWEST:
         return pd.Series(dtype="Int64"), [f"There are no clusters, since one takes {_FEWEST} rows."]
-    rows, known = _squashed(unusual.features, known)
+    rows, known = _evened(unusual.features, known)
     distances = euclidean_distances(rows)
     labels = _labels(distances, pairwise_distances_argmin_min(rows, known)[1])
     numbers, lines = pd.Series(pd.NA, unusual.verdicts.index, "Int64"), []
@@ -41,12 +41,15 @@ def clustered(
     )
 
 
-def _squashed(rows: Features, known: Features) -> tuple[Features, Features]:
-    """A value far beyond a column's usual range would put its row apart from all others."""
+def _evened(rows: Features, known: Features) -> tuple[Features, Features]:
+    """A column that is seldom off its usual value has a vast range once it is standardised.
+
+    It would put each row that differs there apart from all others, so it shrinks to a usual range.
+    """
     if issparse(known) or not (ranges := np.ptp(known, axis=0)).any():
         return rows, known
-    centre, scale = np.median(known, axis=0), np.median(ranges[ranges > 0]) / 2
-    return np.arcsinh((rows - centre) / scale), np.arcsinh((known - centre) / scale)
+    scales = np.maximum(ranges, np.median(ranges[ranges > 0]))
+    return rows / scales, known / scales
 
 
 def _labels(distances: np.ndarray, to_known: np.ndarray) -> np.ndarray:
