@@ -130,7 +130,7 @@ class _Scoring:
         self.model, self.rows, self.parts = model, rows, parts
         items, calibration = Items(parts, model.training), model.calibration
         scored, self.part_scores = items.score(model.fitted)
-        self.distances = parts.gathered(map(calibration.reach.nearest_distances, items.queries()))
+        self.distances = items.distances(model.fitted, calibration)
         self.verdicts = calibration.verdicts(scored, calibration.reach.is_far(self.distances))
         self.features, learned = self._shown_parts(), model.pipeline.learned
         k = min(NEIGHBOURS, len(model.training))

@@ -88,11 +88,9 @@ def _apply_threshold(
     with attempted() as attempt:
         model, calibration = calibrated(learned, codes, fit, rate)
         items = Items(test, training_of(learned, codes))
-        is_above = items.score(model)[0].novelty > calibration.threshold
-        outcome.flagged, outcome.threshold = (
-            is_above | items.are_far(calibration),
-            calibration.threshold,
-        )
+        is_far = calibration.reach.is_far(items.distances(model, calibration))
+        outcome.flagged = calibration.verdicts(items.score(model)[0], is_far).is_novel
+        outcome.threshold = calibration.threshold
     remarks = outcome.attempt.remarks
     remarks += [f"threshold: {remark}" for remark in attempt.remarks if remark not in remarks]
 

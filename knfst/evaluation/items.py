@@ -53,8 +53,11 @@ class Items:
         nearest = [block.nearest for block in blocks if block.nearest is not None]
         return Scored(novelty, np.concatenate(nearest) if nearest else None), novelty
 
-    def are_far(self, calibration: Calibration) -> np.ndarray:
-        return self.parts.gathered(map(calibration.reach.excess, self.queries())) > 1
+    def distances(self, model: Model, calibration: Calibration) -> np.ndarray:
+        """For the rule for far rows. Over all patches it would double the time, and add nothing."""
+        if self.parts.grids is not None and model.orders_far_rows:
+            return np.zeros(len(self.parts.grids))
+        return self.parts.gathered(map(calibration.reach.nearest_distances, self.queries()))
 
     @cached_property
     def _kept(self) -> list[Queries]:

@@ -32,6 +32,7 @@ class CompleteModel(KernelModel):
     terms: tuple[tuple[Inside | None, Outside], ...]
     n_neighbors: int
     ties: Ties = _RELEASED_TIES
+    orders_far_rows = True
 
     def score(self, queries: Queries) -> Scored:
         novelty, by_class = np.zeros(len(queries)), []

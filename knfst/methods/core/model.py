@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 import numpy as np
 
@@ -41,6 +42,7 @@ class Model(ABC):
     """A fitted method. It refers to no `Training`, so it holds none of the shared work."""
 
     left_out: LeftOut | None = field(default=None, kw_only=True)
+    orders_far_rows: ClassVar[bool] = False  # its score keeps rising with the distance
 
     @abstractmethod
     def score(self, queries: Queries) -> Scored:
