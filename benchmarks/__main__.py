@@ -28,6 +28,7 @@ TOPICS = {
         *(complete.complete, complete.complete_large, serving.one_row, serving.sparse_rows),
         *(reading.reading_time, reading.reading_memory, reading.reading_growth, features.gradients),
         *(complete.complete_search, ranking.rank_million, ranking.digit_clusters),
+        features.patches,
         *(loading.loading, loading.one_dict, drift.clean_files),
         *(logs.ordered_rates, logs.published_pca, logs.log_speed),
         *(serving.many_classes, deployment.deployed_rates),

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from knfst.data.dataset import TEST, TRAIN, UNUSED, Card, Dataset
+from knfst.data.images.mapped import loaded
 from knfst.data.payloads import ImageFiles, Matrix, Table, Texts
 from knfst.data.series.timeline import BREAK, Timeline
 from knfst.data.specs import DatasetSpec, checksum
@@ -80,7 +81,7 @@ def _content_checksum(dataset: Dataset) -> str:
     digest = sha256()
     if isinstance(dataset.payload, ImageFiles):
         for content in dataset.values:
-            digest.update(content)
+            digest.update(loaded(content))
     elif isinstance(dataset.payload, Texts):
         digest.update("\n".join(dataset.values).encode())
     else:

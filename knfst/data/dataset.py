@@ -112,15 +112,15 @@ class Dataset:
         write_arrays(path, stored | {"header": json.dumps(header)}, compressed=False)
 
     @classmethod
-    def load(cls, path: str | Path, with_images: bool = False) -> "Dataset":
+    def load(cls, path: str | Path) -> "Dataset":
+        """Without the image files, which `images.saved.load_with_files` adds."""
         with np.load(path) as archive:
-            skipped = ("header", *["payload.encoded"] * (not with_images))
             content = json.loads(archive["header"].item())
             name, own = content.pop("payload")
-            for key in (key for key in archive if key not in skipped):
+            for key in (key for key in archive if key not in ("header", "payload.encoded")):
                 (own if "." in key else content)[key.rpartition(".")[2]] = restored(archive[key])
         if name == ImageFiles.__name__:
-            return cls(ImageFiles.unpacked(**{"encoded": _empty()} | own), **content)
+            return cls(ImageFiles.unpacked(_empty(), **own), **content)
         return cls(getattr(payloads, name)(**own), **content)
 
 

@@ -69,6 +69,7 @@ class Batches:
             self.config.methods[job["method"]],
             max_held_out(self.config, job),
             bool(self.config.settings["false_alarm_rate"]),
+            self.config.features[job["dataset"]][job["features"]],
         )
 
 

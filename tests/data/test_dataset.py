@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from knfst.data.dataset import TEST, TRAIN, Dataset
+from knfst.data.images.saved import load_with_files
 from knfst.data.load import load_dataset, require_comparable
 from knfst.data.payloads import ImageFiles, KernelMatrix, PixelRows, Table, Texts
 from knfst.data.specs import resolve_dataset
@@ -44,7 +45,7 @@ def test_taken_rows_keep_all_that_is_known_of_them(payload):
 def test_a_saved_dataset_loads_as_it_was(payload, tmp_path):
     dataset = dataset_with(payload)
     dataset.save(tmp_path / "rows.npz")
-    loaded = Dataset.load(tmp_path / "rows.npz", with_images=True)
+    loaded = load_with_files(tmp_path / "rows.npz")
     assert type(loaded.payload) is type(payload)
     np.testing.assert_equal(vars(loaded.payload), vars(payload))
     np.testing.assert_equal(vars(loaded) | {"payload": None}, vars(dataset) | {"payload": None})
