@@ -40,6 +40,7 @@ class Series(Learned):
         self.encoding = Encoding(values[trains], dataset.payload.categorical, scale=True)
         ends = self._training_ends(line, trains)
         stacked, self.owners = self._stacked(values, line.age, ends), line.rows[ends]
+        self._trained = values, line.age, ends
         if constant_columns(values[trains]).all():
             raise InputError("every column is constant in training, so there is nothing to learn.")
         self.whiten = _Whitening.of(stacked, self.options["shrinkage"])
@@ -86,8 +87,11 @@ class Series(Learned):
 
     def blocks(self, values: np.ndarray, age: Rows, ends: Rows) -> Blocks | list[np.ndarray]:
         size = max(1, _VALUES_AT_ONCE // self.matrix.shape[1])
-        blocks = Blocks(lambda at: self.whiten(self._stacked(values, age, at)), ends, size)
+        blocks = Blocks(lambda at: self.rows_at(values, age, at), ends, size)
         return list(blocks) if len(ends) <= size else blocks
+
+    def rows_at(self, values: np.ndarray, age: Rows, ends: Rows) -> np.ndarray:
+        return self.whiten(self._stacked(values, age, ends))
 
     def blame(self, parts: Parts) -> np.ndarray:
         """For each item, the sum of squares that each column of the table gives."""
@@ -142,6 +146,24 @@ class Trend(Series):
 
     def parts_at(self, values: np.ndarray, age: Rows, places: Rows) -> Parts:
         return Parts(self.blocks(values, age, places))
+
+    def rows_at(self, values: np.ndarray, age: Rows, ends: Rows) -> np.ndarray:
+        """A mean of a run's first few rows is noisier than any in training, and would be flagged.
+
+        So such a part is predicted from its last 1, 2, 4, ... rows, as training parts can be.
+        """
+        rows, is_early = super().rows_at(values, age, ends), age[ends] < self.length - 1
+        counts = 2 ** np.log2(age[ends] + 1).astype(int)
+        for count in np.unique(counts[is_early]):
+            own, (known, ages, trained) = is_early & (counts == count), self._trained
+            short = super().rows_at(known, ages.clip(max=count - 1), trained)
+            centre = short.mean(axis=0)
+            inverse = np.linalg.pinv(short - centre, rtol=1e-8)
+            new = super().rows_at(values, age.clip(max=count - 1), ends[own])
+            weights = (new - centre) @ inverse
+            # What training never showed, such as a constant sensor's change, stays as it is.
+            rows[own] = weights @ self.matrix + (new - centre - weights @ (short - centre))
+        return rows
 
 
 class Window(Series):

@@ -111,6 +111,16 @@ def test_a_wandering_process_is_flagged_at_about_the_nominal_rate(name):
     assert 0.03 < np.mean(rates) < 0.08
 
 
+def test_a_runs_first_rows_are_not_flagged_for_their_short_past_but_for_a_fault():
+    known = np.c_[wander(600, 0.3), np.ones(600)]
+    pipeline, starts = Pipeline(TREND, log(known), 0), wander(800, 0.3, seed=1)
+    threshold = calibrated(pipeline.learned, np.zeros(600, int), KNN, 0.05)[1].threshold
+    runs = np.c_[starts, np.ones(800)].reshape(100, 8, 4)
+    assert (scores_of(pipeline, log(*runs)) > threshold).reshape(100, 8).mean(axis=0).max() < 0.1
+    for column in (0, 3):
+        assert (scores_of(pipeline, log(*runs + 8 * np.eye(4)[column])) > threshold).all()
+
+
 def test_a_long_log_is_sampled_evenly():
     pipeline = Pipeline(
         resolve_feature({"name": "trend", "max_rows": 50}, None), log(wander(5000)), 0
