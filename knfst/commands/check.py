@@ -57,7 +57,7 @@ def _card_lines(dataset: "Dataset") -> Iterator[str]:
     card, kind = dataset.card, dataset.payload.kind
     width = f" x {card['features']:,} features" if card["features"] else f" ({kind})"
     yield (
-        f"{card['rows']:,} rows{width}; repeated rows: {card['duplicates']:,}; "
+        f"{card['rows']:,} rows{width}; duplicates: {card['duplicates']:,}; "
         f"missing cells: {card['missing']:,}"
     )
     yield f"Classes ({len(card['classes'])}): {_counted(card['classes'])}"

@@ -79,7 +79,7 @@ class Summary:
         yield from parts
         self.events.finish()
         for remark in self.remarks():
-            warnings.warn(remark, stacklevel=2)
+            warnings.warn(remark, stacklevel=3)
 
     def add(self, block: Judged) -> Judged:
         verdicts = block.verdicts
