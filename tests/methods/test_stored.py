@@ -49,7 +49,9 @@ def test_the_rows_are_stored_once_and_a_factor_for_updates_is_not(fit):
 
 
 @pytest.mark.parametrize(
-    "detector", [make_detector("iforest", n_estimators=2), KNFST(kernel=rbf_kernel)], ids=repr
+    "detector",
+    [make_detector("iforest", n_estimators=2), KNFST(kernel=rbf_kernel)],
+    ids=["forest", "function"],
 )
 def test_a_foreign_object_is_refused(detector):
     with pytest.raises(NotStorable):
