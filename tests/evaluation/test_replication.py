@@ -21,7 +21,9 @@ def test_published_aucs_are_matched(
     splits, facts = splits_of(dataset, "predefined")  # as in configs that lack `contaminated`
     _, stated = splits_of(dataset, "predefined", contaminated=True)
     assert facts["digest"] == stated["digest"]
-    assert (facts["contaminated"], stated["findings"]) == (name != "hoffmann", [])
+    assert facts["contaminated"] == (name != "hoffmann")
+    sorted_file = name in ("pyod_glass", "pyod_ionosphere")  # its neighbouring rows correlate
+    assert [each["id"] for each in stated["findings"]] == ["table/neighbours_alike"] * sorted_file
     feature = "raw" if name == "hoffmann" else "standard"
     metrics, _ = run_method(dataset, splits, METHODS[method], feature)
     assert metrics.auc.mean() == pytest.approx(auc, abs=0.001)
