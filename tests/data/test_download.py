@@ -102,6 +102,7 @@ def test_the_catalogue_has_the_manifests_urls_and_checksums(manifest):
         )
 
 
+@pytest.mark.slow
 def test_public_files_have_their_published_shapes(manifest, shared_data, monkeypatch):
     monkeypatch.setenv("KNFST_MIRROR", str(shared_data / "mirror"))
     expected = {

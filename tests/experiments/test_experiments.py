@@ -48,6 +48,7 @@ def test_mikas_toy_table():
     np.testing.assert_allclose(wide, [1.23, 1.54, 1.80, 2.10, 2.39], rtol=0.2)
 
 
+@pytest.mark.slow
 def test_toy_errors_scale_with_the_cube_in_every_row_and_repeat():
     deviations, options = np.array([0.1, 0.4]), {"components": [3], "repeats": 2}
     small, large = (

@@ -140,6 +140,7 @@ def test_the_command_lists_and_draws(run, tmp_path, capsys):
         (["auc-multi_class", "-o", "a.doc"], "Valid choices: pdf, png, svg"),
     ],
 )
+@pytest.mark.slow
 def test_the_command_says_what_is_wrong(run, arguments, message, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(SystemExit, match=message):
@@ -160,6 +161,7 @@ def test_files_are_the_same_from_one_process_or_two_and_labels_stay_text(make_re
     assert b"/Type3" not in written[0]["roc-digits+raw+multi_class.pdf"]
 
 
+@pytest.mark.slow
 def test_degenerate_runs_give_a_page_that_claims_nothing(degenerate):
     write_figures(degenerate, {"formats": ["png"], "dpi": 50, "max_detailed": 1})
     page = (degenerate.folder / "report.html").read_text()

@@ -19,7 +19,10 @@ from knfst.report.tables.write import write_tables
 from tests.report.runs import SIZES, TITLES, full_run
 
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on the PATH")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on the PATH"),
+]
 UNFOLD = "document.querySelectorAll('details:not([name])').forEach(each => each.open = true)"
 
 
@@ -78,7 +81,6 @@ def test_the_page_leads_with_verdict_and_findings_and_keeps_text_as_text(page):
         assert shown[-1] == "_k-NN" and shown.index("lof") == order.index("lof")
 
 
-@pytest.mark.slow
 def test_filters_act_on_rows_columns_and_figures(page):
     page.evaluate(UNFOLD)
     assert set(column(page, "summary", 5)) == {"default", "selected"}
@@ -114,7 +116,6 @@ def note(page, table):
     return page.locator(f".note:has(+ .scroll > #{table})").inner_text()
 
 
-@pytest.mark.slow
 def test_each_table_follows_the_filters_or_says_that_it_does_not(page):
     page.click("#unfold")
     page.uncheck("input[value=selected]")
@@ -188,7 +189,6 @@ def test_a_warning_on_each_point_of_a_sweep_stands_once_beside_the_sweep(make_re
     )
 
 
-@pytest.mark.slow
 def test_every_table_and_figure_links_to_files_that_exist(page, folder, tmp_path):
     links = page.evaluate("[...document.links].map(link => link.href)")
     for link in (urlparse(each) for each in links if each.startswith("file:")):
@@ -208,7 +208,6 @@ def test_every_table_and_figure_links_to_files_that_exist(page, folder, tmp_path
     assert page.inner_text("#command").endswith("--configfile 'my configs/rerun.yaml'")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("width", [1000, 360])
 def test_labels_navigation_and_figures_stay_in_reach(page, width):
     page.set_viewport_size({"width": width, "height": 800})
@@ -242,7 +241,6 @@ def test_labels_navigation_and_figures_stay_in_reach(page, width):
     assert 0 <= menu["x"] < menu["x"] + menu["width"] <= width
 
 
-@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext")
 def test_printing_on_a4_loses_no_unfolded_cell_and_no_figure(page, tmp_path):
     folded = page.pdf(format="A4")

@@ -6,6 +6,8 @@ import pytest
 REPORT = {"collect", "write_tables", "draw_figures"}
 DATASETS = ("wine", "line_3.v2")
 
+pytestmark = pytest.mark.slow
+
 
 def fits_of(*methods, datasets=DATASETS):
     return {(dataset, method) for dataset in datasets for method in methods}
@@ -80,7 +82,6 @@ def test_a_second_config_of_the_same_name_gets_a_warning_that_names_both(project
     assert warning in project.run("--dry-run")
 
 
-@pytest.mark.slow
 def test_a_new_seed_without_snakemakes_folder_gives_a_fresh_runs_tables(project, new_project):
     project.configure(seed=1)
     forget(project)

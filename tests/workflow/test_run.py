@@ -81,6 +81,7 @@ def test_a_copied_folder_is_redrawn_without_datasets_or_fits(finished, new_proje
 
 
 @pytest.mark.parametrize("target", ["all", "tables"])
+@pytest.mark.slow
 def test_a_newer_format_is_refused_and_left_alone(project, target):
     index = project.results / "index.json"
     newer = json.dumps(json.loads(index.read_text()) | {"format_version": 99})
@@ -98,6 +99,7 @@ def test_a_newer_format_is_refused_and_left_alone(project, target):
         ({"protocols": [{"name": "multi_class", "known_classes": 3}]}, "Dataset 'wine'"),
     ],
 )
+@pytest.mark.slow
 def test_bad_input_stops_the_run_before_any_fit(new_project, config, message):
     project = new_project(**{"protocols": ["multi_class"]} | config)
     output = project.tabulate("--keep-going", succeeds=False)
@@ -107,6 +109,7 @@ def test_bad_input_stops_the_run_before_any_fit(new_project, config, message):
 
 
 @pytest.mark.parametrize("folder", [".snakemake", "results/study"])
+@pytest.mark.slow
 def test_a_read_only_folder_is_named(project, folder):
     if os.geteuid() == 0:  # root writes anywhere, unless it gives that right up
         project.launcher = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
