@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from hashlib import sha256
+from os.path import commonpath
 from pathlib import Path
 
 import numpy as np
@@ -19,9 +20,7 @@ def card_of(dataset: Dataset, spec: DatasetSpec, paths: list[Path]) -> Card:
     classes, counts = np.unique(dataset.labels, return_counts=True)
     notes = [spec["note"], *dataset.card.get("remarks", []), *_unseen_categories(dataset)]
     notes += _runs(dataset)
-    files = [path for path in paths if path.is_file()]
-    are_distinct = len({file.name for file in files}) == len(files)
-    sums = {file.name if are_distinct else str(file): checksum(file) for file in files}
+    sums = _file_checksums([path.absolute() for path in paths if path.is_file()])
     return Card(
         rows=n,
         features=values.shape[1] if isinstance(payload, Matrix) else None,
@@ -36,6 +35,14 @@ def card_of(dataset: Dataset, spec: DatasetSpec, paths: list[Path]) -> Card:
         checksums=(sums or {"content": _content_checksum(dataset)})
         | ({"events": spec["events"]["fingerprint"]} if spec["events"] else {}),
     )
+
+
+def _file_checksums(files: list[Path]) -> dict[str, str]:
+    """By name, or by the path from their common folder, so that a card names no machine."""
+    if len({file.name for file in files}) == len(files):
+        return {file.name: checksum(file) for file in files}
+    folder = commonpath(files)
+    return {file.relative_to(folder).as_posix(): checksum(file) for file in files}
 
 
 def _runs(dataset: Dataset) -> Iterator[str]:
