@@ -36,7 +36,8 @@ def test_scores_do_not_depend_on_other_test_rows_or_the_detector_is_unranked(
     name, one_class, spec_of
 ):
     split = one_class.splits[0]
-    train, test, _ = one_class.inputs.matrices(0, split, 0)
+    learned, parts = one_class.inputs(0, split)
+    train, (test,) = learned.matrix, parts.blocks
     some = np.r_[np.flatnonzero(~split.novel)[:20], np.flatnonzero(split.novel)[:20]]
     train, test = train[:, :5], test[some, :5]
     adapter = fit_class(spec_of(path_of(name))["plugin"], Training(train, split.codes), {})
