@@ -3,7 +3,7 @@ name: caltech
 
 datasets:
   # For Caltech-101 write `dataset: caltech101`. For your own copy of either, add `path:`.
-  - {name: caltech, dataset: caltech256, features: [bow, hog, dinov2]}
+  - {name: caltech, dataset: caltech256, features: [bow, hog, {name: dinov2, crop: true}]}
 
 protocols:
   - {name: known_5, protocol: multi_class, known_classes: 5, train_fraction: 0.5, repeats: 10}
