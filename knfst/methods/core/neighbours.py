@@ -9,6 +9,7 @@ from scipy.sparse import issparse
 from knfst.methods.core.grouping import Codes, Rows
 from knfst.methods.core.queries import Queries
 from knfst.methods.core.training import Training
+from knfst.methods.kernels.pairwise import SquaredEuclidean
 from knfst.methods.kernels.rows import FeatureRows, KernelRows
 from knfst.methods.linalg.blocks import blas_threads, in_threads, slices
 from knfst.methods.linalg.checks import dense
@@ -21,6 +22,9 @@ _TREE_NORMS = {"sqeuclidean": 2, "cityblock": 1}
 _LOW_BITS = 2**29 - 1
 _LARGEST = 1e308
 _SEARCHED_VALUES = 2**20
+# A shortlist has so many spare places, and saves time from so many rows for each of its places.
+_SPARE, _ROWS_FOR_A_PLACE = 4, 200
+_TIED = 1 + 2.0**-21
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +54,7 @@ class Ties:
         count, found = n // size, np.empty((m, k), dtype=np.intp)
         minima = np.fmin.reduce(D[:, : size * count].reshape(m, size, count), axis=1)
         least = np.partition(minima, k)
-        bound = least[:, :k].max(axis=1, keepdims=True) * (1 + 2.0**-21)
+        bound = least[:, :k].max(axis=1, keepdims=True) * _TIED
         clear = least[:, k] > bound[:, 0]
         rows, sets = np.nonzero((minima <= bound) & clear[:, None])
         dealt = (sets.reshape(-1, 1, k) + count * np.arange(size)[:, None]).reshape(-1, size * k)
@@ -62,7 +66,7 @@ class Ties:
 
     def _first(self, D: np.ndarray, precedence: Rows, k: int) -> Rows:
         """Distances sort as their bits do, and the precedence replaces the bits rounded off."""
-        keys = np.fmin(np.abs(D), _LARGEST).view(np.int64)
+        keys = np.fmin(np.abs(D, dtype=float), _LARGEST).view(np.int64)
         keys += _LOW_BITS // 2
         keys &= ~_LOW_BITS
         keys |= precedence
@@ -83,18 +87,59 @@ def nearest_in(D: np.ndarray, k: int, ties: Ties) -> Neighbours:
 
 
 def nearest_rows(
-    queries: Queries, rows: KernelRows, k: int, ties: Ties = ANY_OF_EQUALS
+    queries: Queries,
+    rows: KernelRows,
+    k: int,
+    ties: Ties = ANY_OF_EQUALS,
+    groups: Codes | None = None,
 ) -> Neighbours:
-    """The positions in `rows` of each query's k nearest, and their distances."""
-    if found := _from_tree(queries, rows, k, ties):
+    """The positions in `rows` of each query's k nearest, and their distances.
+
+    With `groups`, the queries are those rows, and a row's own group is infinitely far.
+    """
+
+    def masked(D: np.ndarray, at: slice | Rows) -> np.ndarray:
+        return D if groups is None else np.where(groups[at, None] == groups, np.inf, D)
+
+    if groups is None and (found := _from_tree(queries, rows, k, ties)):
         return found
     if queries.kept or not (isinstance(rows, FeatureRows) and (kernel := rows.decaying)):
-        return joined([nearest_in(D, k, ties) for _, D in queries.distances(rows)])
+        return joined([nearest_in(masked(D, at), k, ties) for at, D in queries.distances(rows)])
     kernel.check(queries.values)
     # Small blocks are searched while they are still in the cache, and each thread holds one.
     blocks = slices(len(queries), int(np.clip(8 * _SEARCHED_VALUES // len(rows), 16, 128)))
     columns, X = rows.prepared, queries.values
-    return joined(in_threads(lambda at: nearest_in(columns.against(X[at]), k, ties), blocks))
+
+    def exactly(at: slice | Rows) -> Neighbours:
+        return nearest_in(masked(columns.against(X[at]), at), k, ties)
+
+    is_few = len(rows) < _ROWS_FOR_A_PLACE * (k + _SPARE)
+    if is_few or issparse(X) or issparse(rows.values) or not isinstance(columns, SquaredEuclidean):
+        return joined(in_threads(exactly, blocks))
+
+    def by_shortlist(at: slice) -> Neighbours:
+        with np.errstate(over="ignore", invalid="ignore"):
+            rough = masked(columns.roughly(X[at]), at)
+            (found, distances), is_sure = _measured(columns, X[at], rough, k)
+        if len(unsure := np.flatnonzero(~is_sure)):
+            found[unsure], distances[unsure] = exactly(at.start + unsure)
+        return found, distances
+
+    return joined(in_threads(by_shortlist, blocks))
+
+
+def _measured(
+    columns: SquaredEuclidean, X: np.ndarray, rough: np.ndarray, k: int
+) -> tuple[Neighbours, np.ndarray]:
+    """The k nearest of a shortlist by `rough` distances, and whether they are surely those of all.
+
+    They are, if none ties with the next, and if no row off the list could have been as near.
+    """
+    listed, rough = nearest_in(rough, k + _SPARE, Ties(np.arange(rough.shape[1])))
+    places, distances = nearest_in(columns.to_listed(X, listed), k + 1, ANY_OF_EQUALS)
+    last, beyond = distances[:, k - 1] * _TIED, rough[:, -1]
+    is_sure = (distances[:, k] > last) & (beyond > columns.rough_limit(X, last)) & (beyond < np.inf)
+    return (np.take_along_axis(listed, places[:, :k], axis=1), distances[:, :k]), is_sure
 
 
 def nearest_others(
@@ -106,9 +151,7 @@ def nearest_others(
     """
     queries, own = training.held_out(), np.arange(len(training))
     if groups is not None:
-        blocks = queries.distances(rows)
-        masked = (np.where(groups[block, None] == groups, np.inf, D) for block, D in blocks)
-        return joined([nearest_in(D, k, ties) for D in masked])
+        return nearest_rows(queries, rows, k, ties, groups)
     indices, distances = nearest_rows(queries, rows, k + 1, ties)
     others = indices != own[:, None]
     others[others.all(axis=1), -1] = False  # its own copies have crowded the row out

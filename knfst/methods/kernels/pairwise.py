@@ -10,7 +10,15 @@ from scipy.sparse import diags_array, issparse
 
 from knfst.methods.errors import FitError
 from knfst.methods.kernels.manhattan import fill_manhattan
-from knfst.methods.linalg.blocks import in_threads, matmul, mirror_upper, slices, strips, upper_gram
+from knfst.methods.linalg.blocks import (
+    in_threads,
+    matmul,
+    mirror_upper,
+    slices,
+    squared_norms,
+    strips,
+    upper_gram,
+)
 from knfst.methods.linalg.checks import dense
 from knfst.methods.linalg.sparse import Features, like, row_norms, sparse_products
 
@@ -96,6 +104,32 @@ class SquaredEuclidean(Dot):
         if X is None:
             np.fill_diagonal(D, 0)
         return D
+
+    def to_listed(self, X: np.ndarray, listed: np.ndarray) -> np.ndarray:
+        """Each dense row's distances to those rows of Z that its line of `listed` names."""
+        differences = self.Z.take(listed, axis=0)
+        differences -= self._prepared(X)[:, None]
+        return squared_norms(differences)
+
+    def roughly(self, X: np.ndarray) -> np.ndarray:
+        """`against` for dense rows in single precision, which takes half the time."""
+        X = self._prepared(X)
+        extended = np.column_stack([-2 * X, np.ones(len(X)), row_norms(X)]).astype(np.float32)
+        D: np.ndarray = extended @ self._extended.T
+        return np.abs(D, out=D)
+
+    def rough_limit(self, X: np.ndarray, distances: np.ndarray) -> np.ndarray:
+        """The most that `roughly` can give for a row of Z that is within each of these distances.
+
+        A sum of d products errs by at most d ε (‖x‖ + ‖z‖)², where ‖z‖ ≤ ‖x‖ + ‖x - z‖.
+        """
+        lengths, single = np.sqrt(row_norms(self._prepared(X))), np.finfo(np.float32)
+        largest = np.float32(2 * lengths + np.sqrt(distances)) ** 2  # it overflows where they can
+        return np.asarray(distances + (X.shape[1] + 8) * (single.eps * largest + single.tiny))
+
+    @cached_property
+    def _extended(self) -> np.ndarray:
+        return np.hstack([self.Z, self._norms[:, None], np.ones((len(self.Z), 1))], dtype="f4")
 
 
 class Tiled(Family):
