@@ -10,9 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.signal import lfilter
 from scipy.spatial.distance import cdist
 
-from knfst.analysis.intervals import Design, Interval, Numbers, Rows, placements
+from knfst.analysis.intervals import Design, Interval, Numbers, Rows, placements, time_blocks
 
 COLUMNS = 5
 
@@ -28,6 +29,7 @@ class Setting:
     train_per_class: int | None = None
     group_size: int = 1
     own_division: bool = False
+    memory: float = 0.0  # if any, the rows are one log: an AR(1) process with this coefficient
 
 
 SETTINGS = {
@@ -44,6 +46,15 @@ SETTINGS = {
     "One division, 300 and 15 rows, far apart": Setting(
         "anomaly", (300, 15), 1, distance=2, own_division=True
     ),
+    "One log, 2,000 and 400 rows, coefficient 0.8": Setting(
+        "anomaly", (2000, 400), 1, own_division=True, memory=0.8
+    ),
+}
+# Its blocks are too short for their rows' memory, so the interval is known to be too narrow.
+BEYOND_THE_LIMIT = {
+    "The same log, coefficient 0.95": Setting(
+        "anomaly", (2000, 400), 1, own_division=True, memory=0.95
+    ),
 }
 
 
@@ -56,6 +67,7 @@ def _draw(setting: Setting, rng: np.random.Generator) -> tuple[Numbers, Rows, Ro
     groups = np.arange(len(labels)) // setting.group_size
     shared = rng.normal(size=(groups[-1] + 1, COLUMNS))[groups]
     noise = 0.8 * shared + 0.6 * rng.normal(size=shared.shape)
+    noise = lfilter([np.sqrt(1 - setting.memory**2)], [1, -setting.memory], noise, axis=0)
     return centres[labels] + np.linspace(0.8, 1.2, count)[labels, None] * noise, labels, groups
 
 
@@ -87,11 +99,16 @@ def trial(setting: Setting, rng: np.random.Generator) -> tuple[Interval, Interva
         scores.append([cdist(values[~train], to).min(axis=1) for to in (trainable[train], means)])
         n_train.append(0 if setting.own_division else train.sum())
     splits, rows = np.arange(len(tested)), np.concatenate(tested)
+    units, run = groups[rows], None
+    if setting.memory:
+        run = np.zeros(len(rows), int)
+        units = time_blocks(run, rows, np.concatenate(novel))
     design = Design(
         np.repeat(splits, list(map(len, tested))),
-        *(groups[rows], labels[rows], np.concatenate(novel)),
+        *(units, labels[rows], np.concatenate(novel)),
         by_class=setting.protocol == "one_class",
         n_train=float(np.mean(n_train)),
+        run=run,
     )
     by_method = list(zip(*scores, strict=True))
     auc = np.array(
@@ -127,7 +144,7 @@ def coverage(setting: Setting, trials: int, seed: int = 0) -> list[Coverage]:
 if __name__ == "__main__":
     print("| Design | True AUC | Covered | Width | True difference | Covered | Width |")
     print("|---|" + "---:|" * 6)
-    for name, setting in SETTINGS.items():
+    for name, setting in (SETTINGS | BEYOND_THE_LIMIT).items():
         cells = [
             f"{each.truth:.3f} | {each.share:.1%} | {each.width:.1f}"
             for each in coverage(setting, trials=1000)
