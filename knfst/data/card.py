@@ -28,6 +28,7 @@ def card_of(dataset: Dataset, spec: DatasetSpec, paths: list[Path]) -> Card:
         duplicates=int((dataset.copies != np.arange(n)).sum()),
         missing=int(np.isnan(values).sum()) if values.dtype.kind == "f" else 0,
         dropped=[*dataset.card.get("dropped", []), *_unused_rows(dataset)],
+        unlabelled=dataset.card.get("unlabelled", 0),
         categories={name: len(each) for name, each in categories.items()},
         credit=spec["credit"],
         licence=spec["licence"] or "none known",

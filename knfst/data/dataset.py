@@ -21,7 +21,7 @@ UNLABELLED = "(no label)"  # what a reader calls them, until their class is know
 
 
 class Card(TypedDict, total=False):
-    """What the report says of a dataset. A reader gives `dropped` and `remarks` at most."""
+    """What the report says of a dataset. A reader gives what it dropped, and `remarks`."""
 
     rows: int
     features: int | None
@@ -29,6 +29,7 @@ class Card(TypedDict, total=False):
     duplicates: int
     missing: int
     dropped: list[str]
+    unlabelled: int  # rows or files that were dropped, since they have no class
     remarks: list[str]  # on how the file was read; they join the `note`
     categories: dict[str, int]
     credit: str
@@ -75,6 +76,7 @@ class Dataset:
     card: Card = field(default_factory=Card)
     notation: Notation = field(default_factory=Notation)
     files: np.ndarray | None = None  # each row's file, where several make one table
+    file_rows: np.ndarray | None = None  # each row's number in a file without ids, if some went
     problems: np.ndarray | None = None  # of new rows: what is wrong with each, or ""
 
     def __len__(self) -> int:

@@ -137,6 +137,14 @@ def resolve_dataset(entry: str | Entry, folders: Sequence[Path] = ()) -> Dataset
     }
 
 
+def ignoring_labels(spec: DatasetSpec) -> DatasetSpec:
+    """The same rows with those that lack a label, which stays out of the features."""
+    if spec["reader"].removeprefix("knfst.data.") not in (TABLE, IMAGES, TEXTS):
+        return spec
+    options = spec["options"] | {"ignores_labels": True}
+    return {**spec, "options": options, "normal": [], "anomalies": [], "events": None}
+
+
 def _from_catalogue(entry: Entry, own_files: int, where: str) -> Entry:
     known = entry.get("dataset", entry["name"])
     base = catalogue()[choose(known, catalogue(), f"{where}: it has no `path`, and the dataset")]

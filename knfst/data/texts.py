@@ -5,7 +5,7 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 
-from knfst.data.dataset import Dataset, Notation
+from knfst.data.dataset import Card, Dataset, Notation
 from knfst.data.formats import is_data
 from knfst.data.images import folders
 from knfst.data.images.members import read_members
@@ -20,6 +20,7 @@ def read_texts(
     max_gigabytes: float = 1,
     normal: Sequence[str] = (),
     anomalies: Sequence[str] = (),
+    ignores_labels: bool = False,
 ) -> Dataset:
     """Each file is a row. Two paths are the training and the test texts."""
     texts = {}
@@ -28,15 +29,20 @@ def read_texts(
             if text is None:
                 raise InputError(f"{name} is not text in {encoding}. Set `encoding`.")
             texts[side / name] = text
-    parts = folders.parts_of(sorted(texts), 1, len(paths) == 2)
-    places = dict(sorted(folders.places(parts, 1, normal, anomalies).items()))
+    if ignores_labels:
+        places = folders.unclassed(sorted(texts))
+    else:
+        parts = folders.parts_of(sorted(texts), 1, len(paths) == 2)
+        places = dict(sorted(folders.places(parts, 1, normal, anomalies).items()))
     sides, strays = [place.side for place in places.values()], len(texts) - len(places)
     return Dataset(
         Texts(np.array([texts[name] for name in places], object)),
         np.array([place.label for place in places.values()]),
         ids=np.array([place.path for place in places.values()]),
         divisions=None if None in sides else np.array([sides], np.int8),
-        card={"dropped": [f"Texts in no class folder: {strays}."] * bool(strays)},
+        card=Card(
+            dropped=[f"Texts in no class folder: {strays}."] * bool(strays), unlabelled=strays
+        ),
         notation=Notation(text="text", file_columns=["text"], is_text_files=True),
     )
 

@@ -16,6 +16,7 @@ from knfst.audit.messages import Found
 from knfst.audit.order import drifting_columns, undeclared_order
 from knfst.data.dataset import Dataset
 from knfst.data.new_rows import layout_of
+from knfst.data.specs import DatasetSpec
 from knfst.deployment.changes import changes
 from knfst.deployment.choice import USUAL_METHOD, Choice, given_choice
 from knfst.deployment.known_rows import (
@@ -95,7 +96,7 @@ def fit_model(
     if max_rows is not None and max_rows < 2:
         raise InputError(f"--max-rows must be at least 2, not {max_rows}.")
     spec, method, name = config.datasets[choice.dataset], choice.method, choice.method_entry["name"]
-    seed, dataset = int(config.settings["seed"]), read_chosen(config, choice)
+    seed, dataset = int(config.settings["seed"]), read_chosen(config, choice, spec)
     _warn(config, choice, undeclared_order(dataset))
     is_series = dataset.times is not None and choice.features["parts"]
     if is_series and max_rows:  # a sample of single rows would have no past
@@ -164,8 +165,9 @@ def fit_model(
     return model
 
 
-def read_chosen(config: Config, choice: Choice) -> Dataset:
-    name, spec = choice.dataset, config.datasets[choice.dataset]
+def read_chosen(config: Config, choice: Choice, spec: DatasetSpec) -> Dataset:
+    """Where there are no ids, they are the rows' numbers in the user's file."""
+    name = choice.dataset
     is_log = spec["is_log"] or (spec["time"] and choice.features["parts"])
     own = replace(
         config,
@@ -183,8 +185,14 @@ def read_chosen(config: Config, choice: Choice) -> Dataset:
     if choice.results and choice.protocol:
         for what in changes(config, choice.results, name, choice.protocol, dataset):
             warnings.warn(f"The run may be out of date: {what} has changed since.", stacklevel=2)
+    if count := dataset.card["unlabelled"]:
+        warnings.warn(
+            f"Rows without a label, or files in no class folder, are left out: {count:,}.",
+            stacklevel=2,
+        )
     _warn(config, choice, id_columns(dataset))
-    return dataset
+    numbers = dataset.file_rows
+    return dataset if numbers is None else replace(dataset, ids=numbers.astype(str))
 
 
 def _warn(config: Config, choice: Choice, found: Found) -> None:

@@ -10,6 +10,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from knfst.data.dataset import Dataset
+from knfst.data.specs import ignoring_labels
 from knfst.deployment.choice import Choice, given_choice
 from knfst.deployment.clusters import MOST_CLUSTERED, clustered
 from knfst.deployment.fitting import read_chosen
@@ -86,7 +87,7 @@ class Ranking:
         if top is not None and not (isinstance(top, Integral) and top > 0):
             raise InputError(f"`top` is a number of rows, from 1, and not {top!r}.")
         self.choice, seed = choice, int(config.settings["seed"])
-        self.rows = read_chosen(config, choice)
+        self.rows = read_chosen(config, choice, ignoring_labels(config.datasets[choice.dataset]))
         _require_rankable(self.rows, choice)
         in_file = content_order(self.rows)
         self.rows = self.rows.take(in_file)

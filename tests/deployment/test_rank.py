@@ -172,3 +172,34 @@ def test_one_new_thing_is_one_cluster_and_a_stray_row_is_in_none():
     new = pd.concat([normal(40, seed=1) + 20, normal(1) + 60, normal(1) - 30])
     assert model.score(new, clusters=True)["cluster"].fillna(0).tolist() == [1] * 40 + [0, 0]
     assert model.score(new[:3], clusters=True)["cluster"].isna().all()
+
+
+@pytest.mark.parametrize("filled", ["ok", "NA", 1.5])
+def test_rows_without_a_label_are_ranked_too_under_their_own_numbers(filled):
+    table = normal(200).assign(kind=pd.Series(filled, range(100)))
+    table.loc[150, "x0"] = 99
+    ranked = knfst.rank(table, "kind")
+    assert ranked["id"][0] == "150"
+    pd.testing.assert_frame_equal(ranked, knfst.rank(table.drop(columns="kind")))
+
+
+def test_a_model_says_that_rows_lack_a_label_and_names_the_others_by_their_own_numbers():
+    table = normal(200).assign(kind=[None] * 10 + ["ok"] * 190)
+    with pytest.warns(UserWarning, match="without a label.*left out: 10"):
+        model = knfst.fit(table, "kind", "knn")
+    assert model.score(normal(200)[150:151] + 1e-3)["nearest_id"].tolist() == ["150"]
+
+
+@pytest.mark.parametrize("suffix", [".png", ".txt"])
+def test_files_beside_a_subfolder_are_ranked_and_a_model_says_that_it_lacks_them(tmp_path, suffix):
+    (tmp_path / "monday").mkdir()
+    rng = np.random.default_rng(0)
+    names = [f"{'monday/' * (at >= 5)}{at}{suffix}" for at in range(30)]
+    for name, text in zip(names, texts(30), strict=True):
+        if suffix == ".txt":
+            (tmp_path / name).write_text(text)
+        else:
+            Image.fromarray(rng.integers(0, 255, (32, 32), "uint8")).save(tmp_path / name)
+    assert set(knfst.rank(tmp_path)["id"]) == set(names)
+    with pytest.warns(UserWarning, match="in no class folder, are left out: 5"):
+        knfst.fit(tmp_path, method="knn")

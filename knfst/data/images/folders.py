@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from knfst.data.dataset import NORMAL_NAMES, TEST, TRAIN, UNUSED, side_named
+from knfst.data.dataset import NORMAL, NORMAL_NAMES, TEST, TRAIN, UNUSED, side_named
 from knfst.errors import InputError
 
 Names = dict[PurePosixPath, tuple[str, ...]]
@@ -29,9 +29,7 @@ def places(
     if not (TRAIN in sides and {TEST, UNUSED} & sides and (nested or None not in sides)):
         classed = {name: own for name, own in parts.items() if len(own) > class_depth}
         if not classed and all(len(own) == 1 for own in parts.values()):  # a single class
-            return {
-                name: Place(own[0], [*normal, "normal"][0], None) for name, own in parts.items()
-            }
+            return {name: Place(own[0], [*normal, NORMAL][0], None) for name, own in parts.items()}
         return {name: _place(own, own[:class_depth], None) for name, own in classed.items()}
 
     if others := [own[0] for own in parts.values() if len(own) > 2 and side_named(own[0]) is None]:
@@ -55,6 +53,11 @@ def places(
             if len(own) > 1 and side_named(own[0]) == TRAIN:
                 found[name] = _place(own, [label], TRAIN)
     return found
+
+
+def unclassed(names: list[PurePosixPath]) -> dict[PurePosixPath, Place]:
+    """For a caller that wants every file, and no classes."""
+    return {name: _place(name.parts, [NORMAL], None) for name in names}
 
 
 def _place(parts: Sequence[str], label: Sequence[str], side: int | None) -> Place:

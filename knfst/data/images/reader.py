@@ -42,6 +42,7 @@ def read_images(
     split: str | None = None,
     normal: Sequence[str] = (),
     anomalies: Sequence[str] = (),
+    ignores_labels: bool = False,
 ) -> Dataset:
     """Images in a folder for each class. Two paths are the training and the test images.
 
@@ -52,10 +53,14 @@ def read_images(
         if not any(_matches(name, pattern) for name in names):
             raise InputError(f"`skip` lists {pattern!r}, which matches no file or folder.")
     masks = masks_among(files)
-    parts = folders.parts_of(sorted(files.keys() - masks), class_depth, len(paths) == 2)
-    if class_depth == 1 and not split:
-        folders.refuse_collection(parts)
-    places = folders.places(parts, class_depth, normal, anomalies)
+    photos = sorted(files.keys() - masks)
+    if ignores_labels:
+        places = folders.unclassed(photos)
+    else:
+        parts = folders.parts_of(photos, class_depth, len(paths) == 2)
+        if class_depth == 1 and not split:
+            folders.refuse_collection(parts)
+        places = folders.places(parts, class_depth, normal, anomalies)
     order = sorted(places)
     if not order:
         raise InputError(f"it has no images ({', '.join(SUFFIXES)}) in a folder for each class.")
@@ -85,6 +90,7 @@ def read_images(
         copies=first_equal(hashes),
         card={
             "dropped": [f"{what}: {count}." for what, count in counts.items() if count],
+            "unlabelled": len(photos) - len(order),
             "remarks": remarks,
         },
     )

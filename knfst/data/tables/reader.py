@@ -35,6 +35,7 @@ def read_table(
     time_format: str | None = None,
     labels: bool = False,
     sides: list[int] | None = None,
+    ignores_labels: bool = False,
     **settings: Any,
 ) -> Dataset:
     """`settings` are the roles and the dialect. For `paths` and `sides`, see `read_joined`."""
@@ -59,12 +60,12 @@ def read_table(
     candidates, remarks = _candidates(cells, [*roles.values(), *clocks], unwanted)
 
     classes, is_labelled = np.full(n := len(cells.table), UNLABELLED), np.ones(n, bool)
-    if "label" in roles:
+    if has_labels := "label" in roles and not ignores_labels:
         classes, is_labelled = _labels(cells.column(roles["label"]), markers, letter_case)
         if roles["label"] not in declared:
             _require_classes(roles["label"], classes[is_labelled])
-    if not is_labelled.all():
-        dropped.append(f"Rows without a label: {(~is_labelled).sum()}.")
+    if unlabelled := int((~is_labelled).sum()):
+        dropped.append(f"Rows without a label: {unlabelled}.")
         cells, classes = cells.take(np.flatnonzero(is_labelled)), classes[is_labelled]
         division = None if division is None else division[:, is_labelled]
     payload: Payload
@@ -76,7 +77,7 @@ def read_table(
         undeclared = [column for column in features if column.name not in declared]
         decimal = decimal or columns.decimal_mark(undeclared, markers, cells.separator)
         payload, units = _features(features, declared, markers, decimal, letter_case == "keep")
-        if "label" not in roles:  # with one, a total is a row without a label
+        if not has_labels:  # with them, a total is a row without a label
             _refuse_total(payload, cells)
         numeric = (c for c in undeclared if c.is_text and c.name not in payload.categories)
         has_thousands = any(columns.contains(c, columns.OTHER_MARK[decimal]) for c in numeric)
@@ -103,9 +104,10 @@ def read_table(
         groups=named.get("group"),
         divisions=division,
         times=times,
-        card=Card(dropped=dropped, remarks=remarks),
+        card=Card(dropped=dropped, unlabelled=unlabelled, remarks=remarks),
         notation=notation,
         files=cells.files,
+        file_rows=np.flatnonzero(is_labelled) if unlabelled and "id" not in named else None,
     )
 
 
