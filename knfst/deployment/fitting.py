@@ -144,6 +144,7 @@ def fit_model(
             ),
             "seed": seed,
             "breaks_ties": True,
+            "opens_categories": True,
         }
         model = DeployedModel(recipe, known, repeats, pipeline, method)
         model.refit()

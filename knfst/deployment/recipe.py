@@ -35,6 +35,7 @@ class Recipe(TypedDict):
     false_alarm_rate: float
     seed: int
     breaks_ties: NotRequired[bool]  # format 1 did not
+    opens_categories: NotRequired[bool]  # nor this
 
 
 def feature_entry(given: Entry, spec: FeatureSpec, revision: str | None) -> Entry:
@@ -80,6 +81,7 @@ def features_of(recipe: Recipe) -> FeatureSpec:
     for step in filter(None, (spec["learn"], spec["describe"])):
         for key in (step["options"].keys() & _IN_FORMAT_1) - recipe["features"].keys():
             step["options"][key] = _IN_FORMAT_1[key]
+    spec["learn"]["opens_categories"] = recipe.get("opens_categories", False)
     return spec
 
 

@@ -4,17 +4,35 @@ from functools import cached_property
 
 import numpy as np
 
+# The kinds of column. An open one is likely to bring categories that training lacks.
+NUMBER, CATEGORY, OPEN = range(3)
+_FEWEST_LONE, _LONE_SHARE = 3, 0.01
+
+
+def column_kinds(train: np.ndarray, categorical: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """A column is open if several of its categories each occur in one of the `groups` only."""
+    kinds = np.where(categorical, CATEGORY, NUMBER)
+    for at in np.flatnonzero(categorical):
+        is_given = ~np.isnan(train[:, at])
+        codes = train[is_given, at].astype(int)
+        is_lone = np.bincount(np.unique([codes, groups[is_given]], axis=1)[0]) == 1
+        if is_lone.sum() >= _FEWEST_LONE and is_lone[codes].sum() >= _LONE_SHARE * len(train):
+            kinds[at] = OPEN
+    return kinds
+
 
 class Encoding:
     """The numbers, with missing values at the training median, and then the one-hot columns.
 
-    One-hot columns are not scaled, or a rare category would outweigh all else.
+    One-hot columns are not scaled, or a rare category would outweigh all else. `categorical`
+    has each column's kind, or marks the categories.
     """
 
     def __init__(self, train: np.ndarray, categorical: np.ndarray | None, scale: bool) -> None:
-        self.coded = np.empty(0, int) if categorical is None else np.flatnonzero(categorical)
+        kinds = np.empty(0) if categorical is None else categorical
+        self.coded = np.flatnonzero(kinds)
         self.numbers = Numbers(self._uncoded(train), scale)
-        self.categories = [Categories(train[:, column]) for column in self.coded]
+        self.categories = [Categories(train[:, at], kinds[at] == OPEN) for at in self.coded]
 
     def transform(self, values: np.ndarray) -> np.ndarray:
         numbers = self.numbers.transform(self._uncoded(values))
@@ -27,7 +45,7 @@ class Encoding:
     def sources(self) -> np.ndarray:
         """For each column of `transform`, the table's column that it comes from."""
         uncoded = np.delete(np.arange(len(self.numbers.empty) + len(self.coded)), self.coded)
-        return np.r_[uncoded, np.repeat(self.coded, [len(each.seen) for each in self.categories])]
+        return np.r_[uncoded, np.repeat(self.coded, [each.width for each in self.categories])]
 
     def _uncoded(self, values: np.ndarray) -> np.ndarray:
         return (
@@ -71,17 +89,22 @@ class Numbers:
 class Categories:
     """One column for each category in training. A missing value takes the commonest."""
 
-    def __init__(self, train: np.ndarray) -> None:
+    def __init__(self, train: np.ndarray, is_open: bool = False) -> None:
         self.seen, counts = np.unique(train[~np.isnan(train)], return_counts=True)
+        self.is_open, self.width = is_open, len(self.seen) + int(is_open)
         self.commonest = self.seen[counts.argmax()] if len(self.seen) else 0
 
     def transform(self, codes: np.ndarray) -> np.ndarray:
         """A new category lies √2 from every known one, as those do from each other.
 
         All zeros would lie only 1 away, and look more normal. The same value c in all k columns
-        needs no further column: (c - 1)² + (k - 1) c² = 2.
+        needs no further column: (c - 1)² + (k - 1) c² = 2. By other measures it lies farther,
+        though, than a left-out row of a lone category, which the threshold takes for its like. So
+        where new categories are usual, they get a column of their own, as that row has.
         """
         columns = (np.nan_to_num(codes, nan=self.commonest)[:, None] == self.seen).astype(float)
+        if self.is_open:
+            return np.column_stack([columns, ~columns.any(axis=1)])
         if k := len(self.seen):
             columns[~columns.any(axis=1)] = (1 + np.sqrt(1 + k)) / k
         return columns

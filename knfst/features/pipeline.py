@@ -8,10 +8,11 @@ import numpy as np
 
 from knfst.data.dataset import Dataset
 from knfst.data.images.pixels import grey_levels, own_range
-from knfst.data.payloads import ImageFiles, KernelMatrix, PixelRows, Table
+from knfst.data.payloads import ImageFiles, KernelMatrix, PixelRows, Table, first_equal
 from knfst.features.batches import Describer, cached, described, make_describer, on_disk
+from knfst.features.encoding import column_kinds
 from knfst.features.parts import Known, Learned, Parts
-from knfst.features.specs import FeatureSpec, Step
+from knfst.features.specs import FeatureSpec, LearningStep
 from knfst.features.weights import Weights, fetch_weights
 from knfst.methods.core.grouping import Rows
 from knfst.methods.linalg.sparse import Features
@@ -38,12 +39,15 @@ class _KernelColumns:
 class Whole(Learned):
     """A feature under which each item is one row."""
 
-    def __init__(self, known: Known, step: Step) -> None:
+    def __init__(self, known: Known, step: LearningStep) -> None:
         super().__init__(known, step)
         payload = known.dataset.payload
         self.fitted: Fitted = _KernelColumns(known.train)
         if not isinstance(payload, KernelMatrix):
             codes = payload.categorical if isinstance(payload, Table) else None
+            if codes is not None and codes.any() and step.get("opens_categories", True):
+                names = known.train if (own := known.dataset.groups) is None else own[known.train]
+                codes = column_kinds(known.values[known.train], codes, first_equal(names))
             learn = partial(resolve(step["function"]), categorical=codes, seed=known.seed)
             self.fitted = learn(known.values, known.train, **step["options"])
         self.matrix, self.owners = self._rows(known.values, known.train), known.train

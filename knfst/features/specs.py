@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from math import inf
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from knfst.errors import InputError
 from knfst.methods.spec import MethodSpec
@@ -17,12 +17,16 @@ class Step(TypedDict):
     options: Options
 
 
+class LearningStep(Step):
+    opens_categories: NotRequired[bool]  # false only for model files of format 1
+
+
 class FeatureSpec(TypedDict):
     """A config's feature with its defaults filled in, as plain JSON."""
 
     name: str
     describe: Step | None
-    learn: Step
+    learn: LearningStep
     parts: bool
     stored: bool
     model: str | None
@@ -173,7 +177,7 @@ def resolve_feature(entry: str | Entry, holds: str | None, ordered: bool = True)
     if sizes.get("stride", 0) > sizes.get("length", 0):
         raise InputError(f"{where}: a `stride` above `length` would leave rows in no window.")
 
-    def step(function: str, defaults: Options) -> Step:
+    def step(function: str, defaults: Options) -> LearningStep:
         options = {key: entry.get(key, value) for key, value in defaults.items()}
         return {"function": f"{_PACKAGE}.{function}", "options": options}
 

@@ -70,3 +70,12 @@ def test_a_row_is_transformed_alike_in_any_company(feature, seed):
     again, alone = sides(feature, values[:6], values[-1:], coded)
     assert np.isfinite(together).all() and (train == again).all()
     np.testing.assert_allclose(alone, together[-1:], atol=1e-12)
+
+
+@pytest.mark.parametrize("metric", ["cityblock", "euclidean"])
+def test_among_rare_categories_a_new_one_is_as_far_as_they_are_by_any_measure(metric):
+    codes = np.r_[np.zeros(50), 1:10][:, None]
+    train, test = sides("raw", codes, [[10.0]], np.array([True]))
+    np.testing.assert_allclose(
+        cdist(test, train[:-1], metric), cdist(train[-1:], train[:-1], metric)
+    )
