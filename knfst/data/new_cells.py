@@ -87,7 +87,7 @@ class Converter:
         """The training file's mark stays, unless the first cells with a mark prove the other."""
         if self.is_mark_settled:
             return
-        numeric = {name: cells.column(own[name]) for name in self.numeric if name in own}
+        numeric = {name: cells.column(own[name]).numeric for name in self.numeric if name in own}
         written = {name: column for name, column in numeric.items() if column.is_text}
         usual, other = self.decimal, columns.OTHER_MARK[self.decimal]
         if not any(columns.contains(column, other) for column in written.values()):
@@ -127,7 +127,7 @@ class Converter:
                 if name in self.categories:
                     values[:, at] = self.categories[name].codes(cells.column(own[name]))
                 elif name not in numbers:
-                    values[:, at] = self._numbers(name, cells.column(own[name]), problems)
+                    values[:, at] = self._numbers(name, cells.column(own[name]).numeric, problems)
             values = self._usable(values, problems)
         for row, problem in cells.problems.items():
             problems[row] = [problem]

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
@@ -37,6 +38,12 @@ class Column:
     name: str
     cells: pa.ChunkedArray
     place: Callable[[int], str]
+    numerals: pa.ChunkedArray | None = None  # the cells with their typed numbers `_markless`
+
+    @cached_property
+    def numeric(self) -> "Column":
+        """The column to read as numbers: no decimal mark changes one that was stored as such."""
+        return self if self.numerals is None else Column(self.name, self.numerals, self.place)
 
     @property
     def is_text(self) -> bool:
@@ -125,7 +132,10 @@ class Cells:
             raise InputError(self.faults[name])
         if self.is_sparse and name not in self.names:
             return Column(name, pa.chunked_array([np.zeros(len(self.table))]), self.place)
-        return Column(name, self._columns[name], self.place)
+        if pa.types.is_struct((cells := self._columns[name]).type):
+            texts, numerals = cells.flatten()
+            return Column(name, texts, self.place, numerals)
+        return Column(name, cells, self.place)
 
     def with_column(self, name: str, texts: Sequence[str]) -> "Cells":
         return replace(self, table=self.table.append_column(name, pa.array(texts, pa.string())))
@@ -163,4 +173,16 @@ def _arrays(name: str, column: pd.Series) -> Sequence[tuple[str, pa.Array]]:
         with suppress(pa.ArrowException, OverflowError):  # long ids must keep their digits
             return [(name, pa.array(cells, from_pandas=True))]
     texts = [x.decode(errors="replace") if isinstance(x, bytes) else str(x) for x in cells]
-    return [(name, pa.array(texts, pa.string(), mask=~is_filled))]
+    written = pa.array(texts, pa.string(), mask=~is_filled)
+    if not any(isinstance(cell, float | np.floating) for cell in filled):
+        return [(name, written)]
+    numerals = pa.array([*map(_markless, cells, texts)], pa.string(), mask=~is_filled)
+    return [(name, pa.StructArray.from_arrays([written, numerals], ["texts", "numerals"]))]
+
+
+def _markless(cell: Any, text: str) -> str:
+    """The number 2.125 as 2125e-3, which cannot be taken for thousands."""
+    if not (isinstance(cell, float | np.floating) and np.isfinite(cell)):
+        return text
+    is_negative, digits, exponent = Decimal(text).as_tuple()
+    return f"{'-' * is_negative}{''.join(map(str, digits))}e{exponent}"

@@ -74,7 +74,7 @@ def read_table(
         payload = Texts(cells.column(roles["text"]).row_texts())
     else:
         features = [cells.column(name) for name in candidates]
-        undeclared = [column for column in features if column.name not in declared]
+        undeclared = [column.numeric for column in features if column.name not in declared]
         decimal = decimal or columns.decimal_mark(undeclared, markers, cells.separator)
         payload, units = _features(features, declared, markers, decimal, letter_case == "keep")
         if not has_labels:  # with them, a total is a row without a label
@@ -199,7 +199,7 @@ def _features(
     names, units, categories = list[str](), dict[str, str](), dict[str, list[str]]()
     for column in features:
         name = column.name
-        read = None if name in declared else columns.as_numbers(column, markers, decimal)
+        read = None if name in declared else columns.as_numbers(column.numeric, markers, decimal)
         if read is None:
             numbers, found = columns.as_codes(column, markers, keep_case, name in declared)
             _check_categories(name, found, numbers, name in declared)
