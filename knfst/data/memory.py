@@ -4,6 +4,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 from scipy.sparse import issparse
 
 from knfst.errors import InputError
@@ -12,7 +13,7 @@ from knfst.schema import Entry
 # A table, or the variables that an array file would hold.
 Content: TypeAlias = pd.DataFrame | dict[str, np.ndarray]
 _ROLES = ("label", "id", "group", "split", "time")
-_LISTS = (list, tuple, np.ndarray, pd.Series, pd.Index, pd.Categorical, pd.DataFrame, range)
+_LISTS = (list, tuple, np.ndarray, pd.Series, pd.Index, ExtensionArray, pd.DataFrame, range)
 
 
 def in_memory(data: Any, keys: Entry) -> tuple[Content, Entry]:
@@ -22,6 +23,9 @@ def in_memory(data: Any, keys: Entry) -> tuple[Content, Entry]:
     is_numbers = isinstance(data, np.ndarray) and data.ndim > 1 and data.dtype.kind in "biuf"
     if (is_numbers and not keys.keys() & {"drop", "categorical", "missing"}) or issparse(data):
         vectors = {key: _vector(keys, key, data.shape[0]) for key in _ROLES if key in keys}
+        for key, vector in vectors.items():
+            if (is_missing := pd.isna(vector)).any():
+                raise InputError(f"`{key}` is missing at position {is_missing.argmax()}.")
         names = {key: v.astype(str) if v.dtype == object else v for key, v in vectors.items()}
         source = {"path": "the array", "format": "npz"}
         return {"X": data} | names, keys | {key: key for key in names} | source
@@ -33,6 +37,7 @@ def in_memory(data: Any, keys: Entry) -> tuple[Content, Entry]:
         value = keys.get(key)
         are_names = isinstance(value, list) and len(value) < len(frame) and {*value} <= {*frame}
         if isinstance(value, _LISTS) and not are_names:
+            _require_same_order(value, data, key)
             keys[key] = _attached(frame, _vector(keys, key, len(frame)), key)
     return frame, keys
 
@@ -55,10 +60,27 @@ def _vector(keys: Entry, key: str, count: int) -> np.ndarray:
     return vector.ravel()
 
 
+def _require_same_order(vector: Any, data: Any, key: str) -> None:
+    """pandas would match them by index, and scikit-learn by position."""
+    are_indexed = all(isinstance(each, pd.Series | pd.DataFrame) for each in (vector, data))
+    if are_indexed and not vector.index.equals(data.index) and {*vector.index} == {*data.index}:
+        raise InputError(
+            f"`{key}` has the rows' index in another order. Give `{key}.loc[data.index]` to match "
+            f"them by index, or `{key}.to_numpy()` to match them by position."
+        )
+
+
 def _attached(frame: pd.DataFrame, vector: np.ndarray, key: str) -> str:
     """The vector's column. A copy that the frame holds already must not stay as a feature."""
     for name, column in frame.items():
-        if pd.Series(column.to_numpy()).equals(pd.Series(vector)):
+        if all(_is_same(*pair) for pair in zip(column, vector, strict=True)):
             return str(name)
     frame[f"({key})"] = vector
     return f"({key})"
+
+
+def _is_same(first: Any, second: Any) -> bool:
+    """In any type: 1, 1.0, True and "1" are the same."""
+    if pd.isna(first) is True or pd.isna(second) is True:
+        return pd.isna(first) is pd.isna(second)
+    return str(first) == str(second) or bool(np.array_equal(first, second))

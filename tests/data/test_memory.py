@@ -69,3 +69,28 @@ def test_a_list_of_strings_is_texts():
 def test_a_wrong_argument_is_named(data, keys, message):
     with pytest.raises(InputError, match=message):
         read(data, **keys)
+
+
+@pytest.mark.parametrize("kind", [str, "int32", float, "string", "Int64", "category"])
+def test_the_frames_copy_of_a_label_is_no_feature_in_whatever_type_the_label_comes(kind):
+    frame = FRAME.assign(kind=[0, 0, 1, 1, 2, 2])
+    for label in (frame["kind"].astype(kind), frame["kind"].astype(kind).array):
+        dataset = read(frame, label=label)
+        assert (dataset.values == X).all() and list(dataset.labels) == list("001122")
+
+
+def test_a_label_with_the_rows_index_in_another_order_is_refused():
+    with pytest.raises(InputError, match=r"another order.*label\.loc"):
+        read(FRAME, label=pd.Series(Y, FRAME.index[::-1]))
+
+
+@pytest.mark.parametrize("key", ["label", "group"])
+def test_a_missing_name_is_no_name_for_the_rows_of_an_array(key):
+    with pytest.raises(InputError, match=f"`{key}` is missing at position 2"):
+        read(X, **{key: ["a", "a", None, "b", "b", np.nan]})
+
+
+def test_a_frames_categorical_columns_are_categories():
+    frame = FRAME.assign(line=pd.Categorical([10, 20, 500] * 2), size=pd.cut(X[:, 0], 2))
+    categories = read(frame).payload.categories
+    assert categories["line"] == ["10", "20", "500"] and len(categories["size"]) == 2

@@ -39,7 +39,9 @@ def frame_cells(frame: pd.DataFrame) -> Cells:
     """A named index counts as a column, unless a column has its name."""
     levels = [name for name in frame.index.names if name is not None and name not in frame]
     index = [(name, frame.index.get_level_values(name).to_series()) for name in levels]
-    return Cells(table_of([*index, *frame.items()]))
+    columns = [*index, *frame.items()]
+    categorical = [tidy(name) for name, column in columns if column.dtype == "category"]
+    return Cells(table_of(columns), categorical=categorical)
 
 
 def read_parquet(source: IO[bytes] | Path, dialect: Dialect) -> Iterator[Cells]:
@@ -64,16 +66,11 @@ def read_parquet(source: IO[bytes] | Path, dialect: Dialect) -> Iterator[Cells]:
 
 
 def read_feather(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
-    yield _typed_cells(pd.read_feather(stream))
+    yield frame_cells(pd.read_feather(stream))
 
 
 def read_stata(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
-    yield _typed_cells(pd.read_stata(stream))
-
-
-def _typed_cells(frame: pd.DataFrame) -> Cells:
-    categorical = list(map(tidy, frame.select_dtypes("category")))
-    return replace(frame_cells(frame), categorical=categorical)
+    yield frame_cells(pd.read_stata(stream))
 
 
 def _arrow_cells(table: pa.Table) -> Cells:
