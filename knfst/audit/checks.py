@@ -9,8 +9,7 @@ from collections.abc import Sequence
 from knfst.audit import columns, copies, division, identifiers, near_copies, order
 from knfst.data.dataset import Dataset
 from knfst.findings import Audited, Finding
-from knfst.protocols.facts import SplitFacts
-from knfst.protocols.spec import ProtocolSpec
+from knfst.protocols.spec import ProtocolSpec, SplitFacts
 from knfst.protocols.splits import Split
 
 AUDITED_SPLITS = 30

@@ -11,7 +11,7 @@ from knfst.findings import finding_lines, split_findings, unsilenced
 
 if TYPE_CHECKING:
     from knfst.data.dataset import Dataset
-    from knfst.protocols.facts import SplitFacts
+    from knfst.protocols.spec import SplitFacts
 
 _SHOWN = 12
 _DIVISIONS = {"own": ", in its own division", "time": ", divided by time", "drawn": ""}

@@ -9,7 +9,7 @@ from knfst.data.load import require_comparable
 from knfst.findings import Audited
 from knfst.planning.config import Config
 from knfst.protocols.draw import draw_splits
-from knfst.protocols.facts import SplitFacts
+from knfst.protocols.spec import SplitFacts
 from knfst.protocols.splits import Split
 
 

@@ -10,8 +10,7 @@ import numpy as np
 from knfst.data.dataset import Dataset
 from knfst.errors import InputError
 from knfst.protocols.drawing import Drawing, NotApplicable
-from knfst.protocols.facts import SplitFacts
-from knfst.protocols.spec import ProtocolSpec
+from knfst.protocols.spec import ProtocolSpec, SplitFacts
 from knfst.protocols.splits import Split
 from knfst.references import resolve
 

@@ -1,4 +1,4 @@
-"""A protocol as planning hands it to a job. config/keys/protocols.md explains each setting."""
+"""The records of a protocol: what planning hands to a job, and what the job reports."""
 
 from typing import Literal, TypedDict
 
@@ -8,7 +8,7 @@ Need = Literal["classes", "anomalies", "division"]
 
 
 class Settings(TypedDict, total=False):
-    """Each protocol has only the settings that apply to it."""
+    """Each protocol has only those that apply to it. config/keys/protocols.md explains them."""
 
     repeats: int
     train_fraction: float
@@ -42,3 +42,24 @@ class ProtocolSpec(TypedDict):
     needs: Need
     settings: Settings
     sweep: Sweep | None
+
+
+class SplitFacts(TypedDict):
+    """What the results record of one dataset's splits. A count is the largest of any split."""
+
+    dataset: str
+    protocol: str
+    kind: str
+    n_splits: int
+    n_known: int
+    n_train: int
+    n_test: int
+    repeats_removed: int
+    overlap: int  # test rows that equal a training row
+    own_division: bool
+    division: str  # "own", "time" or "drawn"; the first two test on the same rows in each repeat
+    contaminated: bool  # labelled anomalies train as if they were normal
+    sweep: SweepPoint | None
+    digest: str  # equal where two runs have the same ids on the same sides
+    notices: list[str]
+    skipped: str | None  # why there are no splits, unless that is to be expected
