@@ -50,7 +50,7 @@ def resolve_protocol(entry: Entry, schema: Entry) -> ProtocolSpec:
     kind = choose(entry.get("protocol", entry["name"]), PROTOCOLS, f"{where}: protocol")
     protocol = PROTOCOLS[kind]
     for key in entry:
-        choose(key, (*_GENERAL, *protocol.keys), f"{where}: for {protocol.name}, the key")
+        choose(key, (*_GENERAL, *protocol.keys), f"{where}: for {kind}, the key")
     for first, second in _EITHER_OR:
         if entry.get(first) and entry.get(second):
             raise InputError(f"{where}: give `{first}` or `{second}`, not both.")
@@ -58,8 +58,8 @@ def resolve_protocol(entry: Entry, schema: Entry) -> ProtocolSpec:
     settings = defaults_of(schema) | {"repeats": repeats} | entry
     return {
         "name": entry["name"],
-        "kind": protocol.name,
-        "function": f"knfst.protocols.{protocol.name}:splits",
+        "kind": kind,
+        "function": f"knfst.protocols.{kind}:splits",
         "needs": protocol.needs,
         "settings": cast(Settings, {key: _whole(settings[key]) for key in protocol.keys}),
         "sweep": entry.get("sweep"),
@@ -75,8 +75,8 @@ def default_protocols(datasets: Mapping[str, DatasetSpec]) -> list[Entry]:
         "anomalies": anomalous,
         "division": [name for name, spec in datasets.items() if spec["split"]],
     }
-    usual = (each for each in PROTOCOLS.values() if each.by_default and suited[each.needs])
-    return [{"name": protocol.name, "datasets": suited[protocol.needs]} for protocol in usual]
+    usual = {name: suited[each.needs] for name, each in PROTOCOLS.items() if each.by_default}
+    return [{"name": name, "datasets": names} for name, names in usual.items() if names]
 
 
 def expected_splits(protocol: ProtocolSpec, classes: int | None) -> int:

@@ -11,7 +11,6 @@ _SIZES = ("repeats", "train_fraction", "max_train", "max_test")
 class Protocol:
     """The module of its name holds `splits(drawing)`. Its keys' defaults are in the schema."""
 
-    name: str
     glossary: str
     keys: tuple[str, ...]
     needs: Need
@@ -25,62 +24,53 @@ class Protocol:
 
 
 PROTOCOLS = {
-    protocol.name: protocol
-    for protocol in (
-        Protocol(
-            "one_class",
-            "Each class in turn is the only known one, and all others are novel.",
-            (*_SIZES, "train_per_class", "normal_classes"),
-            needs="classes",
-            likeness=1,
-            repeats=3,
-            one_known_class=True,
-            each_class=True,
-        ),
-        Protocol(
-            "multi_class",
-            "Several classes are known, and all others are novel.",
-            (*_SIZES, "train_per_class", "known_classes", "min_novel_classes", "class_sets"),
-            needs="classes",
-            likeness=2,
-            repeats=10,
-            fewest_classes=3,
-        ),
-        Protocol(
-            "anomaly",
-            "Part of the normal rows trains, and the rows labelled anomalous are novel.",
-            (*_SIZES, "contamination", "anomaly_fraction"),
-            needs="anomalies",
-            likeness=3,
-            repeats=5,
-            one_known_class=True,
-        ),
-        Protocol(
-            "predefined",
-            "The dataset's own division into training and test rows.",
-            ("contaminated",),
-            needs="division",
-            likeness=4,
-        ),
-        Protocol(
-            "each_run",
-            "Each run has its own model, from its first rows, and its other rows are tested.",
-            ("train_rows", "max_train"),
-            needs="anomalies",
-            likeness=2,
-            one_known_class=True,
-            by_default=False,
-        ),
-        Protocol(
-            "self_ranking",
-            "No held-out test: each row of a table is scored against the others, without labels.",
-            ("repeats", "max_train"),
-            needs="anomalies",
-            likeness=0,
-            repeats=2,
-            one_known_class=True,
-            held_out=False,
-            by_default=False,
-        ),
-    )
+    "one_class": Protocol(
+        "Each class in turn is the only known one, and all others are novel.",
+        (*_SIZES, "train_per_class", "normal_classes"),
+        needs="classes",
+        likeness=1,
+        repeats=3,
+        one_known_class=True,
+        each_class=True,
+    ),
+    "multi_class": Protocol(
+        "Several classes are known, and all others are novel.",
+        (*_SIZES, "train_per_class", "known_classes", "min_novel_classes", "class_sets"),
+        needs="classes",
+        likeness=2,
+        repeats=10,
+        fewest_classes=3,
+    ),
+    "anomaly": Protocol(
+        "Part of the normal rows trains, and the rows labelled anomalous are novel.",
+        (*_SIZES, "contamination", "anomaly_fraction"),
+        needs="anomalies",
+        likeness=3,
+        repeats=5,
+        one_known_class=True,
+    ),
+    "predefined": Protocol(
+        "The dataset's own division into training and test rows.",
+        ("contaminated",),
+        needs="division",
+        likeness=4,
+    ),
+    "each_run": Protocol(
+        "Each run has its own model, from its first rows, and its other rows are tested.",
+        ("train_rows", "max_train"),
+        needs="anomalies",
+        likeness=2,
+        one_known_class=True,
+        by_default=False,
+    ),
+    "self_ranking": Protocol(
+        "No held-out test: each row of a table is scored against the others, without labels.",
+        ("repeats", "max_train"),
+        needs="anomalies",
+        likeness=0,
+        repeats=2,
+        one_known_class=True,
+        held_out=False,
+        by_default=False,
+    ),
 }

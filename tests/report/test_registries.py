@@ -56,7 +56,7 @@ def test_a_new_metric_is_one_function_and_one_row(make_results, edit, monkeypatc
 
 
 def test_rows_ranked_against_themselves_are_kept_apart(make_results, monkeypatch):
-    own = replace(PROTOCOLS["anomaly"], name="itself", glossary="Each row is fitted.")
+    own = replace(PROTOCOLS["anomaly"], glossary="Each row is fitted.")
     monkeypatch.setitem(PROTOCOLS, "itself", replace(own, held_out=False))
     results = make_results(protocols=[("itself", 1), ("anomaly", 1)], methods=["knfst", "knn"])
     ranking = results.ranking()
