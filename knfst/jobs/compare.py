@@ -21,7 +21,6 @@ from knfst.jobs.splits import write_splits
 from knfst.planning.batches import Job
 from knfst.planning.config import Settings
 from knfst.planning.given import config_of
-from knfst.planning.listing import collect_task
 from knfst.planning.plan import Plan
 from knfst.references import Options
 from knfst.results import layout
@@ -129,7 +128,7 @@ class _Run:
             job = {"experiment": name, "dataset": spec["dataset"] or ""}
             rows = self.file(layout.ROWS, job) if spec["dataset"] else None
             experiment.run_experiment(plan.experiment(job), self.file(layout.EXPERIMENT, job), rows)
-        collect.collect(self.file(layout.INDEX, {}), collect_task(plan), plan.all_fits())
+        collect.collect(self.file(layout.INDEX, {}), plan.collecting(), plan.all_fits())
 
     def _divided(self, job: Job) -> tuple[str, str]:
         return self.file(layout.ROWS, job), self.file(layout.SPLITS, job)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
 
+from knfst import __version__
 from knfst.data.specs import fingerprint
 from knfst.features.specs import FeatureSpec, suited
 from knfst.metrics.registry import METRICS
@@ -12,6 +13,7 @@ from knfst.planning.batches import Batches, Job, max_held_out
 from knfst.planning.config import Config
 from knfst.planning.digest import code_digest, digest_of
 from knfst.planning.tasks import (
+    CollectTask,
     DatasetTask,
     DescriptorTask,
     ExperimentTask,
@@ -21,6 +23,7 @@ from knfst.planning.tasks import (
     WeightsTask,
 )
 from knfst.protocols.registry import PROTOCOLS
+from knfst.schema import Entry
 
 
 class Plan:
@@ -185,6 +188,30 @@ class Plan:
                 spec["dataset"] and self.dataset({"dataset": spec["dataset"]}),
             ),
         }
+
+    def collecting(self) -> CollectTask:
+        config = self.config
+        return {
+            "name": config.name,
+            "version": __version__,
+            "config": _recorded(config.resolved()),
+            "given_config": _recorded(config.given),
+            "config_files": config.files,
+            "titles": config.titles,
+            "reference": config.reference,
+            "false_alarm_rate": config.settings["false_alarm_rate"],
+            "silence": config.settings["silence"],
+            "datasets": list(config.datasets),
+            "splittings": self.splittings,
+            "experiments": list(config.experiments.values()),
+            "models": self.models,
+            "made_from": digest_of(code_digest("knfst.jobs.collect"), self.cells),
+        }
+
+
+def _recorded(config: Entry) -> Entry:
+    """An estimator that was given in Python is recorded as it prints."""
+    return dict(json.loads(json.dumps(config, default=repr)))
 
 
 def _descriptor_name(feature: FeatureSpec) -> str:

@@ -4,7 +4,6 @@ from knfst.errors import InputError
 from knfst.files import read_json, write_json
 from knfst.jobs.collect import collect
 from knfst.planning.config import read_config
-from knfst.planning.listing import collect_task
 from knfst.planning.plan import Plan
 from knfst.results import layout
 
@@ -19,7 +18,7 @@ def index_of(tmp_path, monkeypatch):
 
     def create(**config):
         plan = Plan(read_config({"datasets": ["wine"], "protocols": ["one_class"]} | config))
-        folder, task = tmp_path / plan.folder, collect_task(plan)
+        folder, task = tmp_path / plan.folder, plan.collecting()
         card = {"features": 13, "pictured": False, "checksums": {}}
         write_json(folder / layout.CARD.format(dataset="wine"), card)
         sizes = {"dataset": "wine", "n_splits": 9, "n_train": 30, "n_test": 99, "n_known": 1}

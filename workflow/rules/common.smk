@@ -17,7 +17,6 @@ from knfst.errors import InputError
 from knfst.planning import resources as needs
 from knfst.planning.config import read_config
 from knfst.planning.digest import code_digest, templates_digest
-from knfst.planning.listing import collect_task
 from knfst.planning.plan import Plan
 from knfst.planning.records import other_config
 

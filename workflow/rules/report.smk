@@ -20,7 +20,7 @@ rule collect:
         **reserve(),
     params:
         function="collect:collect",
-        task=lambda wildcards: collect_task(PLAN),
+        task=lambda wildcards: PLAN.collecting(),
     run:
         run_job(locals(), jobs=PLAN.all_fits())
 
