@@ -9,8 +9,8 @@ from knfst.references import resolve
 
 
 def run_experiment(task: ExperimentTask, arrays: str, dataset: str | None = None) -> None:
-    rows = Dataset.load(dataset) if dataset else None
+    spec, rows = task["spec"], Dataset.load(dataset) if dataset else None
     try:
-        write_arrays(arrays, resolve(task["function"])(rows, seed=task["seed"], **task["options"]))
+        write_arrays(arrays, resolve(spec["function"])(rows, seed=task["seed"], **spec["options"]))
     except (InputError, FitError, MemoryError) as error:
-        raise InputError(f"Experiment {task['name']!r}: {error}") from None
+        raise InputError(f"Experiment {spec['name']!r}: {error}") from None

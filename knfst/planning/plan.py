@@ -1,27 +1,17 @@
 """The jobs that a config asks for, each with just its own slice of the config and the code."""
 
 import json
-from collections.abc import Iterator
-from hashlib import sha256
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from knfst import __version__
 from knfst.data.specs import fingerprint
 from knfst.features.specs import FeatureSpec, suited
 from knfst.metrics.registry import METRICS
+from knfst.planning import tasks
 from knfst.planning.batches import Batches, Job, max_held_out
 from knfst.planning.config import Config
 from knfst.planning.digest import code_digest, digest_of
-from knfst.planning.tasks import (
-    CollectTask,
-    DatasetTask,
-    DescriptorTask,
-    ExperimentTask,
-    FitTask,
-    ImportTask,
-    LearningTask,
-    WeightsTask,
-)
 from knfst.protocols.registry import PROTOCOLS
 from knfst.schema import Entry
 
@@ -41,11 +31,7 @@ class Plan:
             if dataset in entry["datasets"]
         ]
         self.cells = [cell for splitting in self.splittings for cell in self._cells(splitting)]
-        self.fits = [
-            cell | {"batch": str(batch)}
-            for cell in self.cells
-            for batch in range(self.batches.expected(cell))
-        ]
+        self.fits = self._fits(self.batches.expected)
         self.imports = [cell for cell in self.cells if config.methods[cell["method"]]["scores"]]
         self.descriptors = {
             _descriptor_name(feature): feature
@@ -54,7 +40,7 @@ class Plan:
             if feature["describe"]
         }
         self.models = [name for name, feature in self.descriptors.items() if feature["model"]]
-        self._datasets: dict[str, DatasetTask] = {}
+        self._datasets: dict[str, tasks.DatasetTask] = {}
 
     def _cells(self, splitting: dict[str, str]) -> Iterator[dict[str, str]]:
         protocol = splitting["protocol"]
@@ -72,13 +58,12 @@ class Plan:
 
     def all_fits(self) -> list[dict[str, str]]:
         """Once the splits are drawn."""
-        return [
-            cell | {"batch": str(batch)}
-            for cell in self.cells
-            for batch in range(self.batches.of_fits(cell))
-        ]
+        return self._fits(self.batches.of_fits)
 
-    def dataset(self, job: Job) -> DatasetTask:
+    def _fits(self, batches: Callable[[Job], int]) -> list[dict[str, str]]:
+        return [cell | {"batch": str(at)} for cell in self.cells for at in range(batches(cell))]
+
+    def dataset(self, job: Job) -> tasks.DatasetTask:
         """The fingerprints notice a file replaced by an older one."""
         name = job["dataset"]
         if name not in self._datasets:
@@ -107,7 +92,7 @@ class Plan:
         feature = self.feature(job)
         return _descriptor_name(feature) if feature["describe"] else None
 
-    def weights(self, job: Job) -> WeightsTask:
+    def weights(self, job: Job) -> tasks.WeightsTask:
         feature = self.descriptors[job["descriptor"]]
         model = str(feature["model"])
         return {
@@ -116,7 +101,7 @@ class Plan:
             "made_from": digest_of(Path(model).is_dir() and fingerprint(Path(model))),
         }
 
-    def descriptor(self, job: Job) -> DescriptorTask:
+    def descriptor(self, job: Job) -> tasks.DescriptorTask:
         feature = self.descriptors[job["descriptor"]]
         describe = feature["describe"]
         assert describe
@@ -130,7 +115,7 @@ class Plan:
             ),
         }
 
-    def learning(self, job: Job) -> LearningTask:
+    def learning(self, job: Job) -> tasks.LearningTask:
         feature, descriptor = self.feature(job), self.descriptor_name(job)
         return {
             "feature": {**feature, "gpu": False},  # where it was described changes no fit
@@ -143,7 +128,7 @@ class Plan:
             ),
         }
 
-    def importing(self, job: Job) -> ImportTask:
+    def importing(self, job: Job) -> tasks.ImportTask:
         scores = self.config.methods[job["method"]]["scores"]
         assert scores
         return {
@@ -155,7 +140,7 @@ class Plan:
             ),
         }
 
-    def fitting(self, job: Job) -> FitTask:
+    def fitting(self, job: Job) -> tasks.FitTask:
         method, learning = self.config.methods[job["method"]], self.learning(job)
         plugin = method["plugin"]
         code = code_digest(
@@ -176,12 +161,10 @@ class Plan:
             ),
         }
 
-    def experiment(self, job: Job) -> ExperimentTask:
+    def experiment(self, job: Job) -> tasks.ExperimentTask:
         spec = self.config.experiments[job["experiment"]]
         return {
-            "name": spec["name"],
-            "function": spec["function"],
-            "options": spec["options"],
+            "spec": spec,
             "seed": self.seed,
             "made_from": digest_of(
                 code_digest("knfst.jobs.experiment", spec["function"]),
@@ -189,7 +172,7 @@ class Plan:
             ),
         }
 
-    def collecting(self) -> CollectTask:
+    def collecting(self) -> tasks.CollectTask:
         config = self.config
         return {
             "name": config.name,
@@ -216,5 +199,4 @@ def _recorded(config: Entry) -> Entry:
 
 def _descriptor_name(feature: FeatureSpec) -> str:
     """Features that describe images alike, such as two codebook sizes, share one file."""
-    settings = json.dumps([feature["describe"], feature["model"], feature["revision"]])
-    return sha256(settings.encode()).hexdigest()[:12]
+    return digest_of(feature["describe"], feature["model"], feature["revision"])[:12]

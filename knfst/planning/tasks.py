@@ -1,8 +1,4 @@
-"""What planning hands to each kind of job. All of it is plain JSON.
-
-`made_from` is a digest of what else the job's outputs depend on: its code, its files, and the tasks
-of the jobs before it.
-"""
+"""What planning hands to each kind of job. All of it is plain JSON."""
 
 from __future__ import annotations
 
@@ -20,27 +16,27 @@ if TYPE_CHECKING:
 Batch = tuple[int, int]  # a job's number and the count, which are known once the splits are drawn
 
 
-class DatasetTask(TypedDict):
+class Task(TypedDict):
+    made_from: str  # a digest of the job's code and files, and of the tasks of the jobs before it
+
+
+class DatasetTask(Task):
     spec: DatasetSpec
-    made_from: str
 
 
-class WeightsTask(TypedDict):
+class WeightsTask(Task):
     model: str
     revision: str | None
-    made_from: str
 
 
-class DescriptorTask(TypedDict):
+class DescriptorTask(Task):
     function: str
     options: Options
-    made_from: str
 
 
-class LearningTask(TypedDict):
+class LearningTask(Task):
     feature: FeatureSpec
     seed: int
-    made_from: str
 
 
 class FitTask(LearningTask):
@@ -49,22 +45,18 @@ class FitTask(LearningTask):
     false_alarm_rate: float | None
 
 
-class ImportTask(TypedDict):
+class ImportTask(Task):
     scores: ScoresSpec
     dataset: str
     protocol: str
-    made_from: str
 
 
-class ExperimentTask(TypedDict):
-    name: str
-    function: str
-    options: Options
+class ExperimentTask(Task):
+    spec: ExperimentSpec
     seed: int
-    made_from: str
 
 
-class CollectTask(TypedDict):
+class CollectTask(Task):
     """The run's settings, and the jobs whose files belong to it."""
 
     name: str
@@ -80,4 +72,3 @@ class CollectTask(TypedDict):
     splittings: list[dict[str, str]]
     experiments: list[ExperimentSpec]
     models: list[str]  # the descriptors that have a pretrained one
-    made_from: str
