@@ -180,14 +180,13 @@ def read_config(raw: Entry, files: Sequence[str | Path] = ()) -> Config:
         if source and source not in datasets:
             datasets[source] = resolve_dataset(source, folders)
 
-    protocol_schema = load_schema("protocol")
     return Config(
         name,
         Path("results", name),
         cast(Settings, {key: config[key] for key in Settings.__annotations__}),
         datasets,
         features,
-        {key: resolve_protocol(entry, protocol_schema) for key, entry in protocol_entries.items()},
+        {key: resolve_protocol(entry) for key, entry in protocol_entries.items()},
         {k: resolve_method(e, folders, config["time_limit"]) for k, e in method_entries.items()},
         experiments,
         protocol_entries,
@@ -217,10 +216,9 @@ def feature_for(entry: str | Entry, dataset: DatasetSpec) -> FeatureSpec:
 
 def _checked(entries: list[Any], part: str, where: str | None = None) -> list[Any]:
     """The entries of a list, each mapping checked against the schema of that part of a config."""
-    mappings = [entry for entry in entries if isinstance(entry, dict)]
-    schema = load_schema(part) if mappings else {}
 
     def checked(entry: Entry) -> Entry:
+        schema = load_schema(part)
         rules = schema["properties"]
         entry = {key: _with_numbers(value, rules.get(key, {})) for key, value in entry.items()}
         check(entry, schema, f"{where or part + 's'}: {entry.get('name', 'an entry')}")

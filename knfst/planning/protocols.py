@@ -8,7 +8,7 @@ from knfst.data.specs import DatasetSpec
 from knfst.errors import InputError
 from knfst.protocols.registry import PROTOCOLS
 from knfst.protocols.spec import ProtocolSpec, Settings
-from knfst.schema import Entry, choose, defaults_of
+from knfst.schema import Entry, choose, defaults_of, load_schema
 
 SWEPT = ("train_per_class", "max_train", "known_classes", "contamination")
 _GENERAL = ("name", "protocol", "datasets", "methods", "sweep")
@@ -45,7 +45,7 @@ def expand_sweep(entry: Entry) -> list[Entry]:
     ]
 
 
-def resolve_protocol(entry: Entry, schema: Entry) -> ProtocolSpec:
+def resolve_protocol(entry: Entry) -> ProtocolSpec:
     where = f"protocols: {entry.get('sweep', entry)['name']}"
     kind = choose(entry.get("protocol", entry["name"]), PROTOCOLS, f"{where}: protocol")
     protocol = PROTOCOLS[kind]
@@ -55,7 +55,7 @@ def resolve_protocol(entry: Entry, schema: Entry) -> ProtocolSpec:
         if entry.get(first) and entry.get(second):
             raise InputError(f"{where}: give `{first}` or `{second}`, not both.")
     repeats = 1 if entry.get("class_sets") else protocol.repeats
-    settings = defaults_of(schema) | {"repeats": repeats} | entry
+    settings = defaults_of(load_schema("protocol")) | {"repeats": repeats} | entry
     return {
         "name": entry["name"],
         "kind": kind,
