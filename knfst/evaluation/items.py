@@ -45,13 +45,9 @@ class Items:
     def score(self, model: Model) -> tuple[Scored, np.ndarray]:
         """The items' scores, and those of their parts."""
         blocks = [finite_scores(model, queries) for queries in self.queries()]
-        novelty = np.concatenate([block.novelty for block in blocks])
-        if self.parts.gather:
-            return Scored(self.parts.gather(novelty)), novelty
-        if len(blocks) == 1:
-            return blocks[0], novelty
-        nearest = [block.nearest for block in blocks if block.nearest is not None]
-        return Scored(novelty, np.concatenate(nearest) if nearest else None), novelty
+        parts = blocks[0] if len(blocks) == 1 else Scored.joined(blocks)
+        items = Scored(self.parts.gather(parts.novelty)) if self.parts.gather else parts
+        return items, parts.novelty
 
     def distances(self, model: Model, calibration: Calibration) -> np.ndarray:
         """For the rule for far rows. Over all patches it would double the time, and add nothing."""

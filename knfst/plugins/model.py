@@ -8,7 +8,7 @@ from knfst.methods.core.model import Model, Scored
 from knfst.methods.core.queries import Queries
 from knfst.methods.linalg.sparse import Features, stacked
 from knfst.plugins.adapter import Adapter
-from knfst.plugins.probe import Behaviour, joined
+from knfst.plugins.probe import Behaviour
 
 # The share of its time after which scoring row by row is given up, if it cannot finish.
 _TRIAL_SHARE = 0.05
@@ -27,8 +27,7 @@ class PluginModel(Model):
             return self._singly(rows)
         if self.behaviour.batching == "together" or n >= self.padding.shape[0]:
             return self.adapter.score(rows)
-        scored = self.adapter.score(stacked(rows, self.padding))
-        return Scored(scored.novelty[:n], None if scored.nearest is None else scored.nearest[:n])
+        return self.adapter.score(stacked(rows, self.padding)).take(slice(n))
 
     def _singly(self, rows: Features) -> Scored:
         n, start, parts = rows.shape[0], perf_counter(), []
@@ -42,4 +41,4 @@ class PluginModel(Model):
                     f"{needed:.0f} s, which is past the time limit; raise `time_limit`, or lower "
                     "`max_test`"
                 )
-        return joined(parts)
+        return Scored.joined(parts)

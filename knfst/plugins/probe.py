@@ -75,7 +75,7 @@ def probe(adapter: Adapter, known: Features, far: np.ndarray) -> Behaviour:
     alone = _each_alone(adapter, rows[picked])
     reverse = np.arange(rows.shape[0])[:0:-1]
     others = [(first, np.arange(n)), (_tried(adapter, rows[reverse]), reverse), (alone, picked)]
-    changes = (_excess(own, _take(mixed, at), floor) for own, at in others if own is not None)
+    changes = (_excess(own, mixed.take(at), floor) for own, at in others if own is not None)
     if not noise and not any(changes):
         return behaviour("padded" if alone is None else "together")
     # Alone, a training row may be treated apart, so a flat score shows best in other rows.
@@ -84,12 +84,6 @@ def probe(adapter: Adapter, known: Features, far: np.ndarray) -> Behaviour:
     if lone is None or np.ptp(lone.novelty) <= flat < np.ptp(mixed.novelty):
         return behaviour("together", _unranked("not_alone"))
     return behaviour("singly", {"id": "random_scores" if noise else "scored_singly"})
-
-
-def joined(parts: list[Scored]) -> Scored:
-    nearest = [part.nearest for part in parts if part.nearest is not None]
-    novelty = np.concatenate([part.novelty for part in parts])
-    return Scored(novelty, np.concatenate(nearest) if len(nearest) == len(parts) else None)
 
 
 def _between(rows: Features) -> Features:
@@ -107,17 +101,13 @@ def _tried(adapter: Adapter, rows: Features) -> Scored | None:
 def _each_alone(adapter: Adapter, rows: Features) -> Scored | None:
     parts = [_tried(adapter, rows[at : at + 1]) for at in range(rows.shape[0])]
     scored = [part for part in parts if part is not None]
-    return joined(scored) if len(scored) == len(parts) else None
+    return Scored.joined(scored) if len(scored) == len(parts) else None
 
 
 def _spaced(scores: np.ndarray) -> np.ndarray:
     """The positions of the lowest, the highest and the middle score."""
     ranks = np.linspace(0, len(scores) - 1, min(_SCORED_ALONE, len(scores)))
     return np.argsort(scores)[ranks.astype(int)]
-
-
-def _take(scored: Scored, at: np.ndarray) -> Scored:
-    return Scored(scored.novelty[at], None if scored.nearest is None else scored.nearest[at])
 
 
 def _excess(scored: Scored, other: Scored, floor: float) -> float:

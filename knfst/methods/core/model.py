@@ -27,6 +27,16 @@ class Scored:
         scores = np.column_stack(by_class)
         return cls(scores.min(axis=1), scores.argmin(axis=1) if len(by_class) > 1 else None)
 
+    @classmethod
+    def joined(cls, parts: Sequence["Scored"]) -> "Scored":
+        """The rows of all parts. They have classes only if every part has."""
+        nearest = [part.nearest for part in parts if part.nearest is not None]
+        novelty = np.concatenate([part.novelty for part in parts])
+        return cls(novelty, np.concatenate(nearest) if len(nearest) == len(parts) else None)
+
+    def take(self, rows: Rows | slice) -> "Scored":
+        return Scored(self.novelty[rows], None if self.nearest is None else self.nearest[rows])
+
 
 @dataclass(frozen=True, eq=False)
 class LeftOut:
