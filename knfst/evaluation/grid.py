@@ -76,7 +76,7 @@ def run_grid(
         # Validate a failed point too, since a failure on test rows must not affect the choice.
         if selectable and len(points) > 1:
             start = perf_counter()
-            (outcome.validation_auc,), (attempt,) = validation.of_each([point])
+            outcome.validation_auc, attempt = validation.tried(point)
             outcome.select_seconds = perf_counter() - start
             if attempt.status != "ok" and outcome.attempt.status == "ok":
                 outcome.attempt.remarks.append(f"could not be validated: {attempt.remarks[-1]}")

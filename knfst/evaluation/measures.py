@@ -47,6 +47,7 @@ class Recorder:
             row = _row(outcome, split, labels, runs, Located.of(self.dataset, split, outcome))
             self.record["rows"].append(cast(MetricRow, place | row))
         chosen = None if selected is None else outcomes[selected]
+        headline = chosen or outcomes[default]
         self._columns.append(
             {
                 "split": np.full(len(labels), number, dtype=np.int32),
@@ -57,18 +58,15 @@ class Recorder:
                 "selected": _scores(chosen, len(labels)),
             }
             | ({} if groups is None else {"group": groups[split.test]})
-            | self._chart_columns(split.test, chosen or outcomes[default])
+            | self._chart_columns(split.test, headline)
         )
-        if located := Located.of(self.dataset, split, chosen or outcomes[default]):
-            self._add_defects(number, located)
+        if located := Located.of(self.dataset, split, headline):
+            self.record.setdefault("defects", []).extend(located.by_kind())
+            if number == 0:
+                self.record["gallery"] = located.gallery()
+                self.record["mask_faults"] = located.faults()
         if number == 0:
-            self.record["null_space"] = _picture(chosen or outcomes[default], split, labels)
-
-    def _add_defects(self, number: int, located: Located) -> None:
-        self.record.setdefault("defects", []).extend(located.by_kind())
-        if number == 0:
-            self.record["gallery"] = located.gallery()
-            self.record["mask_faults"] = located.faults()
+            self.record["null_space"] = _picture(headline, split, labels)
 
     def results(self) -> tuple[FitRecord, ScoreColumns]:
         names = self._columns[0] if self._columns else ()

@@ -109,15 +109,11 @@ class Validation:
             scores = finite_scores(self.fit(part, **point), queries).novelty
             yield scores[~novel], scores[novel]
 
-    def of_each(self, points: Sequence[Point]) -> tuple[list[float | None], list[Attempt]]:
-        """Each point's AUC, or None where it cannot be fitted, and how each attempt ended."""
-        aucs: list[float | None] = [None] * len(points)
-        attempts = []
-        for at, point in enumerate(points):
-            with attempted() as attempt:
-                aucs[at] = self.auc(point)
-            attempts.append(attempt)
-        return aucs, attempts
+    def tried(self, point: Point) -> tuple[float | None, Attempt]:
+        """The point's AUC, or None if it cannot be fitted, and how the attempt ended."""
+        with attempted() as attempt:
+            return self.auc(point), attempt
+        return None, attempt
 
 
 def best_point(validation: Sequence[float | None], default: int) -> int:

@@ -127,10 +127,11 @@ class KNFSTCV(MultiClassDetector):
         work = SharedWork(points)
         sharing = replace(training, work=work)
         validation = Validation(sharing, fit, held_out_scores, self.max_held_out_classes)
-        aucs, attempts = validation.of_each([own | point for point in points])
+        trials = [validation.tried(own | point) for point in points]
         work.release()
+        aucs = [auc for auc, _ in trials]
         means = [np.nan if auc is None else auc for auc in aucs]
-        reasons = [" ".join(attempt.remarks) for attempt in attempts]
+        reasons = [" ".join(attempt.remarks) for _, attempt in trials]
         self.cv_results_ = {"params": points, "mean_auc": means, "reason": reasons}
         if np.isnan(means).all():
             raise FitError(f"No grid point could be fitted. {' '.join(reasons[:1])}")
