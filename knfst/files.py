@@ -49,7 +49,10 @@ def read_json(path: str | Path) -> Any:
     try:
         return json.loads(Path(path).read_bytes())
     except ValueError:
-        raise InputError(
-            f"{path} is cut short or damaged. Copy it again, or delete it and run the benchmark "
-            "again."
-        ) from None
+        raise damaged(path) from None
+
+
+def damaged(path: str | Path) -> InputError:
+    return InputError(
+        f"{path} is cut short or damaged. Copy it again, or delete it and run the benchmark again."
+    )

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from knfst.data.strings import restored
 from knfst.errors import InputError
-from knfst.files import read_json
+from knfst.files import damaged, read_json
 from knfst.findings import Finding
 from knfst.metrics.registry import METRICS
 from knfst.references import resolve
@@ -193,10 +193,7 @@ class Results:
             with path.open("rb") as stream, np.load(stream) as archive:
                 return {key: restored(archive[key]) for key in archive if not only or key in only}
         except (ValueError, EOFError, BadZipFile, zlib.error):
-            raise InputError(
-                f"{path} is cut short or damaged. Copy it again, or delete it and run the "
-                "benchmark again."
-            ) from None
+            raise damaged(path) from None
 
     def checked(self, file: str) -> Path:
         """The path of a file that the index lists, once it is known to be whole."""
