@@ -15,10 +15,10 @@ from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from knfst.analysis.statistics import LEVEL
+from knfst.methods.core.grouping import Rows
 from knfst.metrics.events import rows_by_run
 
 Numbers = NDArray[np.float64]
-Rows = NDArray[np.intp]
 SMALLEST_P = 1e-12
 FEWEST_UNITS = 10
 
@@ -125,10 +125,8 @@ class Design:
             # Their spread already holds the sampling of their test rows.
             parts = [(float(values.var(ddof=1)) / n + self.unseen, n - 1)]
         else:
-            parts = [
-                (float(influence @ influence) * fewest / (fewest - 1) + self.unseen, fewest - 1)
-            ]
-            parts += self._between_splits(splits, values)
+            of_rows = float(influence @ influence) * fewest / (fewest - 1) + self.unseen
+            parts = [(of_rows, fewest - 1), *self._between_splits(splits, values)]
         half = _half_width(parts, LEVEL)
         low, high = max(lowest, mean - half), min(1.0, mean + half)
         return Interval(mean, low, high, _p_value(parts, mean))

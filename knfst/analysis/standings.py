@@ -70,12 +70,6 @@ class Standing:
         return dataset, row["features"], self.protocol, row["method"]
 
     @cached_property
-    def all_auc(self) -> pd.DataFrame:
-        """Datasets x all entries. NaN is a failure, or a dataset on which the entry did not run."""
-        table = self.rows.pivot(index="dataset", columns="entry", values="auc_mean")
-        return table.reindex(index=self.datasets, columns=self.entries.index)
-
-    @cached_property
     def unranked(self) -> dict[str, str]:
         """Why each entry that has no rank has none."""
         counts = self.rows.groupby("entry", sort=False).size()
@@ -90,7 +84,9 @@ class Standing:
     @cached_property
     def auc(self) -> pd.DataFrame:
         """Datasets x ranked entries, best rank first. NaN is a failure, which ranks last."""
-        return _best_first(self.all_auc.drop(columns=list(self.unranked)))
+        table = self.rows.pivot(index="dataset", columns="entry", values="auc_mean")
+        table = table.reindex(index=self.datasets, columns=self.entries.index)
+        return _best_first(table.drop(columns=list(self.unranked)))
 
     @cached_property
     def ranks(self) -> pd.Series:

@@ -167,10 +167,8 @@ def _on_gaps(standing: Standing) -> Iterator[str]:
     if failed := list(map(standing.title, standing.means.index[standing.means.isna()])):
         yield f"Ranked last where a split failed, and left out of the tests: {listed(failed)}."
     for reason in (NOT_EVERYWHERE, BARRED):
-        if names := [
-            standing.title(key) for key, own in standing.unranked.items() if own == reason
-        ]:
-            yield f"{reason}, so not ranked: {listed(names)}."
+        if keys := [key for key, own in standing.unranked.items() if own == reason]:
+            yield f"{reason}, so not ranked: {listed(map(standing.title, keys))}."
     if standing.varied and (plain := [x for x in standing.datasets if x not in standing.varied]):
         yield f"On {listed(plain)}, the only features count for each pair of the method."
 
