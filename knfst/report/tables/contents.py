@@ -46,7 +46,8 @@ def _results(analysis: Analysis) -> Iterator[Table]:
         "silence in the config.",
         pd.DataFrame(analysis.findings, columns=["id", "dataset", "protocol", "method", "message"]),
     )
-    lower = [name for name in METRICS if METRICS[name].direction < 0 and name in analysis.metrics]
+    stored = [metric for name, metric in METRICS.items() if name in analysis.metrics]
+    lower = [metric.name for metric in stored if metric.direction < 0]
     yield Table(
         "summary",
         "Every tuning",
@@ -59,9 +60,7 @@ def _results(analysis: Analysis) -> Iterator[Table]:
         required=["auc_mean"],
     )
     rate = analysis.results.index["false_alarm_rate"]
-    points = [
-        name for name in METRICS if METRICS[name].operating_point and name in analysis.metrics
-    ]
+    points = [metric.name for metric in stored if metric.operating_point]
     frame = analysis.headline[[*METHOD, "tuning", "auc_mean", *points]]
     yield Table(
         "operating_points",
@@ -173,20 +172,16 @@ def _details(analysis: Analysis) -> Iterator[Table]:
         analysis.oracle_gain,
         required=["auc_default", "auc_headline", "auc_oracle"],
     )
-    keys = ["dataset", "protocol", "method"]
-    measured = dict(iter(analysis.headline.groupby(keys)))
+    measured = dict(iter(analysis.headline.groupby(["dataset", "protocol", "method"])))
     rows = []
     for entry in analysis.results.index["published"]:
-        own = measured.get(tuple(entry[key] for key in keys))
+        dataset, protocol, method = entry["dataset"], entry["protocol"], entry["method"]
+        own = measured.get((dataset, protocol, method))
         found = [(None, np.nan)] if own is None else own[["features", "auc_mean"]].to_numpy()
         for features, ours in found:
             shown = FAILED if features and np.isnan(ours) else ours
-            rows.append(
-                (
-                    *(entry["dataset"], features, entry["protocol"], entry["method"]),
-                    *(entry["auc"], shown, ours - entry["auc"], entry["source"], entry.get("note")),
-                )
-            )
+            compared = entry["auc"], shown, ours - entry["auc"], entry["source"], entry.get("note")
+            rows.append((dataset, features, protocol, method, *compared))
     yield Table(
         "published",
         "Beside published figures",

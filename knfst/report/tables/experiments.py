@@ -31,19 +31,14 @@ def experiment_tables(results: Results) -> Iterator[Table]:
 
 def toy_ratios(entry: ExperimentEntry, arrays: Arrays) -> pd.DataFrame:
     options, errors = entry["options"], arrays["errors"].mean(axis=0)
-    rows = []
+    rows, unconverged = [], arrays["unconverged"]
     for at in np.ndindex(errors.shape[:2]):
         deviation, count = options["deviations"][at[0]], options["components"][at[1]]
-        published = dict(zip((1, 3, 5, 7, 9), PUBLISHED_TOY.get(deviation, ()), strict=False))
-        ratio = errors[at][0] / errors[at][1]
-        rows.append(
-            (deviation, count, published.get(count, np.nan), ratio, arrays["unconverged"][at])
-        )
-    table = pd.DataFrame(
-        rows, columns=["deviation", "components", "published", "ours", "unconverged"]
-    )
-    table.insert(4, "ours_over_published", table["ours"] / table["published"])
-    return table
+        by_count = dict(zip((1, 3, 5, 7, 9), PUBLISHED_TOY.get(deviation, ()), strict=False))
+        published, ours = by_count.get(count, np.nan), errors[at][0] / errors[at][1]
+        rows.append((deviation, count, published, ours, ours / published, unconverged[at]))
+    columns = ["deviation", "components", "published", "ours", "ours_over_published", "unconverged"]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def _toy(entry: ExperimentEntry, arrays: Arrays) -> tuple[str, str, pd.DataFrame]:
@@ -58,14 +53,12 @@ def _toy(entry: ExperimentEntry, arrays: Arrays) -> tuple[str, str, pd.DataFrame
 
 
 def _digits(entry: ExperimentEntry, arrays: Arrays) -> tuple[str, str, pd.DataFrame]:
-    rows = []
+    rows, known = [], PUBLISHED_USPS if entry["dataset"] == "usps" else {}
     for at, noise in enumerate(NOISES):
         level, chosen = entry["options"][noise.lower()], arrays["chosen"][at]
         linear, kernel = arrays["errors"][at, [0, 1], chosen]
         counts = arrays["components"][[0, 1], chosen]
-        published = (
-            PUBLISHED_USPS.get((noise.lower(), level)) if entry["dataset"] == "usps" else None
-        )
+        published = known.get((noise.lower(), level))
         rows.append(
             {"noise": noise, "level": level, "linear_components": counts[0], "linear_error": linear}
             | {"kernel_components": counts[1], "kernel_error": kernel, "ratio": linear / kernel}

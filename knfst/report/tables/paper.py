@@ -71,10 +71,8 @@ def _means(analysis: Analysis) -> pd.DataFrame:
         n_failed, tuning = int(splits["auc"].isna().sum()), splits["tuning"].iloc[0]
         facts = len(splits), n_failed, analysis.is_ranked(cell[0], cell[2], cell[3])
         for metric in metrics:
-            values, skips = (
-                splits[metric.name] + (np.nan if n_failed else 0),
-                metric.skips_undefined,
-            )
+            values = splits[metric.name] + (np.nan if n_failed else 0)
+            skips = metric.skips_undefined
             numbers = values.mean(skipna=skips), values.std(skipna=skips)
             alarms = splits["false_alarms"].mean() if metric.with_false_alarms else np.nan
             rows.append((*cell, tuning, metric.name, *numbers, *facts, alarms))
