@@ -93,11 +93,8 @@ def save_figure(figure: Figure, path: Path) -> None:
 def _fonts(results: Results, style: Style) -> tuple[list[str], str]:
     index = results.index
     classes = [name for card in index["datasets"].values() for name in card["classes"]]
-    names = [
-        *index["titles"].values(),
-        *classes,
-        *(x for fit in index["fits"] for x in cell_of(fit)),
-    ]
+    cells = [name for fit in index["fits"] for name in cell_of(fit)]
+    names = [*index["titles"].values(), *classes, *cells]
     families, warning = font_families(style.font, "".join(names))
     if warning:
         warnings.warn(warning, stacklevel=3)

@@ -38,21 +38,15 @@ def score_bins(
     anchor = threshold if np.isfinite(threshold) else high
     first = np.clip(np.ceil((low - anchor) / step), -_BINS, 0)
     edges = anchor + step * (first + np.arange(_BINS + 3 * (left_out is not None)))
-    texts = next(
-        each
-        for digits in (3, 6, 17)
-        if len({*(each := [f"{edge:.{digits}g}" for edge in edges])}) == len(edges) or digits == 17
-    )
+    for digits in (3, 6, 17):  # the fewest that tell the edges apart
+        texts = [f"{edge:.{digits}g}" for edge in edges]
+        if len(set(texts)) == len(edges):
+            break
     labels = [f"up to {texts[0]}", *map("{} to {}".format, texts, texts[1:]), f"over {texts[-1]}"]
     counts = [np.bincount(np.searchsorted(edges, x), minlength=len(labels)) for x in sets]
-    return [
-        Bin(
-            label,
-            [own[at] / max(1, own.sum()) for own in counts],
-            at > 0 and edges[at - 1] >= threshold,
-        )
-        for at, label in enumerate(labels)
-    ]
+    shares = np.column_stack([own / max(1, own.sum()) for own in counts]).tolist()
+    is_flagged = [False, *(edges >= threshold)]
+    return list(map(Bin, labels, shares, is_flagged))
 
 
 @dataclass(frozen=True)

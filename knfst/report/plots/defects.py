@@ -50,10 +50,8 @@ def _gallery(gallery: list[list[ShownPhoto]], figure: Figure) -> None:
         column[0].set_title(title, size="medium")
         for cell, shown, patches in zip(column, photos, own, strict=False):
             photo = _opened(shown["photo"])
-            panels = [
-                (photo, "gray", None),
-                (heat_map(patches, *photo.shape[:2]), "inferno", scale),
-            ]
+            heat = heat_map(patches, *photo.shape[:2])
+            panels = [(photo, "gray", None), (heat, "inferno", scale)]
             if shown["mask"]:
                 panels.insert(1, (_opened(shown["mask"]), "gray", Normalize(0, 1)))
             half = 1.45 / max(3, len(panels))

@@ -100,9 +100,8 @@ def _contours(arrays: Arrays, figure: Figure) -> None:
         axes.contourf(*surface, cmap="RdBu_r", vmin=1.4 * levels[0], vmax=1.4 * levels[-1])
         axes.contour(*surface, colors="#666666", linewidths=0.25, linestyles="solid")
         _training_rows(axes, arrays)
-        axes.set_title(
-            f"{at + 1}: eigenvalue {arrays['eigenvalues'][at] / len(arrays['rows']):.3f}"
-        )
+        eigenvalue = arrays["eigenvalues"][at] / len(arrays["rows"])
+        axes.set_title(f"{at + 1}: eigenvalue {eigenvalue:.3f}")
         axes.label_outer(remove_inner_ticks=True)
 
 

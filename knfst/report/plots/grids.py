@@ -80,10 +80,9 @@ def _grids(metrics: pd.DataFrame) -> dict[str, Grid]:
     points = metrics.groupby(["method", "params"], sort=False)
     auc = points["auc"].mean().where(points["auc"].count() == points.size())
     grids: dict[str, Grid] = {}
-    for (method, params), *facts in zip(
-        auc.index, auc, points["is_default"].any(), points["is_selected"].sum(), strict=True
-    ):
-        grids.setdefault(method, []).append(GridPoint(json.loads(params), *facts))
+    facts = auc, points["is_default"].any(), points["is_selected"].sum()
+    for (method, params), *own in zip(auc.index, *facts, strict=True):
+        grids.setdefault(method, []).append(GridPoint(json.loads(params), *own))
     return grids
 
 
