@@ -1,6 +1,7 @@
 """The modules that released pickles and programs name, and where their contents are now."""
 
 from importlib import import_module
+from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
@@ -22,16 +23,12 @@ MOVED = {
 }
 
 
-class OldNames:
+class OldNames(Loader):
     """An import hook, which fills a module of an old name from the module that replaced it."""
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         package, _, module = name.rpartition(".")
-        loader: Any = self
-        return ModuleSpec(name, loader) if package == __package__ and module in MOVED else None
-
-    def create_module(self, spec: ModuleSpec) -> None:
-        return None
+        return ModuleSpec(name, self) if package == __package__ and module in MOVED else None
 
     def exec_module(self, module: ModuleType) -> None:
         new = import_module(f"{__package__}.{MOVED[module.__name__.rpartition('.')[2]]}")

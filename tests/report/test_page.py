@@ -12,7 +12,7 @@ from knfst.analysis.run import Analysis
 from knfst.planning.config import load_config
 from knfst.report.figures import write_figures
 from knfst.report.page.benchmark import render_page
-from knfst.report.page.frame import _templates
+from knfst.report.page.frame import _TEMPLATES
 from knfst.report.plots.style import Style
 from knfst.report.tables.formats import Table
 from knfst.report.tables.write import write_tables
@@ -171,7 +171,7 @@ def test_another_page_reuses_the_frame_and_its_decimals_sort_as_numbers(browser)
         "{% block title %}{{ name }}{% endblock %}{% block body %}{{ grid(table) }}{% endblock %}"
     )
     page = browser.new_page()
-    page.set_content(_templates().from_string(template).render(name="<b>", table=table))
+    page.set_content(_TEMPLATES.from_string(template).render(name="<b>", table=table))
     page.click("th button")
     assert column(page, "rows", 1) == ["-2", "1e-05", "0.05", "0.1", "0.25"]
     assert page.inner_text("h1") == "<b>"
