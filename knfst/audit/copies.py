@@ -30,9 +30,8 @@ def across_the_split(dataset: Dataset, split: Split) -> Found:
     known = split.test[~split.novel]
     repeated = known[np.isin(dataset.copies[known], dataset.copies[split.train])]
     # A sensor with few values repeats its readings anyway, in training too.
-    is_coarse = dataset.is_log and len(np.unique(dataset.copies[split.train])) < 0.99 * len(
-        split.train
-    )
+    n_distinct = len(np.unique(dataset.copies[split.train]))
+    is_coarse = dataset.is_log and n_distinct < 0.99 * len(split.train)
     if len(repeated) >= NOTABLE_SHARE * len(known) and not is_coarse:
         yield (
             "copies",

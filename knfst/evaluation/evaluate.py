@@ -45,9 +45,8 @@ def evaluate(
             codes, start = np.zeros(len(dataset), dtype=int), process_time()
             codes[split.train] = split.codes
             training = training_of(learned, codes)
-            grid = run_grid(
-                method, fit, training, max_held_out, None if split.ranks_itself else test
-            )
+            held_out = None if split.ranks_itself else test
+            grid = run_grid(method, fit, training, max_held_out, held_out)
             if split.ranks_itself:
                 for outcome in grid.outcomes:
                     _rank(outcome, partial(fit, **outcome.point), learned, training)

@@ -39,6 +39,7 @@ def calibrated(
         by_block = (scores_for(model, trial, each) for each in Items(parts, trained).queries())
         return _Trial(scored, parts.gathered(by_block), np.log(learned.offered / fewer.offered))
 
+    tried_twice = _TRIED_TWICE if len(folds) > 2 and learned.known.dataset.times is not None else ()
     trials, slopes, failure = [], [], None
     for number, rows in enumerate(folds):
         fold_of[rows] = number
@@ -47,20 +48,15 @@ def calibrated(
             continue
         try:
             trials.append(tried(rows, scored))
-            if (
-                number in _TRIED_TWICE
-                and len(folds) > 2
-                and learned.known.dataset.times is not None
-            ):
+            if number in tried_twice:
                 further = folds[(number + len(folds) // 2) % len(folds)]
                 slopes.append(trials[-1].slope_to(tried(np.r_[rows, further], scored)))
         except (FitError, InputError) as error:  # such as when a class is left out whole
             failure = error
     if not trials:
         raise FitError(f"No threshold can be set, since with some rows left out, {failure}")
-    left_out = LeftOut(
-        _as_if_whole(trials, slopes), codes[np.concatenate([t.rows for t in trials])]
-    )
+    tried_rows = np.concatenate([trial.rows for trial in trials])
+    left_out = LeftOut(_as_if_whole(trials, slopes), codes[tried_rows])
     by_fold = replace(rated, groups=fold_of[learned.owners])
     return model, calibrate(replace(model, left_out=left_out), fit, by_fold)
 

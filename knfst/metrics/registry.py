@@ -31,10 +31,8 @@ _THRESHOLD = "knfst.metrics.detection:threshold_metrics", ("novel", "flagged")
 _EVENTS = "knfst.metrics.events:event_metrics", ("novel", "flagged", "runs", "wait")
 _PIXELS = "knfst.metrics.pixels:pixel_metrics", ("masks", "maps")
 _EVENT = partial(Metric, direction=0, operating_point=True)
-_STANDARD, _POINT = (
-    partial(Metric, standard=True),
-    partial(Metric, standard=True, operating_point=True),
-)
+_STANDARD = partial(Metric, standard=True)
+_POINT = partial(_STANDARD, operating_point=True)
 _METRICS = (
     _STANDARD("auc", "AUC", "The chance that a novel row scores higher than a known one.", *_ROC),
     _STANDARD(
