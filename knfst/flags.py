@@ -18,7 +18,8 @@ def add_dataset_flags(
         flag = key.replace("_", "-")
         shared: Entry = {"dest": f"key.{key}", "default": SUPPRESS}
         shown = "|".join(rule["enum"]) if "enum" in rule else key.upper()
-        options: Entry = {"type": _parser_of(rule), "help": rule["description"], "metavar": shown}
+        text = rule["description"].replace("%", "%%")  # argparse takes it for a template
+        options: Entry = {"type": _parser_of(rule), "help": text, "metavar": shown}
         if rule.get("type") == "boolean":
             options |= {"nargs": "?", "const": True, "metavar": "true|false"}
             group.add_argument(f"--no-{flag}", action="store_false", help=SUPPRESS, **shared)

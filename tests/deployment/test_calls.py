@@ -1,5 +1,7 @@
 """`knfst.fit` and `knfst fit FILE`, which need no config."""
 
+from pkgutil import iter_modules
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import knfst
+from knfst import commands
 from knfst.cli import main
 from knfst.errors import InputError
 
@@ -94,3 +97,10 @@ def test_saving_does_not_replace_a_folder(study, tmp_path):
     with pytest.raises(InputError, match="is a folder"):
         knfst.fit(study.parts(30), "kind", "knn").save("results")
     assert (tmp_path / "results" / "run").is_dir()
+
+
+@pytest.mark.parametrize("command", [name for _, name, _ in iter_modules(commands.__path__)])
+def test_every_command_prints_its_help(command, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main([command, "--help"])
+    assert capsys.readouterr().out.startswith(f"usage: knfst {command}")
