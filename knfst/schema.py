@@ -1,10 +1,11 @@
 """Checking config values, with errors that name the key and the valid choices."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from copy import deepcopy
 from difflib import get_close_matches
 from functools import cache
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +55,13 @@ def choose(name: Any, choices: Iterable[str], what: str, listing: bool = True) -
     guess = nearest(name, valid)
     listed = f" Valid choices: {', '.join(valid)}." if listing or not guess else ""
     raise InputError(f"{what} {name!r} is unknown.{guess}{listed}")
+
+
+def require_keywords(given: Iterable[str], call: Callable[..., Any], others: Iterable[str]) -> None:
+    """`given` went to the `**keys` of `call`, which stand for the `others`."""
+    valid = [*list(signature(call).parameters)[:-1], *others]
+    for key in given:
+        choose(key, valid, "The keyword", listing=False)
 
 
 def nearest(name: Any, choices: Iterable[str]) -> str:

@@ -38,7 +38,8 @@ from knfst.methods.core.work import Point
 from knfst.methods.errors import FitError, TooLarge
 from knfst.methods.spec import MethodSpec
 from knfst.planning.config import Config, feature_for
-from knfst.schema import Entry
+from knfst.planning.given import dataset_keys
+from knfst.schema import Entry, require_keywords
 
 USUAL_RATE = 0.05
 _CLASSES_SHOWN = 12
@@ -80,6 +81,7 @@ def fit(
     model
         `model.score(source)` gives verdicts on new rows, and `model.save(path)` writes a file.
     """
+    require_keywords(keys, fit, dataset_keys())
     config, choice = given_choice(data, keys | {"label": label}, method, features, seed)
     return fit_model(config, choice, false_alarm_rate, max_rows, say=str)
 

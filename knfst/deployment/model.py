@@ -15,7 +15,7 @@ from joblib import cpu_count
 
 from knfst.data.dataset import NORMAL, Dataset
 from knfst.data.formats import STANDARD_INPUT
-from knfst.data.layout import overridden
+from knfst.data.layout import READER_KEYS, overridden
 from knfst.data.new_rows import Source, read_new_rows
 from knfst.data.payloads import Table
 from knfst.deployment.drift import Drift, Profile
@@ -43,7 +43,7 @@ from knfst.methods.core.training import Training
 from knfst.methods.linalg.sampling import evenly_spaced
 from knfst.methods.linalg.sparse import as_features, stacked
 from knfst.methods.spec import MethodSpec
-from knfst.schema import Entry
+from knfst.schema import Entry, require_keywords
 
 _BLOCK_VALUES, _BLOCK_ROWS, _BLOCK_DESCRIBED = 2**23, 10_000, 256
 _BLOCK_PHOTOS, _PROBED_STRIDE = 8, 25
@@ -236,6 +236,7 @@ class DeployedModel:
             `id, novelty, p_value, is_novel, nearest_class, nearest_id, reason, problems`, and for
             ordered rows `run, time, event`
         """
+        require_keywords(reader_keys, self.score, READER_KEYS)
         if keep_index and not isinstance(source, pd.DataFrame | pd.Series):
             raise InputError("`keep_index` needs a data frame or a Series.")
         summary = Summary(self.at(false_alarm_rate, threshold), clusters, persistence)

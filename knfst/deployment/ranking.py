@@ -29,7 +29,8 @@ from knfst.methods.errors import FitError, TooLarge
 from knfst.methods.linalg.sampling import evenly_spaced
 from knfst.methods.linalg.sparse import as_features
 from knfst.planning.config import Config
-from knfst.schema import Entry
+from knfst.planning.given import dataset_keys
+from knfst.schema import Entry, require_keywords
 
 if TYPE_CHECKING:
     from knfst.report.page.scoring import ScoringPage
@@ -71,9 +72,9 @@ def rank(
     DataFrame
         `id, rank, novelty, reason`
     """
-    ranking = Ranking(
-        *given_choice(data, keys | {"label": label}, method, features, seed), top, clusters
-    )
+    require_keywords(keys, rank, dataset_keys())
+    config, choice = given_choice(data, keys | {"label": label}, method, features, seed)
+    ranking = Ranking(config, choice, top, clusters)
     table = pd.concat(ranking.blocks())
     if clusters:
         table.attrs["clusters"] = ranking.clusters

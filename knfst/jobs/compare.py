@@ -20,11 +20,12 @@ from knfst.jobs.ready import require_suitable_features
 from knfst.jobs.splits import write_splits
 from knfst.planning.batches import Job
 from knfst.planning.config import Settings
-from knfst.planning.given import config_of
+from knfst.planning.given import config_of, dataset_keys
 from knfst.planning.plan import Plan
 from knfst.references import Options
 from knfst.results import layout
 from knfst.results.reading import Results
+from knfst.schema import require_keywords
 
 
 def compare(
@@ -67,6 +68,7 @@ def compare(
     UserWarning
         For each finding, such as a column that gives the label away.
     """
+    require_keywords(keys, compare, [*dataset_keys(), *Settings.__annotations__])
     settings = {key: keys.pop(key) for key in Settings.__annotations__ if key in keys}
     settings |= {"methods": methods, "protocols": protocols, "seed": seed}
     config = config_of(data, keys | {"label": label, "features": features}, **settings)

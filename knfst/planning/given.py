@@ -13,7 +13,7 @@ from knfst.data.formats import format_named
 from knfst.data.specs import catalogue
 from knfst.errors import InputError
 from knfst.planning.config import Config, read_config, read_yaml
-from knfst.schema import Entry, choose, load_schema
+from knfst.schema import Entry, load_schema
 
 CONFIG_SUFFIXES = (".yaml", ".yml")
 
@@ -39,8 +39,6 @@ def config_of(data: Any, keys: Entry, **settings: Any) -> Config:
 
     `data` is a config file, a catalogue name, what `path` takes, or data in memory.
     """
-    for key in keys:
-        choose(key, [*dataset_keys(), *settings], "The keyword", listing=False)
     keys, settings = _given(keys), _given(settings)
     if "methods" in settings:
         settings["methods"] = method_entries(settings["methods"])

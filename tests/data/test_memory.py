@@ -59,7 +59,6 @@ def test_a_list_of_strings_is_texts():
 @pytest.mark.parametrize(
     ("data", "keys", "message"),
     [
-        (FRAME, {"lable": "kind"}, "^The keyword 'lable' is unknown. Did you mean 'label'.$"),
         (FRAME, {"label": Y[:4]}, r"shape \(4,\), and there are 6 rows"),
         (X, {"label": "kind"}, "give `label` as a vector"),
         (3, {}, "this int is none of them"),

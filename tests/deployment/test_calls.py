@@ -104,3 +104,25 @@ def test_every_command_prints_its_help(command, capsys):
     with pytest.raises(SystemExit, match="0"):
         main([command, "--help"])
     assert capsys.readouterr().out.startswith(f"usage: knfst {command}")
+
+
+@pytest.mark.parametrize(
+    ("call", "wrong", "right"),
+    [
+        ("compare", "lable", "label"),
+        ("compare", "method", "methods"),
+        ("compare", "silense", "silence"),
+        ("fit", "methods", "method"),
+        ("fit", "false_alarm", "false_alarm_rate"),
+        ("fit", "groups", "group"),
+        ("rank", "methods", "method"),
+        ("rank", "tops", "top"),
+        ("score", "treshold", "threshold"),
+        ("score", "decimals", "decimal"),
+    ],
+)
+def test_a_wrong_keyword_gets_the_nearest_right_one(study, call, wrong, right):
+    owner = knfst.fit(study.parts(30)) if call == "score" else knfst
+    message = f"^The keyword '{wrong}' is unknown. Did you mean '{right}'.$"
+    with pytest.raises(InputError, match=message):
+        getattr(owner, call)(study.parts(30), **{wrong: ["knn"]})
