@@ -1,4 +1,4 @@
-"""Feature columns that say which row this is, or when it was taken, and not what it is like."""
+"""Feature columns that give away a row, its class or its time, and do not describe it."""
 
 import re
 from collections.abc import Callable
@@ -28,6 +28,12 @@ def id_columns(dataset: Dataset) -> Found:
         return
     rows = np.flatnonzero(dataset.copies == np.arange(len(dataset.copies)))
     codes = np.unique(dataset.labels[rows], return_inverse=True)[1]
+    for name in (table.columns[at] for at in _same_as_classes(dataset.values, rows, codes)):
+        yield (
+            f"label_column/{name}",
+            f"The column {name!r} has one value for each class, so it gives the label "
+            "away. List it under `drop`.",
+        )
     named = np.array([bool(_ID_NAME.fullmatch(_words(name))) for name in table.columns])
     is_text = table.categorical
     suspects: dict[str, list[str]] = {}
@@ -47,6 +53,16 @@ def id_columns(dataset: Dataset) -> Found:
                 "apart where the measurements do not. Name it as `id`, `group` or `time`, or list "
                 "it under `drop`.",
             )
+
+
+def _same_as_classes(
+    values: np.ndarray, rows: NDArray[np.intp], codes: NDArray[np.intp]
+) -> list[int]:
+    firsts = values[rows[np.unique(codes, return_index=True)[1]]]
+    if len(firsts) < 2 or len(rows) < len(firsts) + _FEWEST_VALUES:
+        return []
+    differ = np.flatnonzero((np.diff(np.sort(firsts, axis=0), axis=0) != 0).all(axis=0))
+    return [int(at) for at in differ if (values[rows, at] == firsts[codes, at]).all()]
 
 
 def _sign(column: Column, codes: NDArray[np.intp], is_named: bool, is_text: bool) -> str | None:

@@ -234,3 +234,12 @@ def test_noise_scores_a_half_or_raises_the_finding_that_names_its_fault(
             novel = splits[0].novel
             error = np.sqrt((1 / novel.sum() + 1 / (~novel).sum()) / 12)
             assert abs(auc - 0.5) < 3 * error, seed
+
+
+def test_a_column_that_is_the_label_under_another_name_is_named(table_of, found):
+    frame = noise(150).assign(kind=SORTED).sample(frac=1, random_state=0)
+    codes = pd.factorize(frame["kind"])[0]
+    for twin in (7 * codes, np.array(list("xyz"))[codes]):
+        assert "label_column/code" in found(table_of(frame.assign(code=twin)))
+    for other in (codes.clip(max=1), np.r_[codes[:-1], 9]):
+        assert "label_column/code" not in found(table_of(frame.assign(code=other)))
