@@ -49,6 +49,7 @@ class Notation(TypedDict, total=False):
     is_text_files: bool  # each text was a file
     time: list[str]
     time_format: str  # absent for numbers
+    has_zone: bool  # the dates name their time zone
     decimal: str
     has_thousands: bool  # some number has a mark between its thousands
     units: dict[str, str]

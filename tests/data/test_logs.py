@@ -71,12 +71,27 @@ def test_one_file_needs_neither_a_run_nor_a_label(log):
         ("run,start,end\nmon,1,2\nmon,31,\n", "line 3 lies outside its run, in rows from 1 to 30"),
         ("run,start,end\nmon,2026-03-01,\n", "gives dates, and the log has none"),
         ("run,start,end\nmon,,4\n", "needs a `start`"),
+        ("run,start,stop\nmon,1,4\n", "no column 'end', but stop"),
+        ("run,start,end\nmon,1,2026-03-01\n", "one gives dates and the other numbers"),
         ("run,from,to\nmon,1,4\n", "'start'"),
     ],
 )
 def test_an_event_that_fits_no_run_is_named(log, events, cause):
     with pytest.raises(InputError, match=f"`events`.*{cause}"):
         log(events)
+
+
+def test_events_and_their_log_both_name_a_time_zone_or_neither_does(log):
+    local = pd.DataFrame({"when": STAMPS.tz_localize("Europe/Berlin"), "flow": np.arange(30) % 3})
+    local.to_csv("local.csv", index=False)
+    local.to_parquet("local.parquet")
+    zoned, plain = "start,end\n2026-03-01T09:00Z,2026-03-01T10:00Z\n", "start\n2026-03-01 10:00\n"
+    for path in ("local.csv", "local.parquet"):
+        labels = log(zoned, path=path, time="when").labels
+        assert np.flatnonzero(labels == "event").tolist() == [10, 11]
+    for events, path in ((plain, "local.csv"), (plain, "local.parquet"), (zoned, "runs/mon.csv")):
+        with pytest.raises(InputError, match=r"only one of `start`.*names a time zone"):
+            log(events, path=path, time="when")
 
 
 def test_a_log_keeps_its_duplicates_and_dated_rows_do_not(log):

@@ -12,18 +12,25 @@ from knfst.data.tables.cells import Cells
 from knfst.data.tables.columns import Missing
 from knfst.data.tables.files import read_cells
 from knfst.data.tables.header import Dialect
-from knfst.data.tables.times import as_times, seconds
-from knfst.errors import InputError, faults_in
+from knfst.data.tables.times import as_times, has_zone, seconds
+from knfst.errors import InputError, abridged, faults_in
 
 
 def labelled_by_events(dataset: Dataset, file: Path, source: list[Path]) -> Dataset:
     """An event holds its `start` and its `end`. `source` is the dataset's file, if it has one."""
     with faults_in(f"`events` ({file})", OSError):
-        (cells,) = read_cells(file, None, Dialect(["start"], needs_names=True))
+        (cells,) = read_cells(file, None, Dialect(["start"], needs_names=False))
         if not len(cells.table):
             raise InputError("it lists no event.")
+        others = {*cells.names} - {*map(cells.find, ("run", "start", "end", "label"))}
+        if others and (absent := [key for key in ("start", "end") if not cells.find(key)]):
+            raise InputError(f"it has no column {absent[0]!r}, but {abridged(sorted(others), 9)}.")
         runs, titles = _texts(cells, "run"), _texts(cells, "label")
-        (starts, by_date), (ends, _) = (_moments(cells, key, dataset) for key in ("start", "end"))
+        (starts, by_date), (ends, ends_by_date) = (
+            _moments(cells, key, dataset) for key in ("start", "end")
+        )
+        if ends_by_date != by_date and not np.isnan(ends).all():
+            raise InputError("of `start` and `end`, one gives dates and the other numbers.")
         # Numbers are times only where the log's own times are numbers.
         by_time = by_date == ("time_format" in dataset.notation) and dataset.times is not None
         if by_date and not by_time:
@@ -58,6 +65,11 @@ def _moments(cells: Cells, key: str, dataset: Dataset) -> tuple[np.ndarray, bool
         if pattern and (is_number or seconds(column.texts, pattern).isna().any()):
             pattern = None
         moments[given], pattern = as_times(column, Missing(), own.get("decimal", "."), pattern)
+        if pattern and "time_format" in own and has_zone(column) != ("has_zone" in own):
+            raise InputError(
+                f"only one of `{key}` and the log's `time` names a time zone, so they may be hours "
+                "apart. Write both in the same way."
+            )
     return moments, pattern is not None
 
 

@@ -16,7 +16,7 @@ from knfst.data.tables.cells import LABELS, ROW_NAMES, Cells, Column
 from knfst.data.tables.columns import MAX_CATEGORIES, MISSING, Missing
 from knfst.data.tables.header import Dialect
 from knfst.data.tables.joined import read_joined
-from knfst.data.tables.times import as_times, joined
+from knfst.data.tables.times import as_times, has_zone, joined
 from knfst.errors import InputError
 from knfst.schema import nearest
 
@@ -97,6 +97,7 @@ def read_table(
         clock = joined([cells.column(name) for name in clocks])
         times, pattern = as_times(clock, markers, decimal or ".", time_format)
         notation |= {"time": clocks} | ({"time_format": pattern} if pattern else {})
+        notation |= {"has_zone": True} if pattern and has_zone(clock) else {}
     return Dataset(
         payload,
         classes,

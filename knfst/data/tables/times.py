@@ -47,6 +47,10 @@ def seconds(texts: pd.Series, format: str) -> pd.Series:
     return (dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
 
 
+def has_zone(column: Column) -> bool:
+    return bool(column.texts.str.contains(r":\d\d(?:\.\d+)? ?(?:Z|UTC|[+-]\d\d:?\d*)$").any())
+
+
 def _guesses(first: str) -> list[str]:
     """pandas guesses only from a year of four digits, and from an hour before noon."""
     plain = re.sub(r"(?i)(?<=[\d ])[ap]m\b", "AM", re.sub(r"\d\d?:\d\d", "11:22", first, count=1))
