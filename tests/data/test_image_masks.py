@@ -78,3 +78,10 @@ def test_a_saved_dataset_gives_its_files_and_masks_back(tmp_path):
     files = [(tmp_path / "parts" / name).read_bytes() for name in dataset.ids]
     assert list(map(bytes, again.values)) == files
     np.testing.assert_array_equal(again.payload.masks, dataset.payload.masks)
+
+
+def test_a_mask_on_white_or_on_a_transparent_layer_is_named(tmp_path):
+    layer = np.dstack([np.full((32, 128, 3), (255, 0, 0), np.uint8), corner()])
+    masks = {"dent/0_mask.png": 255 - corner(), "cut/0_mask.png": layer, "cut/1_mask.png": corner()}
+    named = "nearly all of their photo, since only black is sound: test/cut/0.png, test/dent/0.png."
+    assert named in read(tmp_path, masks)[0].card["note"]

@@ -16,7 +16,7 @@ from knfst.data.images.pixels import decode
 
 AREA = 256**2  # every photo's mask and map have about this many pixels, in the photo's shape
 RECORD = np.dtype([("state", np.int8), ("shape", np.int32, 2), ("bits", np.uint8, AREA // 8)])
-_FEW_LEVELS, _NAMED = 16, 5
+_FEW_LEVELS, _NAMED, _NEARLY_ALL = 16, 5, 0.85
 
 
 class State(IntEnum):
@@ -71,7 +71,9 @@ def mask_of(record: np.void) -> np.ndarray:
 def mask_faults(records: np.ndarray, ids: np.ndarray, is_defect: np.ndarray) -> Iterator[str]:
     states, unused = records["state"], "which the pixel metrics leave out"
     is_empty = ~records["bits"].any(axis=1) & (states != State.MISSHAPEN)
+    is_full = np.array([mask_of(record).mean() > _NEARLY_ALL for record in records], bool)
     for what, which in {
+        "Masks that mark nearly all of their photo, since only black is sound": is_full,
         "Masks of another size than their photo, which are scaled to it": states == State.SCALED,
         f"Masks of another size and shape than their photo, {unused}": states == State.MISSHAPEN,
         f"Defects with no mask or an empty one, {unused}": is_defect & is_empty,
