@@ -39,7 +39,8 @@ def calibrated(
         by_block = (scores_for(model, trial, each) for each in Items(parts, trained).queries())
         return _Trial(scored, parts.gathered(by_block), np.log(learned.offered / fewer.offered))
 
-    tried_twice = _TRIED_TWICE if len(folds) > 2 and learned.known.dataset.times is not None else ()
+    is_ordered = learned.known.dataset.times is not None
+    tried_twice = _TRIED_TWICE if len(folds) > 2 and is_ordered else ()
     trials, slopes, failure = [], [], None
     for number, rows in enumerate(folds):
         fold_of[rows] = number
@@ -56,7 +57,7 @@ def calibrated(
     if not trials:
         raise FitError(f"No threshold can be set, since with some rows left out, {failure}")
     tried_rows = np.concatenate([trial.rows for trial in trials])
-    left_out = LeftOut(_as_if_whole(trials, slopes), codes[tried_rows])
+    left_out = LeftOut(_as_if_whole(trials, slopes, is_ordered), codes[tried_rows])
     by_fold = replace(rated, groups=fold_of[learned.owners])
     return model, calibrate(replace(model, left_out=left_out), fit, by_fold)
 
@@ -76,7 +77,7 @@ class _Trial:
         return float(rise / (smaller.loss - self.loss)) if smaller.loss > self.loss else 0
 
 
-def _as_if_whole(trials: list[_Trial], slopes: list[float]) -> np.ndarray:
+def _as_if_whole(trials: list[_Trial], slopes: list[float], is_ordered: bool) -> np.ndarray:
     """The trials' scores, less what they owe to the rows that their fits lacked.
 
     A left-out stretch takes every window that touches it along, so the trials score higher than
@@ -87,7 +88,7 @@ def _as_if_whole(trials: list[_Trial], slopes: list[float]) -> np.ndarray:
     losses = np.concatenate([np.full(len(trial.rows), trial.loss) for trial in trials])
     excess = max(0, np.median(slopes or [0])) * losses
     spread = np.ptp(np.quantile(scores, [0.16, 0.84])) / 2
-    if slopes and (np.median(excess) > spread or np.median(losses) > _LARGE_LOSS):
+    if is_ordered and (np.median(excess) > spread or np.median(losses) > _LARGE_LOSS):
         warnings.warn(
             f"A left-out stretch takes {1 - np.exp(-np.median(losses)):.0%} of what the method "
             "learns from, so the threshold is rough, and false alarms may be far from the nominal "

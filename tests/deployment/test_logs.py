@@ -176,3 +176,11 @@ def test_follow_answers_each_line_before_the_next_comes(study):
             answers.append(process.stdout.readline())
     expected = knfst.load("m.knfst").score(log(12, 1)).novelty
     np.testing.assert_allclose(pd.read_csv(io.StringIO("".join(answers))).novelty, expected)
+
+
+@pytest.mark.parametrize(
+    "keys", [{"features": "window"}, {"features": "trend", "group": np.arange(120) // 60}]
+)
+def test_fit_warns_where_too_little_remains_for_a_second_left_out_stretch(keys):
+    with pytest.warns(UserWarning, match="the threshold is rough"):
+        knfst.fit(log(120), method="knn", time="stamp", **keys)
