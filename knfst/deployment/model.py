@@ -341,9 +341,10 @@ class DeployedModel:
         if self.is_ordered:
             is_file = name != STANDARD_INPUT and bool(name) and not Path(name).is_fifo()
             pieces = pieces if live else in_order(read, is_file, _BLOCK_ROWS)
-            clock = Clock(Path(name).name * is_file, self.recipe["layout"]["notation"])
+            feature = learned if isinstance(learned := self.pipeline.learned, Series) else None
+            clock = Clock(Path(name).name * is_file, self.recipe["layout"]["notation"], feature)
             pieces = map(clock, pieces)
-            if isinstance(feature := self.pipeline.learned, Series):
+            if feature:
                 pieces = History(feature, clock, runs_follow=not live).pieces(pieces)
         for piece in pieces:
             try:

@@ -14,6 +14,8 @@ from knfst.features.parts import Parts
 from knfst.features.series import Series, carried_forward
 from knfst.methods.core.grouping import Rows, members_of
 
+_STEPS_COMPARED, _OTHER_PACE = 30, 2
+
 
 @dataclass(frozen=True, eq=False)
 class Piece:
@@ -70,8 +72,11 @@ def _known_times(rows: Dataset) -> np.ndarray:
 class Clock:
     """Gives each row its run in `groups` and a time, which without a column counts from 1."""
 
-    def __init__(self, file: str, notation: Notation) -> None:
+    def __init__(self, file: str, notation: Notation, feature: Series | None) -> None:
+        """A `feature` that reads earlier rows needs the runs, and the pace of the training log."""
         self.file, self.notation, self.has_times = file, notation, "time" in notation
+        self._usual_step = feature.usual_step if feature and self.has_times else np.inf
+        self._reads_runs, self._steps = bool(feature), list[float]()
         self._last: dict[str, float] = {}
 
     def __call__(self, piece: Piece) -> Piece:
@@ -84,6 +89,13 @@ class Clock:
             warnings.warn(
                 "The new rows have no times, so their order is taken as given.", stacklevel=2
             )
+        needs_runs = "group" in self.notation and self._reads_runs and not self._last
+        if needs_runs and rows.groups is None:
+            warnings.warn(
+                f"The new rows lack the column {self.notation['group']!r}, so they are taken as "
+                "one run. Scores mean nothing if they come from several.",
+                stacklevel=2,
+            )
         for at, run in enumerate(runs.tolist()):
             if rows.times is None:
                 times[at] = self._last.get(run, 0) + 1
@@ -92,10 +104,26 @@ class Clock:
                 continue
             elif times[at] < self._last.get(run, -np.inf):
                 remarks[at] = "out of order: its time is before that of the row before it"
+            elif times[at] > self._last.get(run, np.inf) and np.isfinite(self._usual_step):
+                self._steps.append(times[at] - self._last[run])
             self._last[run] = times[at]
+        if len(self._steps) >= _STEPS_COMPARED:
+            self._compare_steps()
         notation = self.notation if self.has_times else Notation()
         timed = replace(rows, groups=runs, files=None, times=times, notation=notation)
         return replace(piece, rows=timed, remarks=remarks)
+
+    def _compare_steps(self) -> None:
+        """Once, since a long stream of irregular rows would sooner or later differ by chance."""
+        step, usual = np.median(self._steps), self._usual_step
+        if max(step / usual, usual / step) >= _OTHER_PACE:
+            warnings.warn(
+                f"The new rows' times lie {step:g} apart, and the training rows' {usual:g} (dates "
+                "count in seconds). The features count rows, so the verdicts do not hold. Resample "
+                "one of the two logs.",
+                stacklevel=2,
+            )
+        self._usual_step, self._steps = np.inf, []
 
 
 class History:

@@ -184,3 +184,21 @@ def test_follow_answers_each_line_before_the_next_comes(study):
 def test_fit_warns_where_too_little_remains_for_a_second_left_out_stretch(keys):
     with pytest.warns(UserWarning, match="the threshold is rough"):
         knfst.fit(log(120), method="knn", time="stamp", **keys)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("is_live", [False, True])
+def test_a_log_at_another_pace_or_without_its_runs_draws_a_warning(is_live):
+    known = log(600).assign(line=np.arange(600) // 60)
+    model = knfst.fit(known, method="knn", features="trend", time="stamp", group="line")
+
+    def score(rows):
+        return list(model.score_blocks(iter(rows.to_dict("records")) if is_live else rows))
+
+    new = log(40, 1).assign(line="a")
+    score(new.drop([3, 4, 5, 20]))
+    for pace, step in (("30min", 1800), ("2min", 120), ("s", 1)):
+        with pytest.warns(UserWarning, match=f"lie {step} apart, and the training rows' 60 "):
+            score(new.assign(stamp=pd.date_range("2026-04-01", periods=40, freq=pace)))
+    with pytest.warns(UserWarning, match="lack the column 'line', so they are taken as one run"):
+        score(new.drop(columns="line"))
