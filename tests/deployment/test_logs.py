@@ -202,3 +202,12 @@ def test_a_log_at_another_pace_or_without_its_runs_draws_a_warning(is_live):
             score(new.assign(stamp=pd.date_range("2026-04-01", periods=40, freq=pace)))
     with pytest.warns(UserWarning, match="lack the column 'line', so they are taken as one run"):
         score(new.drop(columns="line"))
+
+
+def test_a_garbled_line_of_a_live_stream_costs_only_its_own_verdict(study, monkeypatch):
+    knfst.fit(log(300), method="knn", features="trend", time="stamp").save("m.knfst")
+    lines = log(12, 1).to_csv(index=False).encode().splitlines(keepends=True)
+    lines[4], lines[8] = lines[4].replace(b".", b"\xff.", 1), lines[8].replace(b",", b',"', 1)
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"".join(lines))))
+    problems = study.score("-", "--follow").problems
+    assert len(problems) == 12 and np.flatnonzero(problems != "").tolist() == [3, 7]

@@ -39,7 +39,7 @@ _CHARACTERS_AT_ONCE = 2**22
 def read_text(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
     """New rows come in pieces, and a dataset's rows whole."""
     if dialect.is_live:
-        yield from _pieces(_Arrivals(stream, dialect.encoding), dialect)
+        yield from _pieces(_Arrivals(stream, dialect), dialect)
         return
     text = io.TextIOWrapper(stream, dialect.encoding)
     try:
@@ -52,9 +52,12 @@ def read_text(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
 class _Arrivals:
     """The lines of a live stream. Those that came while others were scored are taken together."""
 
-    def __init__(self, stream: Any, encoding: str) -> None:
+    def __init__(self, stream: Any, dialect: Dialect) -> None:
+        """A garbled byte makes its cell unreadable. In a text it would pass unnoticed."""
+        errors = "strict" if dialect.has_text else "replace"
+        decoder = codecs.getincrementaldecoder(dialect.encoding)(errors)
         self._stream, self._lines, self._unfinished = stream, deque[str](), ""
-        self._decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), True)
+        self._decoder = io.IncrementalNewlineDecoder(decoder, True)
 
     def __iter__(self) -> Iterator[str]:
         while self._await_line():
@@ -95,6 +98,10 @@ def _pieces(text: IO[str] | _Arrivals, dialect: Dialect) -> Iterator[Cells]:
             numbers.append(np.arange(done, done := done + len(lines)) + 1)
         else:
             split = _split(lines, mark, dialect, done, text, width)
+            if dialect.is_live and not (dialect.has_text or dialect.quotes):
+                # Each line alone, or an open quote would swallow the stream.
+                alone = (_split([line], mark, dialect, at) for at, line in enumerate(lines, done))
+                split = chain.from_iterable(alone)
             rows = dict(body.rows(split))
             table, done = _table(list(rows.values()), header), body.last_line
             numbers.append(np.array(list(rows), int))
