@@ -14,6 +14,7 @@ from typing import Any, cast
 import numpy as np
 
 from knfst.methods.core.model import Scored
+from knfst.methods.core.trained_rows import TrainedRowsWarning
 from knfst.methods.core.training import Training
 from knfst.methods.core.work import Point
 from knfst.methods.errors import FitError
@@ -46,7 +47,8 @@ class Adapter:
 
     def score(self, rows: Features) -> Scored:
         """All the rows in one call. The detector gets a copy, since it may change its input."""
-        with as_fit_error():
+        # The probe scores training rows on purpose, and a deployed model has its own warning.
+        with as_fit_error(), warnings.catch_warnings(action="ignore", category=TrainedRowsWarning):
             novelty = self._novelty(rows.copy())
         classifies = self.n_classes > 1 and hasattr(self.detector, "predict_class")
         return Scored(novelty, self._classes(rows.copy()) if classifies else None)

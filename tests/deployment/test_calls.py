@@ -126,3 +126,8 @@ def test_a_wrong_keyword_gets_the_nearest_right_one(study, call, wrong, right):
     message = f"^The keyword '{wrong}' is unknown. Did you mean '{right}'.$"
     with pytest.raises(InputError, match=message):
         getattr(owner, call)(study.parts(30), **{wrong: ["knn"]})
+
+
+def test_our_own_estimator_as_a_plugin_is_probed_without_a_warning(study, recwarn):
+    knfst.fit(study.parts(60), "kind", knfst.CompleteKNFST())
+    assert not [str(each.message) for each in recwarn]

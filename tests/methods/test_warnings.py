@@ -70,3 +70,9 @@ def test_new_rows_that_equal_training_rows_by_chance_are_not_taken_for_them(colu
     for seed in range(10):
         known, new = np.random.default_rng(seed).poisson(0.4, (2, 300, columns)).astype(float)
         assert not TrainedRows.of(np.unique(known, axis=0) if distinct else known).recognises(new)
+
+
+def test_one_row_of_measurements_is_known_for_a_training_row():
+    rows = RNG.normal(size=(200, 3))
+    trained = TrainedRows.of(rows[:100])
+    assert [trained.recognises(row[None]) for row in rows] == [True] * 100 + [False] * 100

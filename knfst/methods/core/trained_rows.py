@@ -14,6 +14,10 @@ _CHECKED_ROWS, _SURE = 256, 1e-4
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
+class TrainedRowsWarning(UserWarning):
+    """Rows to score were training rows."""
+
+
 @dataclass(frozen=True, eq=False)
 class TrainedRows:
     """Sorted hashes of the rows that occur once, and the `chance` that a new row equals one."""
@@ -29,7 +33,10 @@ class TrainedRows:
         chance = 2 * (pairs + 2 * np.sqrt(pairs) + 2) / X.shape[0]
         once = first[counts == 1]
         if len(once) and not issparse(X):  # its duplicates may have been removed
-            chance = max(chance, len(once) * _chance_of_equal(X[evenly_spaced(once, 64)]))
+            equal = len(once) * _chance_of_equal(X[evenly_spaced(once, 64)])
+            # Measurements that never repeat do not come again, so that one row is proof.
+            are_measured = not pairs and equal == 0 and X.shape[1] > 2 and len(once) >= 30
+            chance = 0 if are_measured else max(chance, equal)
         return cls(hashes[counts == 1], min(float(chance), 1.0))
 
     def recognises(self, X: Features) -> bool:

@@ -11,7 +11,7 @@ from knfst.methods.core.labels import encode_labels
 from knfst.methods.core.model import Fit, Model
 from knfst.methods.core.queries import Queries
 from knfst.methods.core.threshold import Calibration, calibrate
-from knfst.methods.core.trained_rows import TrainedRows
+from knfst.methods.core.trained_rows import TrainedRows, TrainedRowsWarning
 from knfst.methods.core.training import Training
 from knfst.methods.estimators.base import Estimator
 from knfst.methods.linalg.checks import require_finite
@@ -82,6 +82,7 @@ class Detector(Estimator):
             warnings.warn(
                 "The detector was trained on some of these rows, so they look known even if they "
                 "are odd. To find the odd rows of one table, use knfst.rank.",
+                TrainedRowsWarning,
                 stacklevel=3,
             )
         return queries
