@@ -147,6 +147,8 @@ def _from_memory(source: Any, layout: Layout, size: int) -> Iterator[Dataset]:
             source = source.to_frame().T
         else:
             source = source.to_dict() if is_row else source.to_frame(needed[0])
+    if isinstance(source, np.ndarray) and source.dtype.names:
+        source = pd.DataFrame(source)
     if isinstance(source, Mapping):
         source = _frame_of(source) if _holds_columns(source, needed) else [source]
     is_list = isinstance(source, list | tuple)
@@ -196,7 +198,7 @@ def _from_array(rows: Any, layout: Layout, size: int) -> Iterator[Dataset]:
         rows = rows.tocsr() if is_sparse else np.asarray(rows, object if is_text else None)
     except ValueError:
         raise InputError("its rows are not all of one length.") from None
-    if rows.ndim < 2 - is_text:
+    if rows.ndim < min(2, len(needed_columns(layout))):
         raise InputError(f"it must have a row for each case, and has shape {rows.shape}.")
     if rows.dtype.kind == "c":
         raise InputError(f"it must hold real numbers, not {rows.dtype}.")

@@ -131,3 +131,12 @@ def test_a_wrong_keyword_gets_the_nearest_right_one(study, call, wrong, right):
 def test_our_own_estimator_as_a_plugin_is_probed_without_a_warning(study, recwarn):
     knfst.fit(study.parts(60), "kind", knfst.CompleteKNFST())
     assert not [str(each.message) for each in recwarn]
+
+
+@pytest.mark.parametrize(
+    "form", [lambda rows: rows["length"].to_numpy(), lambda rows: rows.to_records(index=False)]
+)
+def test_a_vector_and_a_record_array_are_scored_as_they_are_fitted(study, form):
+    known, new = form(study.parts(40)), form(study.parts(9, seed=1))
+    expected = knfst.fit(pd.DataFrame(known)).score(pd.DataFrame(new))
+    pd.testing.assert_frame_equal(knfst.fit(known).score(new), expected)
