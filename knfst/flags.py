@@ -2,6 +2,7 @@
 
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Collection
+from pathlib import Path
 from typing import Any
 
 from knfst.planning.given import dataset_keys
@@ -24,6 +25,11 @@ def add_dataset_flags(
             options |= {"nargs": "?", "const": True, "metavar": "true|false"}
             group.add_argument(f"--no-{flag}", action="store_false", help=SUPPRESS, **shared)
         group.add_argument(f"--{flag}", **shared, **options)
+
+
+def given_data(arguments: Namespace) -> Any:
+    """One path, or a list of them."""
+    return arguments.data[0] if len(arguments.data) == 1 else list(map(Path, arguments.data))
 
 
 def given_keys(arguments: Namespace) -> Entry:

@@ -9,7 +9,7 @@ import yaml
 
 from knfst.errors import InputError
 from knfst.files import write_text
-from knfst.flags import add_dataset_flags, comma_list, given_keys
+from knfst.flags import add_dataset_flags, comma_list, given_data, given_keys
 from knfst.planning.config import read_config, read_yaml
 from knfst.planning.given import is_config, raw_config
 from knfst.schema import HOME, Entry
@@ -28,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    data = arguments.data[0] if len(arguments.data) == 1 else arguments.data
+    data = given_data(arguments)
     keys, names = given_keys(arguments), ("methods", "protocols", "seed", "false_alarm_rate")
     settings = {name: value for name in names if (value := getattr(arguments, name)) is not None}
     if not is_config(data):

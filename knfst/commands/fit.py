@@ -4,11 +4,11 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
 
-from knfst.flags import add_dataset_flags, given_keys
+from knfst.flags import add_dataset_flags, given_data, given_keys
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("data", help="a table, an array file, a folder of images, or a config")
+    parser.add_argument("data", nargs="+", help="tables, an array file, images, or a config")
     parser.add_argument("-o", "--output", type=Path, required=True, help="such as parts.knfst")
     parser.add_argument("--method", help="default: knfst_complete, or the winner of a config's run")
     parser.add_argument("--features", help="default: the winner's, or the dataset's first")
@@ -35,12 +35,10 @@ def run(arguments: Namespace) -> None:
 
     asked = (given_keys(arguments), arguments.method, arguments.features, arguments.seed)
     among = {"dataset": arguments.dataset, "protocol": arguments.protocol}
-    (config, choice), say = (
-        given_choice(arguments.data, *asked, **among),
-        partial(print, flush=True),
-    )
+    config, choice = given_choice(given_data(arguments), *asked, **among)
+    say = partial(print, flush=True)
     data = [path for spec in config.datasets.values() for path in spec["paths"]]
-    inputs = [arguments.data, *data, *filter(None, [arguments.calibrate])]
+    inputs = [*arguments.data, *data, *filter(None, [arguments.calibrate])]
     images = config.datasets[choice.dataset]["holds"] == "files"
     output = checked_output(arguments.output, inputs, images=images)
     for line in choice.text:

@@ -4,11 +4,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from knfst.commands.score import add_output_flags
-from knfst.flags import add_dataset_flags, given_keys
+from knfst.flags import add_dataset_flags, given_data, given_keys
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("data", help="a table, an array file, or a folder of images")
+    parser.add_argument("data", nargs="+", help="tables, an array file, or a folder of images")
     add_output_flags(parser)
     parser.add_argument("--top", type=int, metavar="N", help="give only the first N rows")
     parser.add_argument("--method", default="trimmed_residual", help="default: %(default)s")
@@ -23,13 +23,13 @@ def run(arguments: Namespace) -> None:
     from knfst.deployment.ranking import Ranking
 
     asked = (given_keys(arguments), arguments.method, arguments.features, arguments.seed)
-    config, choice = given_choice(arguments.data, *asked)
+    config, choice = given_choice(given_data(arguments), *asked)
     spec = config.datasets[choice.dataset]
-    inputs, images = [arguments.data, *spec["paths"]], spec["holds"] == "files"
+    inputs, images = [*arguments.data, *spec["paths"]], spec["holds"] == "files"
     table, page = checked_outputs(arguments.output, arguments.report, inputs, images)
     with plain_warnings():
         ranking = Ranking(config, choice, arguments.top, arguments.clusters)
         write_table(ranking.blocks(), table)
     if page:
-        ranking.page(f"The unusual rows of {Path(arguments.data).name}").write(page)
+        ranking.page(f"The unusual rows of {Path(arguments.data[0]).name}").write(page)
     say_last([*ranking.clusters, ranking.closing_line()], arguments.output, arguments.report)

@@ -101,8 +101,16 @@ def _are_paths(data: Any) -> bool:
         return all(map(_is_path, data.values()))
     if isinstance(data, list | tuple) and data:
         # `Path.is_file` would raise for a text that is too long to be a name.
-        return all(isinstance(at, PathLike) or (_is_path(at) and isfile(at)) for at in data)  # noqa: PTH113
+        return all(
+            isinstance(at, PathLike) or (_is_path(at) and (isfile(at) or _is_file_name(at)))  # noqa: PTH113
+            for at in data
+        )
     return _is_path(data)
+
+
+def _is_file_name(text: str) -> bool:
+    """Or a list with a misspelt name or a pattern would be taken for texts."""
+    return " " not in Path(text).name and format_named(text) is not None
 
 
 def _plain(value: Any) -> Any:

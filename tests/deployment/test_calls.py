@@ -140,3 +140,15 @@ def test_a_vector_and_a_record_array_are_scored_as_they_are_fitted(study, form):
     known, new = form(study.parts(40)), form(study.parts(9, seed=1))
     expected = knfst.fit(pd.DataFrame(known)).score(pd.DataFrame(new))
     pd.testing.assert_frame_equal(knfst.fit(known).score(new), expected)
+
+
+def test_several_files_are_one_table_and_a_misspelt_one_is_no_text(study):
+    table = study.parts(60)
+    table[:30].to_csv("a.csv", index=False)
+    table[30:].to_csv("b.csv", index=False)
+    main(["fit", "a.csv", "b.csv", "--label", "kind", "-o", "m.knfst"])
+    main(["rank", "a.csv", "b.csv", "--label", "kind", "-o", "ranked.csv"])
+    assert len(knfst.load("m.knfst").known) == len(pd.read_csv("ranked.csv")) == 60
+    assert len(knfst.fit(["a*.csv", "b*.csv"], "kind").known) == 60
+    with pytest.raises(InputError, match=r"c\.csv"):
+        knfst.fit(["a.csv", "c.csv"])
