@@ -84,6 +84,8 @@ def raw_config(paths: Any, keys: Entry, settings: Entry) -> Entry:
     for key, value in _plain(_given(keys)).items():
         is_single = rules[key].get("type") == "array" and not isinstance(value, list)
         entry[key] = [value] if is_single else value
+        if key in ("normal", "anomalies"):  # in a config, a truth value is a word that YAML changed
+            entry[key] = [str(each) if isinstance(each, bool) else each for each in entry[key]]
     return {"name": name, "datasets": [entry]} | _plain(_given(settings))
 
 

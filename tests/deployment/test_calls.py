@@ -152,3 +152,10 @@ def test_several_files_are_one_table_and_a_misspelt_one_is_no_text(study):
     assert len(knfst.fit(["a*.csv", "b*.csv"], "kind").known) == 60
     with pytest.raises(InputError, match=r"c\.csv"):
         knfst.fit(["a.csv", "c.csv"])
+
+
+def test_a_truth_value_names_a_class(study):
+    table = study.parts(60).assign(kind=np.arange(60) % 6 == 0)
+    for keys in ({"normal": [False]}, {"anomalies": np.True_}):
+        assert len(knfst.fit(table, "kind", **keys).known) == 50
+        assert len(knfst.fit(table[SIZES].to_numpy(), table["kind"], **keys).known) == 50
