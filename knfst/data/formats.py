@@ -112,6 +112,8 @@ def opened(path: Path, format: str | None, any_text: bool = False) -> Iterator[t
                     raise InputError("the folder holds no tables.")
                 yield path, FORMATS[format := "parquet"]
                 return
+            if path.is_fifo():
+                raise InputError("it is a pipe. Save it as a file, or give `-` to `knfst score`.")
             stream, name = _unpacked(path, stack)
             format = format or format_named(name)
             foreign = [what for what, suffixes in _NOT_READ.items() if _suffix(name) in suffixes]

@@ -339,7 +339,7 @@ class DeployedModel:
         name = str(source) if isinstance(source, str | Path) else ""
         pieces = numbered(read())
         if self.is_ordered:
-            is_file = name != STANDARD_INPUT and bool(name) and not Path(name).is_fifo()
+            is_file = name != STANDARD_INPUT and bool(name)
             pieces = pieces if live else in_order(read, is_file, _BLOCK_ROWS)
             feature = learned if isinstance(learned := self.pipeline.learned, Series) else None
             clock = Clock(Path(name).name * is_file, self.recipe["layout"]["notation"], feature)

@@ -1,5 +1,6 @@
 """`knfst.fit` and `knfst fit FILE`, which need no config."""
 
+import os
 from pkgutil import iter_modules
 
 import numpy as np
@@ -159,3 +160,9 @@ def test_a_truth_value_names_a_class(study):
     for keys in ({"normal": [False]}, {"anomalies": np.True_}):
         assert len(knfst.fit(table, "kind", **keys).known) == 50
         assert len(knfst.fit(table[SIZES].to_numpy(), table["kind"], **keys).known) == 50
+
+
+def test_a_pipe_is_refused_with_the_way_out(study):
+    os.mkfifo("new.csv")
+    with pytest.raises(InputError, match="it is a pipe"):
+        knfst.fit(study.parts(30)).score("new.csv")
