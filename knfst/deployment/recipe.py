@@ -72,7 +72,10 @@ def storable_recipe(recipe: Recipe, method: MethodSpec) -> Recipe:
             try:
                 json.dumps(params[key])
             except TypeError:
-                raise InputError(f"{refusal}: its `{key}` cannot be written as JSON.") from None
+                raise InputError(
+                    f"{refusal}: its `{key}` cannot be written as JSON. Wrap it in a class of "
+                    "your own module whose arguments are plain values."
+                ) from None
     return recipe | {"params": params | recipe["params"]}
 
 
