@@ -39,6 +39,7 @@ class Method:
 
 # A method on feature rows that holds no n × n matrix, and is linear in the rows unless it says so.
 _without_matrices = partial(Method, needs_rows=True, matrices=0, cost="linear")
+_on_request = partial(_without_matrices, by_default=False)
 _PCA = _without_matrices(
     "Linear PCA's reconstruction error",
     "baselines.linear:pca",
@@ -66,22 +67,20 @@ METHODS = {
         matrices=3,
         factors_one_class=False,
     ),
-    "knfst_nystrom": _without_matrices(
+    "knfst_nystrom": _on_request(
         "KNFST on landmarks, linear in the rows",
         "null_space.model:fit",
         {"width": 0.25, "alpha": 0.0, "n_landmarks": 2000},
         {"width": [0.125, 0.25, 0.5, 1.0]},
         KERNEL,
-        by_default=False,
         classifies=True,
     ),
-    "knfst_local": _without_matrices(
+    "knfst_local": _on_request(
         "KNFST on each test row's nearest training rows",
         "null_space.local:fit",
         {"width": 0.25, "alpha": 0.0, "n_neighbors": 100},
         {"width": [0.125, 0.25, 0.5, 1.0]},
         KERNEL,
-        by_default=False,
         classifies=True,
         cost="pairs",
     ),
@@ -103,13 +102,12 @@ METHODS = {
         classifies=True,
         cost="eigen",
     ),
-    "kpca_nystrom": _without_matrices(
+    "kpca_nystrom": _on_request(
         "Kernel PCA on landmarks, linear in the rows",
         "kernel_pca.novelty:fit",
         {"width": 0.25, "n_components": 64, "n_landmarks": 2000},
         {"width": [0.125, 0.25, 0.5, 1.0]},
         (*KERNEL, "per_class"),
-        by_default=False,
     ),
     "ocsvm": Method(
         "One-class support vector machine",
@@ -186,46 +184,41 @@ METHODS = {
         function="baselines.linear:hotelling",
         by_default=False,
     ),
-    "relative_mahalanobis": _without_matrices(
+    "relative_mahalanobis": _on_request(
         "Mahalanobis distance to the nearest class, less that to all rows",
         "baselines.linear:relative_mahalanobis",
         {"shrinkage": 0.1},
         {"shrinkage": [0.001, 0.01, 0.1, 0.5, 0.9]},
         needs_classes=True,
         classifies=True,
-        by_default=False,
     ),
-    "msp": _without_matrices(
+    "msp": _on_request(
         "Minus the largest class probability of a logistic regression",
         "baselines.softmax:fit",
         {"C": 1.0},
         {"C": [0.001, 0.01, 0.1, 1.0, 10.0, 100.0]},
         needs_classes=True,
         classifies=True,
-        by_default=False,
     ),
-    "kcm": _without_matrices(
+    "kcm": _on_request(
         "Kernel contraction matching: distance to a Gaussian-weighted mean of training rows",
         "baselines.contraction:fit",
         {"smoothing": 1.0, "max_samples": 2000},
         {"smoothing": [0.25, 0.5, 1.0, 2.0, 4.0]},
-        by_default=False,
     ),
-    "ecod": _without_matrices(
+    "ecod": _on_request(
         "How far into each column's tails a row lies",
         "baselines.ecod:fit",
         {},
         {},
         scale_free=True,
-        by_default=False,
     ),
-    "trimmed_residual": _without_matrices(
+    "trimmed_residual": _on_request(
         "This project's method for training rows that may hold anomalies, linear in the rows",
         "complete.trimmed_residual:fit",
         {"contamination": 0.3},
         {},
         classifies=True,
-        by_default=False,
     ),
 }
 DEFAULT_METHODS = [name for name, method in METHODS.items() if method.by_default]
