@@ -10,7 +10,7 @@ from knfst.data.dataset import Dataset
 from knfst.data.payloads import KernelMatrix
 from knfst.evaluation.fitting import fit_function
 from knfst.evaluation.folds import calibrated
-from knfst.evaluation.grid import Outcome, run_grid
+from knfst.evaluation.grid import Grid, Outcome, run_grid
 from knfst.evaluation.items import Items, training_of
 from knfst.evaluation.measures import Recorder, ScoreColumns
 from knfst.evaluation.record import FitRecord
@@ -54,7 +54,7 @@ def evaluate(
                 bound = partial(fit, **grid.headline.point)
                 _apply_threshold(grid.headline, learned, codes, bound, test, false_alarm_rate)
             recorder.record["cpu_seconds"] += process_time() - start
-            recorder.add_split(number, split, grid.outcomes, grid.default, grid.selected)
+            recorder.add_split(number, split, grid)
     return recorder.results()
 
 
@@ -66,7 +66,7 @@ def evaluate_scores(
     for number, split in splits.items():
         outcome = Outcome({}, Attempt(), Scored(novelty[number]))
         selected = 0 if len(split.classes) >= FEWEST_CLASSES else None
-        recorder.add_split(number, split, [outcome], 0, selected)
+        recorder.add_split(number, split, Grid([outcome], 0, selected))
     return recorder.results()
 
 

@@ -10,7 +10,7 @@ from knfst.data.dataset import Dataset
 from knfst.data.payloads import Matrix, Table
 from knfst.data.series.timeline import run_names
 from knfst.evaluation.defects import Located
-from knfst.evaluation.grid import Outcome
+from knfst.evaluation.grid import Grid, Outcome
 from knfst.evaluation.record import FitRecord, MetricRow, NullSpacePicture
 from knfst.metrics.detection import ScoredSplit
 from knfst.metrics.events import Run, period_of, rows_by_run
@@ -37,17 +37,14 @@ class Recorder:
         if finding not in self.record["findings"]:
             self.record["findings"].append(finding)
 
-    def add_split(
-        self, number: int, split: Split, outcomes: list[Outcome], default: int, selected: int | None
-    ) -> None:
+    def add_split(self, number: int, split: Split, grid: Grid) -> None:
+        outcomes, default, selected = grid.outcomes, grid.default, grid.selected
         labels, groups = self.dataset.labels[split.test], self.dataset.groups
         runs = self._runs(split)
         for at, outcome in enumerate(outcomes):
             place = {"split": number, "is_default": at == default, "is_selected": at == selected}
-            row = _row(outcome, split, labels, runs, Located.of(self.dataset, split, outcome))
+            row = _row(self.dataset, split, outcome, runs)
             self.record["rows"].append(cast(MetricRow, place | row))
-        chosen = None if selected is None else outcomes[selected]
-        headline = chosen or outcomes[default]
         self._columns.append(
             {
                 "split": np.full(len(labels), number, dtype=np.int32),
@@ -55,18 +52,18 @@ class Recorder:
                 "label": labels,
                 "novel": split.novel,
                 "default": _scores(outcomes[default], len(labels)),
-                "selected": _scores(chosen, len(labels)),
+                "selected": _scores(None if selected is None else grid.headline, len(labels)),
             }
             | ({} if groups is None else {"group": groups[split.test]})
-            | self._chart_columns(split.test, headline)
+            | self._chart_columns(split.test, grid.headline)
         )
-        if located := Located.of(self.dataset, split, headline):
+        if located := Located.of(self.dataset, split, grid.headline):
             self.record.setdefault("defects", []).extend(located.by_kind())
             if number == 0:
                 self.record["gallery"] = located.gallery()
                 self.record["mask_faults"] = located.faults()
         if number == 0:
-            self.record["null_space"] = _picture(headline, split, labels)
+            self.record["null_space"] = _picture(grid.headline, split, labels)
 
     def results(self) -> tuple[FitRecord, ScoreColumns]:
         names = self._columns[0] if self._columns else ()
@@ -125,11 +122,7 @@ def _first_signal(dataset: Dataset) -> np.ndarray:
 
 
 def _row(
-    outcome: Outcome,
-    split: Split,
-    labels: np.ndarray,
-    runs: list[Run] | None,
-    located: Located | None,
+    dataset: Dataset, split: Split, outcome: Outcome, runs: list[Run] | None
 ) -> dict[str, object]:
     row: dict[str, object] = {
         "params": json.dumps(outcome.point, sort_keys=True, ensure_ascii=False),
@@ -146,7 +139,8 @@ def _row(
     if outcome.scored is None:
         return row
     nearest = outcome.scored.nearest if len(split.classes) > 1 else None
-    correct = None if nearest is None else split.classes[nearest] == labels
+    correct = None if nearest is None else split.classes[nearest] == dataset.labels[split.test]
+    located = Located.of(dataset, split, outcome)
     rows = ScoredSplit(
         split.novel,
         outcome.scored.novelty,

@@ -9,7 +9,7 @@ from knfst.analysis.faults import faults
 from knfst.analysis.run import Analysis
 from knfst.data.dataset import Dataset
 from knfst.data.payloads import Table
-from knfst.evaluation.grid import Outcome
+from knfst.evaluation.grid import Grid, Outcome
 from knfst.evaluation.measures import Recorder
 from knfst.files import write_arrays, write_json
 from knfst.methods.core.model import Scored
@@ -35,7 +35,7 @@ def recorded(is_sampled=False):
     split = Split(none, none, np.array(["normal"]), np.arange(40), novel, is_sampled=is_sampled)
     outcome = Outcome({}, Attempt(), Scored(1.0 * flagged), wait=2, threshold=0.5, flagged=flagged)
     recorder = Recorder(dataset)
-    recorder.add_split(0, split, [outcome], 0, None)
+    recorder.add_split(0, split, Grid([outcome], 0, None))
     return recorder.results()
 
 
