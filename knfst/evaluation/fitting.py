@@ -3,19 +3,16 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING
 
 from knfst.methods.core.model import Fit
 from knfst.methods.spec import MethodSpec
+from knfst.plugins.observation import Observation
 from knfst.references import resolve
-
-if TYPE_CHECKING:
-    from knfst.plugins.findings import Observation
 
 
 @contextmanager
 def fit_function(
-    method: MethodSpec, report: Callable[["Observation"], None] = lambda finding: None
+    method: MethodSpec, report: Callable[[Observation], None] = lambda finding: None
 ) -> Iterator[Fit]:
     """A plug-in's models can score only until the block ends. `report` gets its findings."""
     function = resolve(method["function"])

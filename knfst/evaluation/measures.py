@@ -2,7 +2,7 @@
 
 import json
 from functools import cached_property
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import numpy as np
 
@@ -15,11 +15,9 @@ from knfst.evaluation.record import FitRecord, MetricRow, NullSpacePicture
 from knfst.metrics.detection import ScoredSplit
 from knfst.metrics.events import Run, period_of, rows_by_run
 from knfst.metrics.registry import METRICS
+from knfst.plugins.observation import Observation
 from knfst.protocols.splits import Split
 from knfst.references import resolve
-
-if TYPE_CHECKING:
-    from knfst.plugins.findings import Observation
 
 PICTURED_ROWS = 600
 ScoreColumns = dict[str, np.ndarray]  # an entry for each test row of each split
@@ -33,7 +31,7 @@ class Recorder:
         self.record = FitRecord(rows=[], findings=[], skipped=[], null_space=None, cpu_seconds=0.0)
         self._columns: list[ScoreColumns] = []
 
-    def add_finding(self, finding: "Observation") -> None:
+    def add_finding(self, finding: Observation) -> None:
         if finding not in self.record["findings"]:
             self.record["findings"].append(finding)
 

@@ -1,9 +1,8 @@
 """What a fit job stores beside its scores. All of it is plain JSON."""
 
-from typing import TYPE_CHECKING, NotRequired, TypedDict
+from typing import NotRequired, TypedDict
 
-if TYPE_CHECKING:
-    from knfst.plugins.findings import Observation
+from knfst.plugins.observation import Observation
 
 
 class MetricRow(TypedDict):
@@ -53,7 +52,7 @@ class ShownPhoto(TypedDict):
 
 class FitRecord(TypedDict):
     rows: list[MetricRow]
-    findings: list["Observation"]
+    findings: list[Observation]
     skipped: list[str]  # the reason, for each split that the method cannot run on
     null_space: NullSpacePicture | None  # of the first split
     defects: NotRequired[list[DefectRow]]  # at the headline point, as is the gallery

@@ -8,7 +8,8 @@ from typing import Any
 from knfst.files import read_json, write_json
 from knfst.findings import Finding, split_findings, unsilenced
 from knfst.planning.tasks import CollectTask
-from knfst.plugins.findings import Observation, message_of
+from knfst.plugins.findings import message_of
+from knfst.plugins.observation import Observation
 from knfst.results import layout
 
 PACKAGES = (

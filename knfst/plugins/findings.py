@@ -1,17 +1,6 @@
-"""What the probe saw, and the words for it. No fit imports them, so rewording refits nothing."""
+"""The words for what the probe saw. No fit imports them, so rewording refits nothing."""
 
-from typing import NotRequired, TypedDict
-
-
-class Observation(TypedDict):
-    """A finding without its place or its message."""
-
-    id: str  # such as score_sign
-    cause: NotRequired[str]
-    unranked: NotRequired[bool]
-    output: NotRequired[str]
-    higher_is: NotRequired[str]
-
+from knfst.plugins.observation import Observation
 
 _MESSAGES = {
     "score_sign": "Made-up rows far from all training rows score as the most known. A higher "

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from itertools import count
 from time import perf_counter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -19,11 +19,9 @@ from knfst.methods.linalg.sparse import Features
 from knfst.methods.spec import PluginSpec
 from knfst.plugins.adapter import Adapter, are_hard_labels, fit_class, load_class
 from knfst.plugins.model import PluginModel
+from knfst.plugins.observation import Observation
 from knfst.plugins.probe import Behaviour, probe, probe_rows
 from knfst.plugins.worker import Worker
-
-if TYPE_CHECKING:
-    from knfst.plugins.findings import Observation
 
 SECONDS_TO_IMPORT = 120
 # In the worker process: its fitted detectors, by their numbers.
@@ -37,7 +35,7 @@ class RemoteModel(Model):
     behaviour: Behaviour
     padding: Features
     seconds: float  # what the fit left of the time limit
-    report: Callable[["Observation"], None]
+    report: Callable[[Observation], None]
 
     def score(self, queries: Queries) -> Scored:
         model = self.number, self.behaviour, self.padding, self.seconds
@@ -57,7 +55,7 @@ class Plugin(AbstractContextManager["Plugin"]):
     Refits on parts of the rows rely on that probe, and no split relies on another's.
     """
 
-    def __init__(self, spec: PluginSpec, report: Callable[["Observation"], None]) -> None:
+    def __init__(self, spec: PluginSpec, report: Callable[[Observation], None]) -> None:
         self.spec, self.report, self.time_limit = spec, report, spec["time_limit"]
         self._worker: Worker | None = None
         self._numbers = count()

@@ -1,7 +1,7 @@
 """How a fitted detector's scores behave, seen from training rows and made-up far rows alone."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -11,9 +11,7 @@ from knfst.methods.errors import FitError
 from knfst.methods.linalg.checks import dense
 from knfst.methods.linalg.sparse import Features, stacked
 from knfst.plugins.adapter import Adapter, Output, are_hard_labels
-
-if TYPE_CHECKING:
-    from knfst.plugins.findings import Observation
+from knfst.plugins.observation import Observation
 
 KNOWN_ROWS = 40
 FAR_STEPS = np.geomspace(2, 20, 8)  # beyond the training rows, in each column's range
@@ -30,7 +28,7 @@ Batching = Literal["together", "singly", "padded"]
 @dataclass(frozen=True)
 class Behaviour:
     batching: Batching = "together"
-    findings: tuple["Observation", ...] = ()
+    findings: tuple[Observation, ...] = ()
     is_repeatable: bool = True  # otherwise the probe may have changed the detector
     is_graded: bool = False  # it was seen to give more than hard labels
 
@@ -63,7 +61,7 @@ def probe(adapter: Adapter, known: Features, far: np.ndarray) -> Behaviour:
     noise = _excess(second, first, floor)
     findings = _sign_findings(adapter.output, near, distant)
 
-    def behaviour(batching: Batching, *more: "Observation") -> Behaviour:
+    def behaviour(batching: Batching, *more: Observation) -> Behaviour:
         is_graded = not are_hard_labels(mixed.novelty)
         return Behaviour(batching, (*findings, *more), not noise, is_graded)
 
@@ -118,7 +116,7 @@ def _excess(scored: Scored, other: Scored, floor: float) -> float:
     return max(float(change.max() - floor), np.finfo(float).tiny if reclassified else 0.0)
 
 
-def _sign_findings(output: Output, near: np.ndarray, distant: np.ndarray) -> list["Observation"]:
+def _sign_findings(output: Output, near: np.ndarray, distant: np.ndarray) -> list[Observation]:
     # A classifier is often surest far from its data, and its probabilities point only one way.
     is_certain = output == Output("predict_proba", "known")
     if is_certain or not len(distant) or auc(near, distant) > _BACKWARDS_AUC:
@@ -126,5 +124,5 @@ def _sign_findings(output: Output, near: np.ndarray, distant: np.ndarray) -> lis
     return [{"id": "score_sign", "output": output.name, "higher_is": output.higher_is}]
 
 
-def _unranked(cause: str) -> "Observation":
+def _unranked(cause: str) -> Observation:
     return {"id": "batch_dependent", "cause": cause, "unranked": True}
