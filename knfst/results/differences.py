@@ -9,6 +9,7 @@ import numpy as np
 from knfst.results.reading import Results, cell_of
 
 Settings = Mapping[str, Any]
+Namesakes = dict[str, tuple[Settings, Settings]]  # the two runs' entries of each shared name
 # Sums in another order, as on another processor, can swap two nearly equal scores.
 AUC_TOLERANCE = 1e-4
 RENAME = " Give one of them another name."
@@ -31,7 +32,7 @@ def differences(first: Results, second: Results) -> Iterator[str]:
         yield from splits
         return
     yield from _methods(first, second)
-    for name, pair in _namesakes(*(run.index["experiments"] for run in runs)):
+    for name, pair in _namesakes(*(run.index["experiments"] for run in runs)).items():
         found = _unequal(*pair, keys=["experiment", "dataset", "options"])
         yield from _named(f"The experiments named {name!r}", found)
 
@@ -51,17 +52,13 @@ def _named(what: str, found: list[str], advice: str = "") -> Iterator[str]:
         yield f"{what} differ in {', '.join(found)}.{advice}"
 
 
-def _namesakes(
-    first: Iterable[Settings], second: Iterable[Settings]
-) -> Iterator[tuple[str, tuple[Settings, Settings]]]:
-    others = {each["name"]: each for each in second}
-    return (
-        (each["name"], (each, others[each["name"]])) for each in first if each["name"] in others
-    )
+def _namesakes(first: Iterable[Settings], second: Iterable[Settings]) -> Namesakes:
+    own, others = ({each["name"]: each for each in entries} for entries in (first, second))
+    return {name: (own[name], others[name]) for name in own if name in others}
 
 
-def _configured(key: str, *runs: Results) -> dict[str, tuple[Settings, Settings]]:
-    return dict(_namesakes(*(run.provenance()["config"][key] for run in runs)))
+def _configured(key: str, *runs: Results) -> Namesakes:
+    return _namesakes(*(run.provenance()["config"][key] for run in runs))
 
 
 def _datasets(first: Results, second: Results) -> Iterator[str]:
@@ -79,7 +76,7 @@ def _features(first: Settings, second: Settings) -> Iterator[str]:
     """Within one run a name may differ between datasets, so shared datasets decide, if any."""
     found: dict[str, dict[tuple[str, str], list[str]]] = {}
     for own, other in product(first, second):
-        for name, specs in _namesakes(first[own].values(), second[other].values()):
+        for name, specs in _namesakes(first[own].values(), second[other].values()).items():
             found.setdefault(name, {})[own, other] = _unequal(*map(_feature_settings, specs))
     for name, pairs in found.items():
         shared = [pair for pair in pairs if pair[0] == pair[1]]
