@@ -135,8 +135,7 @@ class SquaredEuclidean(Dot):
 class Tiled(Family):
     """Distances that BLAS cannot compute, a few rows of Z at a time, on BLAS's thread budget."""
 
-    @staticmethod
-    def fill(X: Features, Z: Features, D: np.ndarray, columns: slice) -> None:
+    def fill(self, X: Features, Z: Features, D: np.ndarray, columns: slice) -> None:
         raise NotImplementedError
 
     def _matrix(self, X: Features | None) -> np.ndarray:
@@ -153,8 +152,7 @@ class Tiled(Family):
 
 
 class Cityblock(Tiled):
-    @staticmethod
-    def fill(X: Features, Z: Features, D: np.ndarray, columns: slice) -> None:
+    def fill(self, X: Features, Z: Features, D: np.ndarray, columns: slice) -> None:
         if issparse(Z):
             from sklearn.metrics.pairwise import manhattan_distances  # slow to import
 
@@ -179,8 +177,7 @@ class ChiSquared(Tiled):
         # The compiled loop refuses sparse matrices, and read-only arrays such as memory maps.
         return np.require(dense(X), requirements=["C", "W"])
 
-    @staticmethod
-    def fill(X: Features, Z: Features, D: np.ndarray, columns: slice) -> None:
+    def fill(self, X: Features, Z: Features, D: np.ndarray, columns: slice) -> None:
         from sklearn.metrics.pairwise import additive_chi2_kernel
 
         D[:, columns] = -additive_chi2_kernel(X, Z)
