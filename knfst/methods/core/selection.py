@@ -97,11 +97,6 @@ class Validation:
                 folds.append((part, training.held_out(scored), novel[scored]))
         return folds
 
-    def auc(self, point: Point) -> float:
-        shortcut = self.shortcut and self.shortcut(self.training, self.classes, **point)
-        sides = shortcut or self._refitted(point)
-        return float(np.mean([auc(known, novel) for known, novel in sides]))
-
     def _refitted(self, point: Point) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         if not self.folds:
             raise FitError("the known classes are too small to hold rows out")
@@ -112,7 +107,9 @@ class Validation:
     def tried(self, point: Point) -> tuple[float | None, Attempt]:
         """The point's AUC, or None if it cannot be fitted, and how the attempt ended."""
         with attempted() as attempt:
-            return self.auc(point), attempt
+            shortcut = self.shortcut and self.shortcut(self.training, self.classes, **point)
+            sides = shortcut or self._refitted(point)
+            return float(np.mean([auc(known, novel) for known, novel in sides])), attempt
         return None, attempt
 
 
