@@ -97,33 +97,31 @@ class KNFSTCV(MultiClassDetector):
     coef0: float = 1
 
     def _fit_classes(self, training: Training, keep_factor: bool) -> Self:
-        own, points = self._kernel_params("alpha"), self._points()
+        own, grid = self._kernel_params("alpha"), self._checked_grid()
         self.cv_results_: dict[str, list[Any]] = {"params": [], "mean_auc": [], "reason": []}
         self.best_params_: Point = {}
         self.best_score_ = np.nan
         if training.n_classes < FEWEST_CLASSES:
             warnings.warn("Choosing needs three known classes; the grid is unused.", stacklevel=3)
         else:
-            self._search(training, points, own)
+            self._search(training, grid, own)
         return self._fit(fit, training, keep_factor=keep_factor, **own | self.best_params_)
 
-    def _grid(self) -> ParameterGrid:
+    def _checked_grid(self) -> ParameterGrid:
         kind = KERNELS.get(self.kernel) if isinstance(self.kernel, str) else None
         has_width = kind is not None and kind.has_width and self.gamma is None
         default = DEFAULT_GRID if has_width else {"alpha": DEFAULT_GRID["alpha"]}
-        return ParameterGrid(default if self.grid is None else self.grid)
-
-    def _points(self) -> list[Point]:
-        points = list(self._grid())
+        grid = ParameterGrid(default if self.grid is None else self.grid)
         valid = ("alpha",) if self.kernel == "precomputed" else ("alpha", *KERNEL_KEYS)
-        if unknown := sorted({key for point in points for key in point} - set(valid)):
+        if unknown := sorted({key for point in grid for key in point} - set(valid)):
             raise ValueError(f"The grid cannot set {unknown[0]!r}. It can set: {', '.join(valid)}.")
-        for point in points:
+        for point in grid:
             check_parameters(**point)
-        return points
+        return grid
 
-    def _search(self, training: Training, points: list[Point], own: Point) -> None:
+    def _search(self, training: Training, grid: ParameterGrid, own: Point) -> None:
         require_matrices(len(training), 3, "Choose on fewer rows, and fit KNFST with best_params_.")
+        points = list(grid)
         work = SharedWork(points)
         sharing = replace(training, work=work)
         validation = Validation(sharing, fit, held_out_scores, self.max_held_out_classes)
@@ -135,11 +133,8 @@ class KNFSTCV(MultiClassDetector):
         self.cv_results_ = {"params": points, "mean_auc": means, "reason": reasons}
         if np.isnan(means).all():
             raise FitError(f"No grid point could be fitted. {' '.join(reasons[:1])}")
-        best = self._best(points, aucs, own)
-        self.best_params_, self.best_score_ = points[best], means[best]
-
-    def _best(self, points: list[Point], aucs: list[float | None], own: Point) -> int:
-        """`cv_results_` is in scikit-learn's order, and ties are broken in the benchmark's."""
-        ordered = [point for grid in self._grid().param_grid for point in in_grid_order(grid)]
+        # `cv_results_` is in scikit-learn's order, and ties are broken in the benchmark's.
+        ordered = [point for part in grid.param_grid for point in in_grid_order(part)]
         scores = [aucs[points.index(point)] for point in ordered]
-        return points.index(ordered[best_point(scores, default_point(ordered, own))])
+        best = points.index(ordered[best_point(scores, default_point(ordered, own))])
+        self.best_params_, self.best_score_ = points[best], means[best]
