@@ -161,12 +161,9 @@ def _arrays(name: str, column: pd.Series) -> Sequence[tuple[str, pa.Array]]:
     cells, is_filled = column.to_numpy(object), column.notna().to_numpy()
     filled = cells[is_filled]
     if len(filled) and all(isinstance(cell, (list, np.ndarray)) for cell in filled):
-        try:
+        with suppress(ValueError, TypeError):  # uneven or no numbers, so they count as text
             vectors = np.full((len(cells), len(filled[0])), np.nan)
             vectors[is_filled] = np.array(filled.tolist(), dtype=float)
-        except (ValueError, TypeError):  # uneven or no numbers, so they count as text
-            pass
-        else:
             arrays = (pa.array(element, from_pandas=True) for element in vectors.T)
             return [(f"{name}[{at}]", array) for at, array in enumerate(arrays)]
     if pd.api.types.infer_dtype(filled) in ("integer", "floating", "mixed-integer-float"):

@@ -20,7 +20,7 @@ HEADER_WITHIN = 50
 _ROWS_LOOKED_AT = 10
 Line = tuple[int, list[Any]]  # its number and its cells
 Lines = list[Line]
-_NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)
+_is_number = re.compile(r"[-+]?[.,]?\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE).fullmatch
 
 
 @dataclass(frozen=True)
@@ -246,10 +246,6 @@ def _has_word_over_numbers(first: list[str], rows: list[list[str]]) -> bool:
 
 def _is_empty(row: Sequence[Any]) -> bool:
     return not any(str(cell).strip() for cell in row)
-
-
-def _is_number(text: str) -> bool:
-    return bool(_NUMBER.fullmatch(text))
 
 
 def _trimmed(row: Sequence[Any]) -> list[str]:

@@ -113,8 +113,7 @@ def read_table(
 
 
 def _name(cells: Cells, name: Any, key: str) -> str:
-    names = [each for each, written in cells.names.items() if written]
-    names = [each for each in names if each not in (ROW_NAMES, LABELS)]
+    names = [own for own, written in cells.names.items() if written not in ("", ROW_NAMES, LABELS)]
     ends = dict(zip(("first", "last"), names[:1] + names[-1:], strict=False))
     if found := cells.find(name) or ends.get(name):
         return found
@@ -151,8 +150,7 @@ def _candidates(cells: Cells, roles: list[str], unwanted: list[str]) -> tuple[li
 
 
 def _complete(column: Column, key: str, fold_case: bool) -> np.ndarray:
-    names = column.names
-    if len(empty := names[names == ""]):
+    if len(empty := column.texts[column.texts == ""]):
         raise InputError(f"the `{key}` column is empty in {column.where(empty)}.")
     return column.row_names(fold_case)
 

@@ -54,9 +54,8 @@ def read_excel(stream: IO[bytes], dialect: Dialect) -> Iterator[Cells]:
                 )
             elif percent[at] and stored.data_type == "n" and _is_percent(stored.number_format):
                 rows[line][at] = round(100 * stored.value, 12)
-    frame = pd.DataFrame(list(rows.values()), columns=range(len(header.names)), dtype=object)
-    columns = (column for _, column in frame.mask(frame == "").items())
-    table = table_of(zip(header.names, columns, strict=True))
+    frame = pd.DataFrame(list(rows.values()), columns=header.names, dtype=object)
+    table = table_of(frame.mask(frame == "").items())
     yield replace(body.cells(table, np.array(list(rows))), faults=faults)
 
 
