@@ -31,28 +31,21 @@ class Encoding:
     def __init__(self, train: np.ndarray, categorical: np.ndarray | None, scale: bool) -> None:
         kinds = np.empty(0) if categorical is None else categorical
         self.coded = np.flatnonzero(kinds)
-        self.numbers = Numbers(self._uncoded(train), scale)
+        self.uncoded = np.delete(np.arange(train.shape[1]), self.coded)
+        self.numbers = Numbers(train[:, self.uncoded] if len(self.coded) else train, scale)
         self.categories = [Categories(train[:, at], kinds[at] == OPEN) for at in self.coded]
 
     def transform(self, values: np.ndarray) -> np.ndarray:
-        numbers = self.numbers.transform(self._uncoded(values))
         if not self.categories:
-            return numbers
+            return self.numbers.transform(values)
+        numbers = self.numbers.transform(values[:, self.uncoded])
         columns = zip(self.categories, values.T[self.coded], strict=True)
         return np.hstack([numbers, *(known.transform(codes) for known, codes in columns)])
 
     @property
     def sources(self) -> np.ndarray:
         """For each column of `transform`, the table's column that it comes from."""
-        uncoded = np.delete(np.arange(len(self.numbers.empty) + len(self.coded)), self.coded)
-        return np.r_[uncoded, np.repeat(self.coded, [each.width for each in self.categories])]
-
-    def _uncoded(self, values: np.ndarray) -> np.ndarray:
-        return (
-            values[:, np.delete(np.arange(values.shape[1]), self.coded)]
-            if len(self.coded)
-            else values
-        )
+        return np.r_[self.uncoded, np.repeat(self.coded, [each.width for each in self.categories])]
 
 
 class Numbers:
