@@ -78,10 +78,6 @@ class Standing:
         return missing | dict.fromkeys(barred, BARRED)
 
     @cached_property
-    def ranked(self) -> pd.DataFrame:
-        return self.rows[~self.rows["entry"].isin(self.unranked)]
-
-    @cached_property
     def auc(self) -> pd.DataFrame:
         """Datasets x ranked entries, best rank first. NaN is a failure, which ranks last."""
         table = self.rows.pivot(index="dataset", columns="entry", values="auc_mean")
@@ -133,19 +129,14 @@ class Standing:
         return table.assign(significant=table["significant"] & any_differ)
 
     @cached_property
-    def reference_pairs(self) -> list[tuple[str, str]]:
-        """The reference with each other method's entry: on the same features, if it has them."""
+    def reference_tests(self) -> pd.DataFrame:
+        """Wilcoxon-Holm for just the reference: on each other entry's features, if it has them."""
         entries = self.entries.loc[self.complete.columns]
         is_reference = entries["method"] == self.reference
         own, pairs = entries["features"][is_reference], []
         for other, features in entries["features"][~is_reference].items():
             pairs += [(key, other) for key in list(own.index[own == features]) or own.index]
-        return pairs
-
-    @cached_property
-    def reference_tests(self) -> pd.DataFrame:
-        """Wilcoxon's test of each of `reference_pairs`, with Holm's correction over just those."""
-        return self._wilcoxon_holm(self.reference_pairs)
+        return self._wilcoxon_holm(pairs)
 
     def _wilcoxon_holm(self, pairs: Sequence[tuple[str, str]]) -> pd.DataFrame:
         pairs = pairs if self.is_tested else []

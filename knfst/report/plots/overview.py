@@ -73,7 +73,7 @@ def overview_plots(analysis: Analysis, standing: Standing, methods: Looks) -> It
             (1, 0.08 + list_height(len(rows))),
         )
     columns = ["auc_mean", "fit_seconds", "score_seconds"]
-    costs = mean_over_datasets(standing.ranked, ["entry"], columns).dropna()
+    costs = mean_over_datasets(standing.rows, ["entry"], columns).dropna()
     costs = costs.assign(seconds=costs["fit_seconds"] + costs["score_seconds"])
     if len(costs := costs[costs["entry"].isin(looks) & (costs["seconds"] > 0)]):
         yield Plot(
