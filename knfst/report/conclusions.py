@@ -1,6 +1,5 @@
 """What a run concludes, as the closing text, the page and a notebook all show it."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pandas as pd
@@ -29,15 +28,11 @@ class Conclusion:
 def conclusions(analysis: Analysis) -> dict[str, list[Conclusion]]:
     """By heading. The held-out tests come first, and need none."""
     found: dict[str, list[Conclusion]] = {"": [], NOT_HELD_OUT: []}
-    for protocol, conclusion in _with_protocols(analysis):
-        found[NOT_HELD_OUT if protocol in analysis.not_held_out else ""].append(conclusion)
-    return {heading: own for heading, own in found.items() if own}
-
-
-def _with_protocols(analysis: Analysis) -> Iterator[tuple[str, Conclusion]]:
+    headings = dict.fromkeys(analysis.not_held_out, NOT_HELD_OUT)
     for standing in analysis.standings:
-        name = standing.protocol
-        yield name, Conclusion(name, judge(analysis, standing), standing_table(standing), standing)
+        name, verdict = standing.protocol, judge(analysis, standing)
+        conclusion = Conclusion(name, verdict, standing_table(standing), standing)
+        found[headings.get(name, "")].append(conclusion)
     for paper in sweep_tables(analysis):
         table, findings = paper.methods_as_rows, []
         remarks: list[str] = []
@@ -46,7 +41,8 @@ def _with_protocols(analysis: Analysis) -> Iterator[tuple[str, Conclusion]]:
             findings += analysis.findings_of(protocol, list(datasets))
             remarks += on_data(analysis, protocol, list(datasets))
         verdict = Verdict(f"{table.title}.", table.caption, list(dict.fromkeys(remarks)), findings)
-        yield protocol, Conclusion(paper.protocol, verdict, table)
+        found[headings.get(protocol, "")].append(Conclusion(paper.protocol, verdict, table))
+    return {heading: own for heading, own in found.items() if own}
 
 
 def standing_table(standing: Standing) -> Table:

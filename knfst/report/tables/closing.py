@@ -1,6 +1,5 @@
 """The text that ends a run: each protocol's verdict and ranking, each sweep, and the findings."""
 
-from collections.abc import Iterator
 from textwrap import fill
 
 from knfst.analysis.run import Analysis
@@ -15,13 +14,9 @@ def closing_text(
     analysis: Analysis, findings_in: str = "", failures_in: str = "tables/failures.csv"
 ) -> str:
     """With `findings_in`, the findings that were shown before the fits are only counted."""
-    return "\n".join(_paragraphs(analysis, findings_in, failures_in))
-
-
-def _paragraphs(analysis: Analysis, findings_in: str, failures_in: str) -> Iterator[str]:
     # A finding on a method comes from its fits.
     early = {each["id"] for each in analysis.findings if findings_in and "method" not in each}
-    said = set(early)
+    said, parts = set(early), []
 
     def warnings(findings: list[Finding]) -> str:
         """Each finding is written out once, under the first verdict that it weakens."""
@@ -36,18 +31,20 @@ def _paragraphs(analysis: Analysis, findings_in: str, failures_in: str) -> Itera
 
     for heading, own in conclusions(analysis).items():
         if heading:
-            yield f"{heading}\n{'-' * len(heading)}\n"
+            parts.append(f"{heading}\n{'-' * len(heading)}\n")
         for each in own:
-            yield f"{_wrapped(f'{each.name}: {each.verdict}')}\n{warnings(each.verdict.findings)}"
-            yield each.table.plain()
+            verdict = _wrapped(f"{each.name}: {each.verdict}")
+            parts += [f"{verdict}\n{warnings(each.verdict.findings)}", each.table.plain()]
     if analysis.metrics.empty:
-        yield "This run compares no detectors.\n"
+        parts.append("This run compares no detectors.\n")
     if others := [each for each in analysis.findings if each["id"] not in said]:
-        yield warnings(others)
+        parts.append(warnings(others))
     if early:
-        yield f"The data gave {counted(len(early), 'warning')}: see {findings_in}.\n"
+        parts.append(f"The data gave {counted(len(early), 'warning')}: see {findings_in}.\n")
     if n_failed := len(analysis.failed):
-        yield f"{n_failed} of {counted(len(analysis.metrics), 'fit')} failed: see {failures_in}.\n"
+        fits = counted(len(analysis.metrics), "fit")
+        parts.append(f"{n_failed} of {fits} failed: see {failures_in}.\n")
+    return "\n".join(parts)
 
 
 def _wrapped(text: str) -> str:
