@@ -2,7 +2,7 @@
 
 import sys
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from difflib import get_close_matches
 from math import isfinite
@@ -17,11 +17,19 @@ from knfst.analysis.run import Analysis
 from knfst.errors import InputError
 from knfst.files import atomic, write_text
 from knfst.report.page.benchmark import render_page
+from knfst.report.plots.defects import defect_plots
+from knfst.report.plots.detection import detection_plots
+from knfst.report.plots.experiments import experiment_plots
 from knfst.report.plots.fonts import font_families, small_font
-from knfst.report.plots.listing import all_plots
+from knfst.report.plots.grids import grid_plots
+from knfst.report.plots.overview import overview_plots
 from knfst.report.plots.plot import Plot
 from knfst.report.plots.render import UNDATED, lay_out, save
-from knfst.report.plots.style import Style, method_looks
+from knfst.report.plots.runs import run_plots
+from knfst.report.plots.scores import score_plots
+from knfst.report.plots.style import Looks, Style, method_looks
+from knfst.report.plots.sweeps import sweep_plots
+from knfst.report.plots.task import TaskView
 from knfst.results.reading import Results, cell_of
 from knfst.schema import check, choose, load_schema
 
@@ -88,6 +96,25 @@ def save_figure(figure: Figure, path: Path) -> None:
     suffix = choose(path.suffix[1:].lower(), ("pdf", "png", "svg"), f"{path}: the suffix")
     with atomic(path) as partial, rc_context(Style().rc()):
         figure.savefig(partial, format=suffix, metadata=UNDATED.get(suffix))
+
+
+def all_plots(analysis: Analysis, looks: Looks, max_detailed: int | None = None) -> Iterator[Plot]:
+    for standing in analysis.standings:
+        yield from overview_plots(analysis, standing, looks)
+    yield from sweep_plots(analysis, looks)
+    for task in analysis.tasks[:max_detailed]:
+        own = {
+            method: look if analysis.is_ranked(task[0], task[2], method) else look.noted("unranked")
+            for method, look in looks.items()
+        }
+        view = TaskView(analysis, task, own)
+        if len(view.scored):
+            yield from detection_plots(view)
+            yield from score_plots(view)
+            yield from defect_plots(view)
+            yield from run_plots(view)
+        yield from grid_plots(view)
+    yield from experiment_plots(analysis.results)
 
 
 def _fonts(results: Results, style: Style) -> tuple[list[str], str]:
