@@ -1,14 +1,11 @@
 """Features of a table. Each function learns from the rows `train` of `values`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from knfst.features.encoding import Encoding
-
-if TYPE_CHECKING:
-    from sklearn.decomposition import PCA
 
 
 def raw(
@@ -24,28 +21,23 @@ def standard(
 
 
 @dataclass(frozen=True)
-class UnitLength:
+class Mapped:
     encoding: Encoding
+    function: Callable[[np.ndarray], np.ndarray]  # of the encoded rows
 
     def transform(self, values: np.ndarray) -> np.ndarray:
-        rows = self.encoding.transform(values)
-        lengths = np.linalg.norm(rows, axis=1, keepdims=True)
-        return np.divide(rows, lengths, out=rows, where=lengths > 0)
+        return np.asarray(self.function(self.encoding.transform(values)))
 
 
 def l2(
     values: np.ndarray, train: np.ndarray, *, categorical: np.ndarray | None, seed: int
-) -> UnitLength:
-    return UnitLength(Encoding(values[train], categorical, scale=False))
+) -> Mapped:
+    return Mapped(Encoding(values[train], categorical, scale=False), _unit_length)
 
 
-@dataclass(frozen=True)
-class Components:
-    encoding: Encoding
-    model: "PCA"
-
-    def transform(self, values: np.ndarray) -> np.ndarray:
-        return np.asarray(self.model.transform(self.encoding.transform(values)))
+def _unit_length(rows: np.ndarray) -> np.ndarray:
+    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
+    return np.divide(rows, lengths, out=rows, where=lengths > 0)
 
 
 def pca(
@@ -56,9 +48,10 @@ def pca(
     seed: int,
     n_components: int,
     standardise: bool,
-) -> Components:
+) -> Mapped:
     from sklearn.decomposition import PCA
 
     encoding = Encoding(values[train], categorical, standardise)
     rows = encoding.transform(values[train])
-    return Components(encoding, PCA(min(n_components, *rows.shape), random_state=seed).fit(rows))
+    model = PCA(min(n_components, *rows.shape), random_state=seed).fit(rows)
+    return Mapped(encoding, model.transform)
