@@ -72,21 +72,17 @@ def on_disk(dataset: Dataset, describer: Describer, threads: int) -> np.ndarray:
 
 def described(dataset: Dataset, describer: Describer, threads: int) -> Iterator[np.ndarray]:
     """The values of all rows, in order."""
-    n, size, items = len(dataset), describer.batch, _items(dataset)
+    n, size, payload = len(dataset), describer.batch, dataset.payload
+    items = grey_levels(payload)[..., None] if isinstance(payload, PixelRows) else payload.values
 
     def batch(start: int) -> np.ndarray:
-        return describer.describe(items(start, min(start + size, n)))
+        if isinstance(payload, ImageFiles):
+            rows = range(start, min(start + size, n))
+            return describer.describe([image_at(dataset, row) for row in rows])
+        return describer.describe(items[start : start + size])
 
     pool = Parallel(1 if describer.has_threads else threads, "threading", return_as="generator")
     with tqdm(total=n, desc="Describing", delay=5, leave=False, disable=None) as progress:
         for values in pool(map(delayed(batch), range(0, n, size))):
             progress.update(len(values))
             yield values
-
-
-def _items(dataset: Dataset) -> Callable[[int, int], Images]:
-    payload = dataset.payload
-    if isinstance(payload, ImageFiles):
-        return lambda start, stop: [image_at(dataset, row) for row in range(start, stop)]
-    items = grey_levels(payload)[..., None] if isinstance(payload, PixelRows) else payload.values
-    return lambda start, stop: items[start:stop]
