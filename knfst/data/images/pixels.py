@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from io import BytesIO
 from math import ceil
 from sys import byteorder
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -58,19 +59,11 @@ def _decoded(content: bytes) -> np.ndarray:
 def _low_bytes(content: bytes) -> np.ndarray:
     """Pillow keeps the high bytes of 16-bit colour, or the low if told the other byte order."""
     image = Image.open(BytesIO(content), formats=_FORMATS)
-
-    def swapped(mode: str) -> str:
-        return (
-            mode[:-1] + {"B": "L", "L": "B", "N": "B" if byteorder == "little" else "L"}[mode[-1]]
-        )
-
-    image.tile = [
-        tile._replace(
-            args=swapped(args) if isinstance(args, str) else (swapped(args[0]), *args[1:])
-        )
-        for tile in image.tile
-        if (args := tile.args)
-    ]
+    swapped = {"B": "L", "L": "B", "N": "B" if byteorder == "little" else "L"}
+    for at, tile in enumerate(image.tile):
+        args: Any = tile.args
+        mode, *others = [args] if isinstance(args, str) else args
+        image.tile[at] = tile._replace(args=(mode[:-1] + swapped[mode[-1]], *others))
     return np.asarray(ImageOps.exif_transpose(image))
 
 
