@@ -177,9 +177,7 @@ class Analysis:
     @cached_property
     def defects(self) -> pd.DataFrame:
         """`classes`, with the pixel metrics, for the fits whose heat maps had masks to meet."""
-        located = (
-            self.metrics.dropna(subset="aupro") if "aupro" in self.metrics else self.metrics[:0]
-        )
+        located = self.metrics.reindex(columns=[*METHOD, "aupro"]).dropna()
         rows = [
             dict(zip(METHOD, cell, strict=True)) | dict(row)
             for cell in located[METHOD].drop_duplicates().itertuples(index=False, name=None)

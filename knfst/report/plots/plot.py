@@ -42,6 +42,4 @@ class Plot:
 
 def named(datasets: Sequence[str]) -> str:
     """The datasets of a mean, for a heading. The caption lists those that are too many for it."""
-    if len(datasets) == 1:
-        return datasets[0]
     return ", ".join(datasets) if len(datasets) <= 6 else f"{len(datasets)} datasets"
