@@ -9,8 +9,6 @@ from knfst.methods.spec import MethodSpec
 from knfst.references import Options
 from knfst.schema import Entry, choose
 
-_PACKAGE = "knfst.features"
-
 
 class Step(TypedDict):
     function: str  # "module:function"
@@ -179,7 +177,7 @@ def resolve_feature(entry: str | Entry, holds: str | None, ordered: bool = True)
 
     def step(function: str, defaults: Options) -> LearningStep:
         options = {key: entry.get(key, value) for key, value in defaults.items()}
-        return {"function": f"{_PACKAGE}.{function}", "options": options}
+        return {"function": f"knfst.features.{function}", "options": options}
 
     return {
         "name": entry["name"],
