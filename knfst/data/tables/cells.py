@@ -153,6 +153,27 @@ def table_of(columns: Iterable[tuple[Any, pd.Series]]) -> pa.Table:
     return pa.table([array for _, array in pairs], [name for name, _ in pairs])
 
 
+def end_to_end(pieces: Sequence[Column]) -> pa.ChunkedArray:
+    """One column of several files, in the widest of their types."""
+    filled = (piece.cells for piece in pieces if piece.cells.null_count < len(piece.cells))
+    types = {cells.type for cells in filled} or {pa.string()}
+    widest = pa.string() if pa.string() in types else pa.float64()
+    common = widest if len(types) > 1 else next(iter(types))
+    parts = [piece.cells.cast(common, safe=False) for piece in pieces]
+    if common == pa.string() and (len(types) > 1 or any(p.numerals is not None for p in pieces)):
+        for at, (piece, texts) in enumerate(zip(pieces, parts, strict=True)):
+            stored = piece.numeric.cells.to_pylist()
+            numerals = [cell if cell is None else _markless(cell, str(cell)) for cell in stored]
+            parts[at] = pa.chunked_array([_mixed(texts.combine_chunks(), numerals)])
+    return pa.chunked_array([chunk for part in parts for chunk in part.chunks], parts[0].type)
+
+
+def _mixed(texts: pa.Array, numerals: Sequence[str | None]) -> pa.Array:
+    return pa.StructArray.from_arrays(
+        [texts, pa.array(numerals, pa.string())], ["texts", "numerals"]
+    )
+
+
 def _arrays(name: str, column: pd.Series) -> Sequence[tuple[str, pa.Array]]:
     if isinstance(column.dtype, pd.CategoricalDtype):
         column = column.astype(object)
@@ -173,8 +194,7 @@ def _arrays(name: str, column: pd.Series) -> Sequence[tuple[str, pa.Array]]:
     written = pa.array(texts, pa.string(), mask=~is_filled)
     if not any(isinstance(cell, float | np.floating) for cell in filled):
         return [(name, written)]
-    numerals = pa.array([*map(_markless, cells, texts)], pa.string(), mask=~is_filled)
-    return [(name, pa.StructArray.from_arrays([written, numerals], ["texts", "numerals"]))]
+    return [(name, _mixed(written, [*map(_markless, cells, written.to_pylist())]))]
 
 
 def _markless(cell: Any, text: str) -> str:

@@ -11,7 +11,7 @@ import pyarrow as pa
 from knfst.data.arrays.reader import read_labels
 from knfst.data.dataset import UNLABELLED, division_of
 from knfst.data.formats import format_named
-from knfst.data.tables.cells import LABELS, Cells
+from knfst.data.tables.cells import LABELS, Cells, Column, end_to_end
 from knfst.data.tables.files import frame_cells, read_cells
 from knfst.data.tables.header import Dialect
 from knfst.errors import InputError, faults_in
@@ -69,16 +69,13 @@ def _stacked(parts: list[Cells], files: list[str], may_lack: bool) -> Cells:
         pieces = []
         for part, file in zip(usable, files, strict=True):
             if (own := part.find(name)) or part.is_sparse:
-                pieces.append(part.column(own or name).cells)
+                pieces.append(part.column(own or name))
             elif may_lack:
-                pieces.append(pa.chunked_array([pa.nulls(len(part.table), pa.float64())]))
+                nulls = pa.chunked_array([pa.nulls(len(part.table), pa.float64())])
+                pieces.append(Column(name, nulls, part.place))
             else:
                 raise InputError(f"{holder} has the column {name!r}, and {file} does not.")
-        types = {piece.type for piece in pieces if piece.null_count < len(piece)} or {pa.string()}
-        widest = pa.string() if pa.string() in types else pa.float64()
-        common = widest if len(types) > 1 else types.pop()
-        chunks = [chunk for piece in pieces for chunk in piece.cast(common, safe=False).chunks]
-        columns.append(pa.chunked_array(chunks, common))
+        columns.append(end_to_end(pieces))
     starts = np.cumsum([0, *(len(part.table) for part in parts)])
 
     def place(row: int) -> str:
