@@ -24,6 +24,7 @@ _LARGEST = 1e308
 _SEARCHED_VALUES = 2**20
 # A shortlist has so many spare places, and saves time from so many rows for each of its places.
 _SPARE, _ROWS_FOR_A_PLACE = 4, 200
+_FEWEST_QUERIES = 32  # for fewer, reading a second copy of the rows costs more than it saves
 _TIED = 1 + 2.0**-21
 
 
@@ -113,7 +114,7 @@ def nearest_rows(
     def exactly(at: slice | Rows) -> Neighbours:
         return nearest_in(masked(columns.against(X[at]), at), k, ties)
 
-    is_few = len(rows) < _ROWS_FOR_A_PLACE * (k + _SPARE)
+    is_few = len(rows) < _ROWS_FOR_A_PLACE * (k + _SPARE) or len(queries) < _FEWEST_QUERIES
     if is_few or issparse(X) or issparse(rows.values) or not isinstance(columns, SquaredEuclidean):
         return joined(in_threads(exactly, blocks))
 
