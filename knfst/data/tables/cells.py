@@ -161,17 +161,22 @@ def end_to_end(pieces: Sequence[Column]) -> pa.ChunkedArray:
     common = widest if len(types) > 1 else next(iter(types))
     parts = [piece.cells.cast(common, safe=False) for piece in pieces]
     if common == pa.string() and (len(types) > 1 or any(p.numerals is not None for p in pieces)):
-        for at, (piece, texts) in enumerate(zip(pieces, parts, strict=True)):
-            stored = piece.numeric.cells.to_pylist()
-            numerals = [cell if cell is None else _markless(cell, str(cell)) for cell in stored]
-            parts[at] = pa.chunked_array([_mixed(texts.combine_chunks(), numerals)])
+        parts = [
+            pa.chunked_array([_mixed(texts.combine_chunks(), _numerals(piece))])
+            for piece, texts in zip(pieces, parts, strict=True)
+        ]
     return pa.chunked_array([chunk for part in parts for chunk in part.chunks], parts[0].type)
 
 
-def _mixed(texts: pa.Array, numerals: Sequence[str | None]) -> pa.Array:
-    return pa.StructArray.from_arrays(
-        [texts, pa.array(numerals, pa.string())], ["texts", "numerals"]
-    )
+def _numerals(column: Column) -> pa.Array:
+    if column.is_text:
+        return column.numeric.cells.combine_chunks()
+    stored = column.cells.to_pylist()
+    return pa.array([x if x is None else _markless(x, str(x)) for x in stored], pa.string())
+
+
+def _mixed(texts: pa.Array, numerals: pa.Array) -> pa.Array:
+    return pa.StructArray.from_arrays([texts, numerals], ["texts", "numerals"])
 
 
 def _arrays(name: str, column: pd.Series) -> Sequence[tuple[str, pa.Array]]:
@@ -194,7 +199,8 @@ def _arrays(name: str, column: pd.Series) -> Sequence[tuple[str, pa.Array]]:
     written = pa.array(texts, pa.string(), mask=~is_filled)
     if not any(isinstance(cell, float | np.floating) for cell in filled):
         return [(name, written)]
-    return [(name, _mixed(written, [*map(_markless, cells, written.to_pylist())]))]
+    numerals = pa.array([*map(_markless, cells, texts)], pa.string(), mask=~is_filled)
+    return [(name, _mixed(written, numerals))]
 
 
 def _markless(cell: Any, text: str) -> str:
