@@ -29,9 +29,7 @@ def draw_splits(
         return [], facts
     except InputError as error:
         raise InputError(f"{where}: {error}") from None
-    splits = drawn
-    if drawing.sides.division != "drawn":  # a split that ran twice would count twice as evidence
-        splits = list({(one.train.tobytes(), one.test.tobytes()): one for one in drawn}.values())
+    splits = drawn if drawing.sides.division == "drawn" else _distinct(drawn)
     if len(splits) < len(drawn):
         drawing.notices.append(
             f"its division is fixed, so {len(drawn) - len(splits)} of the {len(drawn)} splits "
@@ -40,6 +38,11 @@ def draw_splits(
     facts = _facts(drawing, name, protocol, splits)
     facts["notices"] = [f"{where}: {notice}." for notice in drawing.notices]
     return splits, facts
+
+
+def _distinct(splits: Sequence[Split]) -> list[Split]:
+    """A split that ran twice would count as two pieces of evidence."""
+    return list({(each.train.tobytes(), each.test.tobytes()): each for each in splits}.values())
 
 
 def _facts(
