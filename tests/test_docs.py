@@ -91,11 +91,15 @@ def test_following_a_page_notices_a_wrong_example(example, complaint, tmp_path):
 
 
 @pytest.mark.slow
-def test_the_python_of_the_readme_runs(tmp_path, monkeypatch):
+def test_the_python_of_the_readme_prints_that_most_of_the_third_wine_is_novel(
+    tmp_path, monkeypatch, capsys
+):
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "__main__"}
     exec("".join(x.text for x in blocks(ROOT / "README.md") if x.language == "python"), names)
-    assert "knfst" in names
+    printed = capsys.readouterr().out.split()
+    assert printed.count("True") > printed.count("False")
+    assert printed.count("True") + printed.count("False") == 48
 
 
 @pytest.mark.parametrize(
