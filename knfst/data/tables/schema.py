@@ -183,17 +183,18 @@ class _Inference:
             return
         column, numbers = self.cells.column(name), Numbers(self.missing, decimal)
         values = numbers.plain(column.numeric)
+        if values is None and "records" in self.infers:
+            sample = records.sample_of(column, self.missing)
+            if records.are_dates(sample):
+                format = self.schema.settings.get("time_format")
+                self.dates[name] = Dates.of(column, self.missing, format).format
+                self.kinds[name] = DATE
+                return
+            if name not in self.schema.settings["numeric"] and records.are_words(sample):
+                self._words(name)
+                return
         if values is None:
-            is_words = False
-            if "records" in self.infers:
-                sample = records.sample_of(column, self.missing)
-                if records.are_dates(sample):
-                    format = self.schema.settings.get("time_format")
-                    self.dates[name] = Dates.of(column, self.missing, format).format
-                    self.kinds[name] = DATE
-                    return
-                is_words = name not in self.schema.settings["numeric"] and records.are_words(sample)
-            values = None if is_words else columns.as_numbers(column.numeric, numbers)
+            values = columns.as_numbers(column.numeric, numbers)
         if values is None:
             self._words(name)
         elif not np.isnan(values).all():
