@@ -1,5 +1,6 @@
 """The detector behind the benchmark, `fit`, `score` and `rank`: features, then a method."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -169,10 +170,12 @@ def _fits_closely(features: Pipeline) -> bool:
     distances in d columns differ by a share in proportion to 1/√d.
     """
     rows, groups = features.known.train, features.known.dataset.groups
+    if features.spec["fits_closely"]:
+        return True
+    if len(rows) > _MOST_ROWS_REFITTED:
+        return False
     units = len(rows) if groups is None else len(np.unique(groups[rows]))
-    needed = features.spec["units_needed"] * np.sqrt(features.values[:1].size)
-    are_few = 1 < units < needed and len(rows) <= _MOST_ROWS_REFITTED
-    return features.spec["fits_closely"] or bool(are_few)
+    return 1 < units < features.spec["units_needed"] * math.sqrt(features.values[:1].size)
 
 
 def self_ranked(features: Pipeline, method: Method, progress: Progress | None = None) -> np.ndarray:
